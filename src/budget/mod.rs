@@ -1,0 +1,205 @@
+//! One budget for time, memory, stack and Ctrl-C, polled by every road.
+
+mod machine;
+mod ticker;
+
+use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::diagnostic::{Diagnostic, Kind, Result};
+pub(crate) use machine::resident_bytes;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Raises or clears Ctrl-C for every budget in the process.
+pub(crate) fn set_interrupted(interrupted: bool) {
+    INTERRUPTED.store(interrupted, Ordering::Relaxed);
+}
+
+/// Stack kept free for whatever runs between two checks, the compiler included.
+const STACK_RESERVE: usize = 4 << 20;
+
+/// Smaller allocations are left to the next tick's look at the resident size.
+const LARGE_ALLOCATION: u128 = 1 << 22;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Limits {
+    pub time: Option<Duration>,
+    /// In bytes. Without one, the machine sets it.
+    pub memory: Option<u64>,
+    /// The longest line of play. Without one, a line is followed until it is seen to run away.
+    pub depth: Option<u64>,
+}
+
+pub(crate) struct Budget {
+    pub limits: Limits,
+    memory: u64,
+    started: Cell<Instant>,
+    /// Raised by the ticker. Polling costs one load until then.
+    attention: Arc<AtomicBool>,
+    ticks: Cell<u64>,
+    work: Cell<u64>,
+    pause_at: Cell<u64>,
+    stack_floor: Cell<usize>,
+    observer: Option<Box<dyn Fn() -> Result<()>>>,
+}
+
+impl Budget {
+    pub fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            memory: limits.memory.unwrap_or_else(machine::default_memory_limit),
+            started: Cell::new(Instant::now()),
+            attention: Arc::default(),
+            ticks: Cell::new(0),
+            work: Cell::new(0),
+            pause_at: Cell::new(u64::MAX),
+            stack_floor: Cell::new(0),
+            observer: None,
+        }
+    }
+
+    /// Has `observer` called at every tick.
+    pub fn observed_by(self, observer: impl Fn() -> Result<()> + 'static) -> Self {
+        Self { observer: Some(Box::new(observer)), ..self }
+    }
+
+    /// Counts the time limit from `start`.
+    pub fn start_clock(&self, start: Instant) {
+        self.started.set(start);
+    }
+
+    /// Runs `job` with the ticker going, on a stack that only the memory limit bounds.
+    pub fn run<T>(&self, job: impl FnOnce() -> T) -> T {
+        if self.stack_floor.get() != 0 {
+            return job();
+        }
+        let _watch = ticker::watch(&self.attention);
+        let size = (self.memory.min(machine::default_memory_limit()) / 4).clamp(32 << 20, 4 << 30) as usize;
+        let outcome = stacker::grow(size, || {
+            self.stack_floor.set(stack_pointer() - (size - STACK_RESERVE));
+            job()
+        });
+        self.stack_floor.set(0);
+        outcome
+    }
+
+    /// Counts one unit of interpreted work, and polls.
+    #[inline]
+    pub fn step(&self) -> Result<()> {
+        let work = self.work.get() + 1;
+        self.work.set(work);
+        if work > self.pause_at.get() {
+            return Err(Diagnostic::new(Kind::Paused, ""));
+        }
+        self.poll()
+    }
+
+    pub fn work(&self) -> u64 {
+        self.work.get()
+    }
+
+    #[inline]
+    pub fn poll(&self) -> Result<()> {
+        if self.attention.load(Ordering::Relaxed) { self.tick() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn tick(&self) -> Result<()> {
+        if INTERRUPTED.load(Ordering::Relaxed) {
+            return Err(Diagnostic::new(Kind::Interrupted, "interrupted"));
+        }
+        if let Some(limit) = self.limits.time.filter(|limit| self.started.get().elapsed() > *limit) {
+            let message = format!("the time limit of {} s was reached", limit.as_secs_f64());
+            return Err(Diagnostic::limit(message).help("raise it with --time-limit"));
+        }
+        self.attention.store(false, Ordering::Relaxed);
+        self.ticks.set(self.ticks.get() + 1);
+        if resident_bytes() > self.memory {
+            return Err(self.out_of_memory(format!("the memory limit of {} was reached", size(self.memory.into()))));
+        }
+        self.observer.as_ref().map_or(Ok(()), |observer| observer())
+    }
+
+    /// How many ticks, of about 10 ms each, have been seen.
+    pub fn ticks(&self) -> u64 {
+        self.ticks.get()
+    }
+
+    /// The byte that native code polls.
+    pub fn attention_address(&self) -> usize {
+        self.attention.as_ptr() as usize
+    }
+
+    /// Runs `job` for at most `allowance` steps; `None` if they did not suffice.
+    pub fn within<T>(&self, allowance: u64, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        let outer = self.pause_at.get();
+        let own = self.work.get().saturating_add(allowance);
+        self.pause_at.set(own.min(outer));
+        let outcome = job();
+        self.pause_at.set(outer);
+        match outcome {
+            Err(stop) if stop.kind == Kind::Paused && own <= outer => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// Runs a job that must not be paused, because it could not be started again.
+    pub fn unpaused<T>(&self, job: impl FnOnce() -> T) -> T {
+        let outer = self.pause_at.replace(u64::MAX);
+        let outcome = job();
+        self.pause_at.set(outer);
+        outcome
+    }
+
+    /// Refuses an allocation of `count` items of `each` bytes that would pass the memory limit.
+    #[inline]
+    pub fn reserve(&self, count: usize, each: usize) -> Result<()> {
+        let bytes = count as u128 * each as u128;
+        if bytes < LARGE_ALLOCATION || bytes + u128::from(resident_bytes()) <= u128::from(self.memory) {
+            return Ok(());
+        }
+        let limit = size(self.memory.into());
+        Err(self.out_of_memory(format!("this needs {} more, which passes the memory limit of {limit}", size(bytes))))
+    }
+
+    /// Makes sure that one more item can be pushed within the memory limit.
+    #[inline]
+    pub fn room_for_one<T>(&self, items: &Vec<T>) -> Result<()> {
+        if items.len() == items.capacity() { self.reserve(items.len(), 2 * size_of::<T>()) } else { Ok(()) }
+    }
+
+    fn out_of_memory(&self, message: String) -> Diagnostic {
+        Diagnostic::limit(message).help("ask for something smaller, or raise the limit with --memory-limit")
+    }
+
+    /// The lowest address that the stack may reach.
+    pub fn stack_floor(&self) -> usize {
+        self.stack_floor.get()
+    }
+
+    #[inline]
+    pub fn check_stack(&self) -> Result<()> {
+        if stack_pointer() >= self.stack_floor.get() {
+            return Ok(());
+        }
+        let help = "look for a recursion that never ends; the stack is a quarter of the memory limit, up to 4 GiB";
+        Err(Diagnostic::limit("calls and queries are nested too deeply").help(help))
+    }
+}
+
+#[inline(always)]
+pub(crate) fn stack_pointer() -> usize {
+    let marker = 0u8;
+    &raw const marker as usize
+}
+
+/// `512 B`, `1.5 GiB`.
+pub(crate) fn size(bytes: u128) -> String {
+    let units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
+    let power = (bytes.max(1).ilog2() / 10).min(6);
+    let amount = format!("{:.1}", bytes as f64 / 1024f64.powi(power as i32));
+    format!("{} {}", amount.trim_end_matches(".0"), units[power as usize])
+}

@@ -1,0 +1,179 @@
+//! Reading words and printing lines, on streams that the embedding program supplies.
+
+use std::cell::RefCell;
+use std::io::{self, Read, Write};
+
+use super::text::parse_integer;
+use super::{Builtin, Effects};
+use crate::budget::Budget;
+use crate::diagnostic::{Diagnostic, Kind, Result, decode};
+use crate::value::{List, Value, brief};
+
+pub(super) const ALL: &[Builtin] = &[
+    Builtin::new(
+        "print",
+        &["x…"],
+        "Prints the values on one line, with spaces between. A string goes without its quotes.",
+        ("print(\"heaps:\", [1, 2])", "heaps: [1, 2]"),
+        |host, args| {
+            let mut line = String::new();
+            for (index, value) in args.iter().enumerate() {
+                line.push_str(if index == 0 { "" } else { " " });
+                value.write_bare_to(&mut line, host.budget())?;
+            }
+            line.push('\n');
+            host.console().write(&line).map(|()| Value::None)
+        },
+    )
+    .with(Effects::OUTPUT),
+    Builtin::new("read_int", &[], "The next integer of the input.", ("read_int()", "3"), |host, _| {
+        host.console().integer(host.budget())
+    })
+    .with(Effects::INPUT),
+    Builtin::new(
+        "read_ints",
+        &["n"],
+        "The next `n` integers of the input.",
+        ("read_ints(3)", "[3, 4, 5]"),
+        |host, args| {
+            let mut numbers = List::default();
+            for _ in 0..args[0].count()? {
+                numbers.push_within(host.console().integer(host.budget())?, host.budget())?;
+            }
+            Ok(numbers.into())
+        },
+    )
+    .with(Effects::INPUT),
+    Builtin::new(
+        "read_word",
+        &[],
+        "The next word of the input, up to any white space.",
+        ("read_word()", "\"3\""),
+        |host, _| host.console().word("a word", host.budget(), |word| Some(word.into())),
+    )
+    .with(Effects::INPUT),
+    Builtin::new("eof", &[], "Whether only white space is left of the input.", ("eof()", "false"), |host, _| {
+        Ok(host.console().next_word(host.budget())?.is_none().into())
+    })
+    .with(Effects::INPUT),
+];
+
+pub(crate) struct Console {
+    input: RefCell<Input>,
+    output: RefCell<Box<dyn Write>>,
+}
+
+struct Input {
+    /// `None` once it has ended.
+    stream: Option<Box<dyn Read>>,
+    /// Bytes after the last white space, which may be half a word or half a character.
+    pending: Vec<u8>,
+    /// Whole words only. What has been read stays, so that a step can be undone and an error can give its line.
+    text: String,
+    at: usize,
+}
+
+fn is_blank(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{1a}' | '\u{200b}')
+}
+
+impl Console {
+    pub fn new(input: Box<dyn Read>, output: Box<dyn Write>) -> Self {
+        let input = Input { stream: Some(input), pending: Vec::new(), text: String::new(), at: 0 };
+        Self { input: RefCell::new(input), output: RefCell::new(output) }
+    }
+
+    pub fn write(&self, text: &str) -> Result<()> {
+        self.output.borrow_mut().write_all(text.as_bytes()).map_err(output_failed)
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        self.output.borrow_mut().flush().map_err(output_failed)
+    }
+
+    /// How far the input has been read.
+    pub fn mark(&self) -> usize {
+        self.input.borrow().at
+    }
+
+    pub fn rewind(&self, mark: usize) {
+        self.input.borrow_mut().at = mark;
+    }
+
+    pub fn integer(&self, budget: &Budget) -> Result<Value> {
+        self.word("an integer", budget, parse_integer)
+    }
+
+    fn word(&self, wanted: &str, budget: &Budget, parse: impl FnOnce(&str) -> Option<Value>) -> Result<Value> {
+        let Some(end) = self.next_word(budget)? else {
+            let error = Diagnostic::error(format!("the input ended where {wanted} was expected"));
+            return Err(
+                error.help("give the program its input, as in `grundy run rules.game < input.txt`, or check `eof()`")
+            );
+        };
+        let input = &mut *self.input.borrow_mut();
+        let word = &input.text[input.at..end];
+        let Some(value) = parse(word).filter(|_| !word.contains(char::REPLACEMENT_CHARACTER)) else {
+            let line = input.text[..input.at].replace("\r\n", "\n").matches(['\n', '\r']).count() + 1;
+            let error = Diagnostic::error(format!(
+                "line {line} of the input has `{}` where {wanted} was expected",
+                brief(&word)
+            ));
+            return Err(error.help(match word {
+                _ if word.contains(char::REPLACEMENT_CHARACTER) => "the input is not valid UTF-8; save it as UTF-8",
+                _ if !word.is_ascii() => "write integers with the plain digits 0 to 9 and `-`",
+                _ => "the input is split on white space alone, and an integer is digits with an optional sign",
+            }));
+        };
+        input.at = end;
+        Ok(value)
+    }
+
+    /// Skips white space, and gives the end of the word that follows.
+    fn next_word(&self, budget: &Budget) -> Result<Option<usize>> {
+        let input = &mut *self.input.borrow_mut();
+        loop {
+            budget.poll()?;
+            input.at = input.text.len() - input.text[input.at..].trim_start_matches(is_blank).len();
+            if input.at < input.text.len() {
+                return Ok(Some(
+                    input.text[input.at..].find(is_blank).map_or(input.text.len(), |length| input.at + length),
+                ));
+            }
+            if input.stream.is_none() {
+                return Ok(None);
+            }
+            // Whoever types the input may be waiting for an answer first.
+            self.flush()?;
+            input.read_more().map_err(|error| Diagnostic::error(format!("cannot read the input: {error}")))?;
+        }
+    }
+}
+
+impl Input {
+    fn read_more(&mut self) -> io::Result<()> {
+        let Some(stream) = &mut self.stream else { return Ok(()) };
+        let known = self.pending.len();
+        self.pending.resize(known + (1 << 16), 0);
+        let count = stream.read(&mut self.pending[known..]);
+        self.pending.truncate(known + count.as_ref().unwrap_or(&0));
+        let wide = self.text.is_empty() && self.pending.iter().take(2).any(|byte| matches!(byte, 0 | 0xfe | 0xff));
+        let whole = match count {
+            Ok(0) => {
+                self.stream = None;
+                self.pending.len()
+            }
+            Err(error) if error.kind() != io::ErrorKind::Interrupted => return Err(error),
+            // UTF-16 is decoded all at once, at its end.
+            _ if wide => 0,
+            _ => self.pending[known..].iter().rposition(u8::is_ascii_whitespace).map_or(0, |last| known + last + 1),
+        };
+        self.text.push_str(&decode(self.pending.drain(..whole).as_slice()));
+        Ok(())
+    }
+}
+
+fn output_failed(error: io::Error) -> Diagnostic {
+    let kind = if error.kind() == io::ErrorKind::BrokenPipe { Kind::ClosedPipe } else { Kind::Error };
+    Diagnostic::new(kind, format!("cannot write the output: {error}"))
+}

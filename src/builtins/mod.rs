@@ -1,0 +1,158 @@
+//! The built-in functions, as one table: signature, doc, example and body.
+
+mod choosing;
+mod editing;
+mod input_output;
+pub(crate) mod number_theory;
+mod numbers;
+mod queries;
+mod sequences;
+mod text;
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use dashu_int::IBig;
+
+use crate::budget::Budget;
+use crate::diagnostic::Result;
+use crate::value::{List, Position, Value};
+pub(crate) use input_output::Console;
+pub(crate) use numbers::{isqrt, nim_mul};
+pub(crate) use queries::MoveList;
+
+pub(crate) struct Builtin {
+    pub name: &'static str,
+    /// As the manual writes them. `x?` may be left out, `xs…` repeats, and `[xs]` takes its items on demand.
+    pub parameters: &'static [&'static str],
+    pub doc: &'static str,
+    /// An expression, and what it prints.
+    pub example: (&'static str, &'static str),
+    pub effects: Effects,
+    pub body: fn(&dyn Host, &[Value]) -> Result<Value>,
+}
+
+pub(crate) const GROUPS: [(&str, &[Builtin]); 7] = [
+    ("Queries", queries::ALL),
+    ("Numbers", numbers::ALL),
+    ("Sequences", sequences::ALL),
+    ("Editing", editing::ALL),
+    ("Choosing", choosing::ALL),
+    ("Text", text::ALL),
+    ("Input and output", input_output::ALL),
+];
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Builtin> {
+    GROUPS.iter().flat_map(|(_, group)| group.iter())
+}
+
+pub(crate) fn find(name: &str) -> Option<&'static Builtin> {
+    all().find(|builtin| builtin.name == name)
+}
+
+impl Builtin {
+    const fn new(
+        name: &'static str,
+        parameters: &'static [&'static str],
+        doc: &'static str,
+        example: (&'static str, &'static str),
+        body: fn(&dyn Host, &[Value]) -> Result<Value>,
+    ) -> Self {
+        Self { name, parameters, doc, example, effects: Effects::NONE, body }
+    }
+
+    const fn with(self, effects: Effects) -> Self {
+        Self { effects, ..self }
+    }
+
+    pub fn signature(&self) -> String {
+        format!("{}({})", self.name, self.parameters.join(", ").replace(['[', ']'], ""))
+    }
+
+    pub fn arity(&self) -> std::ops::RangeInclusive<usize> {
+        let required = self.parameters.iter().filter(|parameter| !parameter.ends_with(['?', '…'])).count();
+        let repeats = self.parameters.last().is_some_and(|last| last.ends_with('…'));
+        required..=if repeats { usize::MAX } else { self.parameters.len() }
+    }
+
+    /// Whether the body accepts a lazy list as this argument.
+    pub fn streams(&self, index: usize) -> bool {
+        self.parameters.get(index).is_some_and(|parameter| parameter.starts_with('['))
+    }
+}
+
+/// What running some code may do besides giving a value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Effects {
+    pub input: bool,
+    pub output: bool,
+    /// Reads a top-level `var`.
+    pub variable: bool,
+}
+
+impl Effects {
+    pub const NONE: Self = Self { input: false, output: false, variable: false };
+    pub const INPUT: Self = Self { input: true, ..Self::NONE };
+    pub const OUTPUT: Self = Self { output: true, ..Self::NONE };
+
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            input: self.input | other.input,
+            output: self.output | other.output,
+            variable: self.variable | other.variable,
+        }
+    }
+}
+
+pub(crate) type Flow = ControlFlow<()>;
+pub(crate) const GO_ON: Result<Flow> = Ok(Flow::Continue(()));
+pub(crate) const STOP: Result<Flow> = Ok(Flow::Break(()));
+
+/// What a built-in function may ask of the interpreter.
+pub(crate) trait Host {
+    fn budget(&self) -> &Budget;
+    fn console(&self) -> &Console;
+    fn oracle(&self) -> &dyn Oracle;
+    /// Visits the items of any sequence, lazy ones too.
+    fn each(&self, sequence: &Value, visit: &mut dyn FnMut(Value) -> Result<Flow>) -> Result<Flow>;
+    /// All the items of any finite sequence.
+    fn items(&self, sequence: &Value) -> Result<Rc<List>>;
+}
+
+/// A number that follows for a position from the same number for its successors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Measure {
+    /// The Sprague-Grundy value.
+    Value,
+    /// 1 if the player to move wins, else 0.
+    Wins,
+    /// Twice the length of play when the winner delays, plus `Wins`.
+    Steps,
+    /// Twice the length of play when the winner hurries, plus `Wins`.
+    Remoteness,
+}
+
+/// A move whose position is built only if it is wanted: in a sum of 200,000 parts, that is the costly step.
+pub(crate) type Move<'a> = &'a dyn Fn() -> Result<Position>;
+pub(crate) type MoveVisitor<'a> = &'a mut dyn FnMut(Move) -> Result<Flow>;
+
+/// What a query may ask of the solver.
+pub(crate) trait Oracle {
+    fn measure(&self, measure: Measure, position: &Position) -> Result<IBig>;
+    /// Visits the distinct positions one move away, in the rule's order: all, or those whose value is `target`.
+    fn moves(&self, position: &Position, target: Option<&IBig>, visit: MoveVisitor) -> Result<Flow>;
+    fn is_move(&self, from: &Position, to: &Position) -> Result<bool>;
+}
+
+/// The recipe of a lazy list that a built-in function gives.
+pub(crate) struct Producer(pub Box<Produce>);
+
+type Produce = dyn Fn(&dyn Host, &mut dyn FnMut(Value) -> Result<Flow>) -> Result<Flow>;
+
+/// Visits every item, for a body that never stops early.
+fn for_all(host: &dyn Host, sequence: &Value, mut visit: impl FnMut(Value) -> Result<()>) -> Result<()> {
+    if let Value::Range(range) = sequence {
+        range.finite_len()?;
+    }
+    host.each(sequence, &mut |item| visit(item).map(Flow::Continue)).map(drop)
+}

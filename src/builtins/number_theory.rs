@@ -1,0 +1,144 @@
+//! Primes and factors.
+
+use std::cell::RefCell;
+
+use dashu_int::UBig;
+use dashu_int::ops::Gcd;
+
+use super::numbers::pow_mod;
+use crate::budget::Budget;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::value::brief;
+
+const WITNESSES: [u8; 13] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41];
+
+/// The least composite that passes the strong test to all of `WITNESSES` (Sorenson and Webster, 2015; OEIS A014233).
+const FIRST_FALSE_PRIME: u128 = 3_317_044_064_679_887_385_961_981;
+
+/// Numbers below this are factored by a sieve, which grows to meet the demand.
+const SIEVED: usize = 1 << 25;
+
+thread_local! {
+    /// The primes up to the number beside them.
+    static PRIMES: RefCell<(usize, Vec<i64>)> = RefCell::default();
+    /// For `2i + 1`, its least prime factor if it is composite, else 0.
+    static LEAST_FACTORS: RefCell<Vec<u16>> = RefCell::default();
+}
+
+/// Calls `read` with the primes up to `limit`.
+pub(crate) fn with_primes<T>(limit: usize, budget: &Budget, read: impl FnOnce(&[i64]) -> T) -> Result<T> {
+    PRIMES.with_borrow_mut(|(known, primes)| {
+        if limit > *known {
+            let reach = limit.max(known.saturating_mul(2)).max(2);
+            budget.reserve(reach, 2)?;
+            let odd = sieve(reach / 2 + 1, budget)?;
+            let found = (1..odd.len()).filter(|index| odd[*index] == 0).map(|index| 2 * index as i64 + 1);
+            (*known, *primes) = (reach, [2].into_iter().chain(found).collect());
+        }
+        Ok(read(&primes[..primes.partition_point(|prime| *prime as usize <= limit)]))
+    })
+}
+
+/// For the first `count` odd numbers: 0 for 1 and the primes, else the least factor, where that fits.
+fn sieve(count: usize, budget: &Budget) -> Result<Vec<u16>> {
+    let mut least = vec![0u16; count];
+    for prime in (3..=(2 * count).isqrt()).step_by(2) {
+        if least[prime / 2] == 0 {
+            budget.poll()?;
+            for slot in least.iter_mut().skip(prime * prime / 2).step_by(prime).filter(|slot| **slot == 0) {
+                *slot = u16::try_from(prime).unwrap_or(u16::MAX);
+            }
+        }
+    }
+    Ok(least)
+}
+
+/// Gives `found` the prime factors of a positive number in ascending order, if the sieve reaches it.
+#[inline]
+pub(crate) fn small_factors(number: u64, budget: &Budget, mut found: impl FnMut(u32)) -> Result<bool> {
+    if number >= SIEVED as u64 {
+        return Ok(false);
+    }
+    (0..number.trailing_zeros()).for_each(|_| found(2));
+    let mut rest = number as u32 >> number.trailing_zeros();
+    LEAST_FACTORS.with_borrow_mut(|least| {
+        if rest as usize / 2 >= least.len() {
+            *least = sieve((rest as usize / 2 + 1).next_power_of_two(), budget)?;
+        }
+        while rest > 1 {
+            let prime = match least[rest as usize / 2] {
+                0 => rest,
+                factor => factor.into(),
+            };
+            found(prime);
+            rest /= prime;
+        }
+        Ok(true)
+    })
+}
+
+pub(crate) fn is_prime(number: &UBig, budget: &Budget) -> Result<bool> {
+    let mut count = 0;
+    if number.is_zero() || small_factors(u64::try_from(number).unwrap_or(u64::MAX), budget, |_| count += 1)? {
+        return Ok(count == 1);
+    }
+    let below = number - 1u8;
+    let twos = below.trailing_zeros().unwrap_or(0);
+    for witness in WITNESSES {
+        let mut power = pow_mod(witness.into(), &(&below >> twos), number.clone(), budget)?;
+        let mut passes = power.is_one();
+        for _ in 0..twos {
+            budget.poll()?;
+            passes |= power == below;
+            power = power.sqr() % number;
+        }
+        if !passes || number % witness == 0 {
+            return Ok(false);
+        }
+    }
+    if *number < UBig::from(FIRST_FALSE_PRIME) {
+        return Ok(true);
+    }
+    let message = format!("{} is probably prime, but primes are proved only below 3.3e24", brief(number));
+    Err(Diagnostic::limit(message).help("for a probable-prime test of your own, use `pow_mod`"))
+}
+
+/// Of a positive number, ascending.
+pub(crate) fn factors(number: UBig, budget: &Budget) -> Result<Vec<UBig>> {
+    let (mut factors, mut unsplit) = (Vec::new(), vec![number]);
+    while let Some(number) = unsplit.pop() {
+        budget.poll()?;
+        if small_factors(u64::try_from(&number).unwrap_or(u64::MAX), budget, |prime| factors.push(prime.into()))? {
+            continue;
+        }
+        let factor = match (2u16..1000).find(|small| &number % small == 0) {
+            Some(small) => small.into(),
+            None if is_prime(&number, budget)? => {
+                factors.push(number);
+                continue;
+            }
+            None => rho(&number, budget)?,
+        };
+        unsplit.extend([number / &factor, factor]);
+    }
+    factors.sort();
+    Ok(factors)
+}
+
+/// A proper factor of a composite number, by Pollard's rho method.
+fn rho(number: &UBig, budget: &Budget) -> Result<UBig> {
+    let mut offset = 0u64;
+    loop {
+        offset += 1;
+        let next = |x: &UBig| (x.sqr() + offset) % number;
+        let (mut slow, mut fast) = (UBig::from(2u8), next(&UBig::from(2u8)));
+        while slow != fast {
+            budget.poll()?;
+            let factor = if slow < fast { &fast - &slow } else { &slow - &fast }.gcd(number);
+            if !factor.is_one() {
+                return Ok(factor);
+            }
+            (slow, fast) = (next(&slow), next(&next(&fast)));
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Questions about positions.
+
+use dashu_int::IBig;
+
+use super::{Builtin, Flow, GO_ON, Host, Measure, MoveVisitor, STOP};
+use crate::diagnostic::Result;
+use crate::value::{Position, Value};
+
+pub(super) const ALL: &[Builtin] = &[
+    Builtin::new(
+        "sg",
+        &["p"],
+        "The Sprague-Grundy value of a position.",
+        ("sg(nim(3) + nim(5))", "6"),
+        |host, args| Ok(measure(host, Measure::Value, &args[0])?.into()),
+    ),
+    Builtin::new("wins", &["p"], "Whether the player to move wins.", ("wins(wythoff(3, 5))", "false"), |host, args| {
+        Ok(wins(host, &args[0])?.into())
+    }),
+    Builtin::new(
+        "outcome",
+        &["p"],
+        "`\"N\"` if the next player wins, `\"P\"` if the previous player does.",
+        ("outcome(bash(8, 3))", "\"P\""),
+        |host, args| Ok(if wins(host, &args[0])? { "N" } else { "P" }.into()),
+    ),
+    Builtin::new(
+        "moves",
+        &["p"],
+        "The distinct positions one move away, in the rule's order; for a sum, part by part. Computed on demand.",
+        ("moves(nim(1) + bash(5, 2))", "[nim(0) + bash(5, 2), nim(1) + bash(4, 2), nim(1) + bash(3, 2)]"),
+        |_, args| Ok(Value::lazy(MoveList::new(&args[0], None)?)),
+    ),
+    Builtin::new(
+        "winning_moves",
+        &["p"],
+        "The moves that win. Computed on demand.",
+        ("winning_moves(nim([3, 4, 5]))", "[nim(1) + nim(4) + nim(5)]"),
+        |_, args| Ok(Value::lazy(MoveList::new(&args[0], Some(IBig::ZERO))?)),
+    ),
+    Builtin::new(
+        "moves_to",
+        &["p", "v"],
+        "The moves to positions whose value is `v`. Computed on demand.",
+        ("moves_to(lasker(3), 3)", "[lasker(1) + lasker(2)]"),
+        |_, args| Ok(Value::lazy(MoveList::new(&args[0], Some(args[1].integer()?))?)),
+    ),
+    Builtin::new(
+        "best_move",
+        &["p"],
+        "The first winning move, or `none`.",
+        ("best_move(bash(10, 3))", "bash(8, 3)"),
+        |host, args| Ok(MoveList::new(&args[0], Some(IBig::ZERO))?.nth(host, 0)?.into()),
+    ),
+    Builtin::new(
+        "parts",
+        &["p"],
+        "The list of a sum's parts.",
+        ("parts(2 * nim(1))", "[nim(1), nim(1)]"),
+        |_, args| Ok(Value::list(args[0].position()?.existing()?.parts().iter().cloned().map(Value::from))),
+    ),
+    Builtin::new(
+        "steps",
+        &["p"],
+        "The length of play when the winner delays and the loser hurries: the step function of Every-SG.",
+        ("steps(nim([2, 2]))", "2"),
+        |host, args| Ok((measure(host, Measure::Steps, &args[0])? >> 1).into()),
+    ),
+    Builtin::new(
+        "remoteness",
+        &["p"],
+        "The length of play when the winner hurries and the loser delays.",
+        ("remoteness(nim([2, 2]))", "4"),
+        |host, args| Ok((measure(host, Measure::Remoteness, &args[0])? >> 1).into()),
+    ),
+    Builtin::new(
+        "misere",
+        &["p"],
+        "The position played so that whoever makes the last move loses.",
+        ("wins(misere(nim([1, 1])))", "true"),
+        |_, args| Ok(args[0].position()?.misere().into()),
+    ),
+    Builtin::new(
+        "every",
+        &["[ps]"],
+        "The positions played together, with a move in each unfinished one at every turn.",
+        ("wins(every([nim(2), bash(3, 2)]))", "false"),
+        |host, args| {
+            let games = host.items(&args[0])?.iter().map(|game| game.position()).collect::<Result<Vec<Position>>>()?;
+            Ok(Position::every(games)?.into())
+        },
+    ),
+];
+
+fn measure(host: &dyn Host, measure: Measure, position: &Value) -> Result<IBig> {
+    host.oracle().measure(measure, &position.position()?.existing()?)
+}
+
+fn wins(host: &dyn Host, position: &Value) -> Result<bool> {
+    Ok(!measure(host, Measure::Wins, position)?.is_zero())
+}
+
+/// The recipe of `moves`, `winning_moves` and `moves_to`.
+pub(crate) struct MoveList {
+    from: Position,
+    target: Option<IBig>,
+}
+
+impl MoveList {
+    fn new(from: &Value, target: Option<IBig>) -> Result<Self> {
+        Ok(Self { from: from.position()?.existing()?, target })
+    }
+
+    /// The recipe, if the value is a move list that has not been written out.
+    pub fn of(value: &Value) -> Option<&MoveList> {
+        match value {
+            Value::Lazy(lazy) if lazy.items.get().is_none() => lazy.recipe.downcast_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn each(&self, host: &dyn Host, visit: MoveVisitor) -> Result<Flow> {
+        host.oracle().moves(&self.from, self.target.as_ref(), visit)
+    }
+
+    pub fn len(&self, host: &dyn Host) -> Result<usize> {
+        let mut count = 0;
+        let _ = self.each(host, &mut |_| {
+            count += 1;
+            GO_ON
+        })?;
+        Ok(count)
+    }
+
+    pub fn nth(&self, host: &dyn Host, index: usize) -> Result<Option<Position>> {
+        let (mut passed, mut found) = (0, None);
+        let _ = self.each(host, &mut |next| {
+            if passed < index {
+                passed += 1;
+                return GO_ON;
+            }
+            found = Some(next()?);
+            STOP
+        })?;
+        Ok(found)
+    }
+
+    pub fn contains(&self, host: &dyn Host, position: &Position) -> Result<bool> {
+        let Some(target) = &self.target else { return host.oracle().is_move(&self.from, position) };
+        let found = |next: super::Move| if next()? == *position { STOP } else { GO_ON };
+        Ok(host.oracle().moves(&self.from, Some(target), &mut { found })?.is_break())
+    }
+}

@@ -1,0 +1,14 @@
+//! Resolves names, and checks arity and purity, before anything runs.
+
+mod body;
+mod expression;
+mod module;
+mod names;
+mod program;
+pub(crate) mod tree;
+mod walk;
+
+pub(crate) use module::{File, Script, Test, Unit};
+pub(crate) use names::{Definition, ModuleId, Namespace};
+pub(crate) use program::{Function, Game, Global, Initializer, Program};
+pub(crate) use walk::Node;

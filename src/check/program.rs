@@ -1,0 +1,115 @@
+//! Every definition loaded so far. It only grows, so an id stays valid.
+
+use std::rc::Rc;
+
+use super::Node;
+use super::names::Module;
+use super::tree::{Block, Expr, ExprKind, FunctionId, GlobalId, Pattern, Variable};
+use crate::builtins::Effects;
+use crate::diagnostic::{SourceId, Span};
+use crate::value::{GameId, Signature};
+
+#[derive(Default)]
+pub(crate) struct Program {
+    pub games: Vec<Game>,
+    pub functions: Vec<Function>,
+    pub globals: Vec<Global>,
+    pub(super) modules: Vec<Module>,
+}
+
+pub(crate) struct Game {
+    pub signature: Rc<Signature>,
+    pub condition: Option<Expr>,
+    pub body: Block,
+    pub slots: usize,
+    pub span: Span,
+}
+
+impl Game {
+    pub fn is_classic(&self) -> bool {
+        self.span.source == SourceId::CLASSICS
+    }
+
+    /// The condition and the body.
+    pub fn nodes(&self) -> impl Iterator<Item = Node<'_>> {
+        self.condition.iter().map(Node::Expr).chain([Node::Block(&self.body)])
+    }
+}
+
+pub(crate) struct Function {
+    pub name: Rc<str>,
+    pub parameters: Vec<Rc<str>>,
+    pub body: Block,
+    pub slots: usize,
+    pub effects: Effects,
+    /// False if no `return` of it has a value, so that calling it at the top level prints nothing.
+    pub gives_value: bool,
+    pub span: Span,
+}
+
+/// A top-level `let` or `var`.
+pub(crate) struct Global {
+    pub name: Rc<str>,
+    pub mutable: bool,
+    /// For a `let`, how to compute it when its statement has not run.
+    pub initializer: Option<Rc<Initializer>>,
+    pub span: Span,
+}
+
+pub(crate) struct Initializer {
+    pub pattern: Pattern,
+    pub value: Expr,
+    pub slots: usize,
+}
+
+impl Program {
+    #[inline]
+    pub fn game(&self, id: GameId) -> &Game {
+        &self.games[id.0]
+    }
+
+    #[inline]
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0]
+    }
+
+    pub fn global(&self, id: GlobalId) -> &Global {
+        &self.globals[id.0]
+    }
+
+    /// What running the code may do, in the functions that it calls too.
+    pub fn effects(&self, node: Node) -> Effects {
+        let mut effects = Effects::NONE;
+        node.each_expression(&mut |expr| effects = effects.and(self.own_effects(expr)));
+        effects
+    }
+
+    /// The effects of an expression apart from its operands.
+    pub(super) fn own_effects(&self, expr: &Expr) -> Effects {
+        match &expr.kind {
+            ExprKind::Builtin(builtin, _) => builtin.effects,
+            ExprKind::Call(id, _) => self.function(*id).effects,
+            ExprKind::Variable(Variable::Global(id)) => Effects { variable: self.global(*id).mutable, ..Effects::NONE },
+            _ => Effects::NONE,
+        }
+    }
+
+    /// Whether the function can call itself, directly or through other functions.
+    pub fn is_recursive(&self, id: FunctionId) -> bool {
+        self.functions_reached(Node::Block(&self.function(id).body)).contains(&id)
+    }
+
+    /// The functions that the code calls, directly or through each other.
+    pub fn functions_reached(&self, from: Node) -> indexmap::IndexSet<FunctionId> {
+        let (mut reached, mut node, mut done) = (indexmap::IndexSet::new(), from, 0);
+        loop {
+            node.each_expression(&mut |expr| {
+                if let ExprKind::Call(callee, _) = &expr.kind {
+                    reached.insert(*callee);
+                }
+            });
+            let Some(next) = reached.get_index(done) else { return reached };
+            (node, done) = (Node::Block(&self.function(*next).body), done + 1);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The resolved program: names are slots and ids, and clauses are nested statements.
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+
+use crate::builtins::{Builtin, Effects};
+use crate::diagnostic::Span;
+pub(crate) use crate::syntax::ast::{BinaryOp, CompareOp, UnaryOp};
+use crate::value::{GameId, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct FunctionId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct GlobalId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Variable {
+    /// A slot of the frame. Parameters come first, and no two variables of a body share one.
+    Local(usize),
+    Global(GlobalId),
+}
+
+#[derive(Clone)]
+pub(crate) struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Clone)]
+pub(crate) enum ExprKind {
+    Constant(Value),
+    Variable(Variable),
+    Format(Vec<Expr>),
+    List(Vec<Expr>),
+    Tuple(Vec<Expr>),
+    Record(Vec<(Rc<str>, Expr)>),
+    Generator(Rc<Generator>),
+    Unary(UnaryOp, Box<Expr>),
+    Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    And(Box<Expr>, Box<Expr>),
+    Or(Box<Expr>, Box<Expr>),
+    Compare(Box<Expr>, Vec<(CompareOp, Expr)>),
+    Range(Box<RangeExpr>),
+    If(Box<Expr>, Box<Expr>, Box<Expr>),
+    Index(Box<Expr>, Box<Expr>),
+    Field(Box<Expr>, Rc<str>),
+    Position(GameId, Vec<Expr>),
+    Call(FunctionId, Vec<Expr>),
+    Builtin(&'static Builtin, Vec<Expr>),
+    Site(Rc<Site>),
+}
+
+impl Expr {
+    /// The expression, looking through a `Site`.
+    pub fn bare(&self) -> &Expr {
+        match &self.kind {
+            ExprKind::Site(site) => &site.expr,
+            _ => self,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct RangeExpr {
+    pub start: Expr,
+    pub end: Option<Expr>,
+    pub inclusive: bool,
+    pub step: Option<Expr>,
+}
+
+/// A call that may run long, and so may be worth compiling: of a function, or of a built-in on a generator.
+pub(crate) struct Site {
+    pub expr: Expr,
+    pub spot: Spot,
+}
+
+/// Where an accelerator files what it knows of a site or a loop. `None` until it first looks.
+pub(crate) type Spot = Cell<Option<usize>>;
+
+/// Loop variables by name, outermost first.
+pub(crate) type LoopVariables = Vec<(Rc<str>, usize)>;
+
+pub(crate) struct Generator {
+    /// Loops and conditions around one `Yield`.
+    pub body: Block,
+    pub axes: LoopVariables,
+    pub effects: OnceCell<Effects>,
+}
+
+pub(crate) type Block = Vec<Stmt>;
+
+#[derive(Clone)]
+pub(crate) enum Stmt {
+    Let {
+        pattern: Pattern,
+        value: Expr,
+        mutable: bool,
+    },
+    Assign {
+        variable: Variable,
+        path: Vec<Expr>,
+        op: Option<BinaryOp>,
+        value: Expr,
+        span: Span,
+    },
+    If(Expr, Block, Block),
+    Loop(Rc<Loop>),
+    Break,
+    Continue,
+    Return(Option<Expr>),
+    /// A whole `move` statement with its clauses: in here, a position may be named that does not exist.
+    Moving(Block),
+    Move {
+        target: Expr,
+        label: Option<Expr>,
+        game: Rc<str>,
+    },
+    Yield(Expr),
+    Assert(Rc<Assertion>),
+    Show(Expr),
+    Discard(Expr),
+}
+
+pub(crate) struct Loop {
+    pub head: LoopHead,
+    pub body: Block,
+    /// False for the later clauses of one `for`, which a `break` leaves along with the first.
+    pub catches_break: bool,
+    /// Whether it stands in a game or a generator, which are compiled whole or not at all.
+    pub yields: bool,
+    pub span: Span,
+    pub spot: Spot,
+}
+
+pub(crate) enum LoopHead {
+    Each(Pattern, Expr),
+    While(Expr),
+}
+
+pub(crate) struct Assertion {
+    pub condition: Expr,
+    pub message: Option<Expr>,
+    pub loop_variables: LoopVariables,
+}
+
+#[derive(Clone)]
+pub(crate) enum Pattern {
+    Discard,
+    Bind(Variable),
+    Tuple(Vec<Pattern>, Span),
+}
+
+impl Pattern {
+    pub fn variables(&self) -> Vec<Variable> {
+        match self {
+            Pattern::Discard => Vec::new(),
+            Pattern::Bind(variable) => vec![*variable],
+            Pattern::Tuple(parts, _) => parts.iter().flat_map(Pattern::variables).collect(),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::budget::Limits;
+use crate::engine::{Mode, Options};
+
+const EXAMPLES: &str = "\
+Examples:
+  grundy eval 'winning_moves(nim([3, 4, 5]))'
+  grundy rules.game < input.txt
+  grundy eval -f rules.game 'sg(pins(100))'
+  grundy test examples
+
+Exit status: 0 done, 1 an assertion failed, 2 an error, 3 a limit was reached, 130 interrupted.";
+
+/// A language and solver for impartial combinatorial games.
+#[derive(Parser)]
+#[command(name = "grundy", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Run a file's statements in order, skipping its tests
+    Run { file: PathBuf },
+    /// Run code, with the definitions of any files
+    Eval {
+        /// Load this file's definitions first
+        #[arg(short = 'f', long = "file", value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[arg(allow_hyphen_values = true)]
+        code: String,
+    },
+    /// Run the tests in files and folders
+    Test {
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+    },
+    /// Report errors in files and folders without running anything
+    Check {
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+    },
+}
+
+#[derive(Args, Clone)]
+pub(super) struct Flags {
+    /// Use only the interpreter and memoized search: no theorems, no native code
+    #[arg(long, global = true)]
+    pub plain: bool,
+    /// Report each game's method, positions, moves, time and memory on standard error
+    #[arg(long, global = true)]
+    pub stats: bool,
+    /// Stop after this many seconds
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
+    pub time_limit: Option<Duration>,
+    /// Stop before using more memory than this, such as 512M or 4G [default: 3/4 of the machine's]
+    #[arg(long, global = true, value_name = "SIZE", value_parser = bytes)]
+    pub memory_limit: Option<u64>,
+    /// Follow a line of play for this many moves [default: until it is seen to run away]
+    #[arg(long, global = true, value_name = "MOVES")]
+    pub depth_limit: Option<u64>,
+    /// Use at most this many threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl Flags {
+    pub fn options(&self) -> Options {
+        Options {
+            mode: if self.plain { Mode::Plain } else { Mode::Fast },
+            limits: Limits { time: self.time_limit, memory: self.memory_limit, depth: self.depth_limit },
+            statistics: self.stats,
+        }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+}
+
+/// `grundy FILE` is short for `grundy run FILE`.
+pub(super) fn parse() -> (Command, Flags) {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    let parsed = Arguments::try_parse_from(&words).unwrap_or_else(|error| {
+        let commands = Arguments::command();
+        let is_file =
+            |word: &OsString| Path::new(word).extension().is_some_and(|end| end == "game") || Path::new(word).is_file();
+        if words.iter().skip(1).any(|word| commands.find_subcommand(word).is_some())
+            || !words.iter().skip(1).any(is_file)
+        {
+            error.exit();
+        }
+        words.insert(1, "run".into());
+        Arguments::parse_from(&words)
+    });
+    (parsed.command, parsed.flags)
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let number = text.trim_end_matches('s').parse().ok().filter(|seconds| *seconds > 0.0);
+    number
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
+        .ok_or_else(|| "write a number of seconds above 0, such as 2.5".into())
+}
+
+fn bytes(text: &str) -> Result<u64, String> {
+    let upper = text.to_ascii_uppercase();
+    let scaled = upper.trim_end_matches('B').trim_end_matches('I');
+    let power = scaled.chars().last().and_then(|unit| "KMGT".find(unit)).map_or(0, |index| index + 1);
+    let number = scaled[..scaled.len() - power.min(1)].trim().parse::<f64>().ok();
+    let bytes = number.map(|number| number * 1024f64.powi(power as i32)).filter(|bytes| *bytes >= (16 << 20).into());
+    bytes.map(|bytes| bytes as u64).ok_or_else(|| "write a size of at least 16M, with its unit: 512M, 4G".into())
+}

@@ -1,0 +1,133 @@
+//! Errors as plain data, and the source text that they point into.
+
+mod render;
+mod source;
+mod trail;
+
+pub(crate) use render::render;
+pub(crate) use source::{SourceId, Sources, Span, decode};
+pub(crate) use trail::Trail;
+
+pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;
+
+/// Why work stopped. Boxed, so that a `Result` stays as small as its value.
+#[derive(Clone, Debug)]
+pub(crate) struct Diagnostic(Box<Details>);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Details {
+    pub kind: Kind,
+    pub message: String,
+    pub span: Option<Span>,
+    pub label: Option<String>,
+    /// A second place that bears on the error, with what to say of it.
+    pub related: Option<(Span, String)>,
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+    pub trail: Trail,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Error,
+    Assertion,
+    Limit,
+    Interrupted,
+    /// Whoever read the output has gone away.
+    ClosedPipe,
+    /// An allowance of work ran out. Caught by whoever set it, and never shown.
+    Paused,
+}
+
+impl Kind {
+    pub fn exit_status(self) -> u8 {
+        match self {
+            Kind::ClosedPipe => 0,
+            Kind::Assertion => 1,
+            Kind::Error | Kind::Paused => 2,
+            Kind::Limit => 3,
+            Kind::Interrupted => 130,
+        }
+    }
+}
+
+impl Diagnostic {
+    #[cold]
+    pub fn new(kind: Kind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        let (notes, trail) = (Vec::new(), Trail::default());
+        Self(Box::new(Details { kind, message, span: None, label: None, related: None, notes, help: None, trail }))
+    }
+
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Kind::Error, message)
+    }
+
+    pub fn limit(message: impl Into<String>) -> Self {
+        Self::new(Kind::Limit, message)
+    }
+
+    /// Places the error, unless it has a place already. A place among the built-in rules gives way to the user's own.
+    #[cold]
+    pub fn at(mut self, span: Span) -> Self {
+        if self.span.is_none_or(|known| known.source == SourceId::CLASSICS) {
+            self.span = Some(span);
+        }
+        self
+    }
+
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.label = Some(label.into());
+        self
+    }
+
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
+        self.related = Some((span, label.into()));
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+}
+
+impl std::ops::Deref for Diagnostic {
+    type Target = Details;
+
+    fn deref(&self) -> &Details {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Diagnostic {
+    fn deref_mut(&mut self) -> &mut Details {
+        &mut self.0
+    }
+}
+
+/// `3 heaps`, `1 heap`, `2,000,000 heaps`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+/// The number with commas between its thousands.
+pub(crate) fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// The candidate that `word` is most likely a slip for.
+pub(crate) fn closest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let tolerance = word.chars().count() / 3;
+    let lower = word.to_lowercase();
+    let scored = candidates.into_iter().map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name));
+    scored.filter(|(distance, _)| *distance <= tolerance).min().map(|(_, name)| name)
+}

@@ -1,0 +1,120 @@
+//! Loads a source with every file that it uses, each once.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use indexmap::IndexMap;
+
+use super::Engine;
+use crate::check::{File, ModuleId, Unit};
+use crate::diagnostic::{Diagnostic, Result, SourceId, Span, decode};
+use crate::syntax::ast::ItemKind;
+use crate::syntax::parse;
+
+/// Gives a file's bytes, and a path that is the same however the file was named.
+pub(crate) type Disk = fn(&Path) -> io::Result<(PathBuf, Vec<u8>)>;
+
+pub(crate) struct Loaded {
+    disk: Disk,
+    files: IndexMap<PathBuf, ModuleId>,
+}
+
+impl Loaded {
+    pub fn new(disk: Disk) -> Self {
+        Self { disk, files: IndexMap::new() }
+    }
+}
+
+/// Files that are checked together, since they may use each other.
+#[derive(Default)]
+struct Batch {
+    /// Each with the folder that its `use`s are relative to.
+    files: Vec<(File, PathBuf)>,
+    paths: IndexMap<PathBuf, ModuleId>,
+}
+
+impl Engine {
+    pub(super) fn load_classics(&mut self) {
+        let source = self.sources.add("classics.game", include_str!("../classics.game"));
+        let items = parse(source, &self.sources.get(source).text).expect("the built-in games parse");
+        let file = File { items: items.into_iter().map(Rc::new).collect(), ..File::default() };
+        assert!(self.program.add(&[file]).is_ok(), "the built-in games check");
+    }
+
+    pub fn load_file(&mut self, path: &Path) -> Result<Unit, Vec<Diagnostic>> {
+        let (identity, source) = self.read(path).map_err(|error| vec![error])?;
+        let mut batch = Batch::default();
+        batch.paths.insert(identity, self.program.next_module());
+        batch.files.push((self.parse(source).map_err(|error| vec![error])?, folder_of(path)));
+        self.load(batch)
+    }
+
+    /// The module of a file that is loaded for its definitions, and perhaps has been already.
+    pub fn import(&mut self, path: &Path) -> Result<ModuleId, Vec<Diagnostic>> {
+        let known = (self.loaded.disk)(path).ok().and_then(|(identity, _)| self.loaded.files.get(&identity).copied());
+        known.map_or_else(|| Ok(self.load_file(path)?.module), Ok)
+    }
+
+    pub fn load_text(&mut self, name: &str, text: &str, imports: &[ModuleId]) -> Result<Unit, Vec<Diagnostic>> {
+        let source = self.sources.add(name, text);
+        let file = self.parse(source).map_err(|error| vec![error])?;
+        self.load_parsed(File { imports: imports.to_vec(), ..file }, PathBuf::new())
+    }
+
+    pub(super) fn load_parsed(&mut self, file: File, folder: PathBuf) -> Result<Unit, Vec<Diagnostic>> {
+        self.load(Batch { files: vec![(file, folder)], ..Batch::default() })
+    }
+
+    pub(super) fn read(&mut self, path: &Path) -> Result<(PathBuf, SourceId)> {
+        let (identity, bytes) = (self.loaded.disk)(path).map_err(|error| {
+            let help = match error.kind() {
+                io::ErrorKind::NotFound => "check the name; a `use` is relative to the file that it stands in",
+                io::ErrorKind::IsADirectory => "name a `.game` file in that folder",
+                _ => "check that the file can be opened",
+            };
+            Diagnostic::error(format!("cannot read {}: {error}", path.display())).help(help)
+        })?;
+        Ok((identity, self.sources.add(&path.to_string_lossy(), &decode(&bytes))))
+    }
+
+    pub(super) fn parse(&self, source: SourceId) -> Result<File> {
+        let items = self.budget.run(|| parse(source, &self.sources.get(source).text))?;
+        Ok(File { items: items.into_iter().map(Rc::new).collect(), ..File::default() })
+    }
+
+    fn load(&mut self, mut batch: Batch) -> Result<Unit, Vec<Diagnostic>> {
+        let mut next = 0;
+        while let Some((file, folder)) = batch.files.get(next) {
+            let uses = file.items.iter().filter_map(|item| match &item.kind {
+                ItemKind::Use(name) => Some((folder.join(name), item.span)),
+                _ => None,
+            });
+            for (path, span) in uses.collect::<Vec<(PathBuf, Span)>>() {
+                let module = self.include(&path, &mut batch).map_err(|error| vec![error.at(span)])?;
+                batch.files[next].0.imports.push(module);
+            }
+            next += 1;
+        }
+        let files: Vec<File> = batch.files.into_iter().map(|(file, _)| file).collect();
+        let mut units = self.budget.run(|| self.program.add(&{ files }))?;
+        self.loaded.files.extend(batch.paths);
+        self.globals.grow_to(self.program.globals.len());
+        Ok(units.swap_remove(0))
+    }
+
+    fn include(&mut self, path: &Path, batch: &mut Batch) -> Result<ModuleId> {
+        let (identity, source) = self.read(path)?;
+        if let Some(module) = self.loaded.files.get(&identity).or(batch.paths.get(&identity)) {
+            return Ok(*module);
+        }
+        let module = ModuleId(self.program.next_module().0 + batch.files.len());
+        batch.paths.insert(identity, module);
+        batch.files.push((self.parse(source)?, folder_of(path)));
+        Ok(module)
+    }
+}
+
+pub(super) fn folder_of(path: &Path) -> PathBuf {
+    path.parent().map_or_else(PathBuf::new, Path::to_path_buf)
+}

@@ -1,0 +1,29 @@
+//! The text of `--stats`.
+
+use std::fmt::Write;
+
+use super::Engine;
+use crate::budget::size;
+use crate::diagnostic::counted;
+
+impl Engine {
+    /// One line for each game that was asked about.
+    pub fn report(&self) -> String {
+        let records = self.statistics.records();
+        let mut text = String::new();
+        for (id, record) in records.iter().filter(|(_, record)| !record.methods.is_empty()) {
+            let methods: Vec<&str> = record.methods.iter().copied().collect();
+            let _ = writeln!(
+                text,
+                "{}: {}; {}, {}, {:.3} s, {}",
+                self.program.game(*id).signature.name,
+                methods.join(", "),
+                counted(record.positions, "position"),
+                counted(record.moves, "move"),
+                record.time.as_secs_f64(),
+                size(record.bytes.into()),
+            );
+        }
+        text
+    }
+}

@@ -1,0 +1,86 @@
+//! Takes each query down the first road that provably applies: a theorem, native code, or search.
+
+use dashu_int::IBig;
+
+use super::Engine;
+use crate::builtins::{Flow, Measure, MoveVisitor, Oracle};
+use crate::diagnostic::Result;
+use crate::solve::Shortcuts;
+use crate::theory::{Classic, every, misere_nim};
+use crate::value::{Atom, Position, Shape};
+
+impl Oracle for Engine {
+    fn measure(&self, measure: Measure, position: &Position) -> Result<IBig> {
+        self.solver().measure(measure, position)
+    }
+
+    fn moves(&self, position: &Position, target: Option<&IBig>, visit: MoveVisitor) -> Result<Flow> {
+        self.solver().moves(position, target, visit)
+    }
+
+    fn is_move(&self, from: &Position, to: &Position) -> Result<bool> {
+        self.solver().is_move(from, to)
+    }
+}
+
+impl Engine {
+    pub fn classic(&self, atom: &Atom) -> Option<Classic> {
+        Classic::of(self.program.game(atom.game.id))
+    }
+
+    fn by_theorem(&self, measure: Measure, position: &Position) -> Result<Option<(IBig, &'static str)>> {
+        Ok(match position.shape() {
+            Shape::Atom(atom) => match self.classic(atom) {
+                Some(classic) => classic.measure(measure, atom, &self.budget)?.map(|answer| (answer, classic.method())),
+                None => None,
+            },
+            Shape::Misere(sum) if matches!(measure, Measure::Value | Measure::Wins) => {
+                misere_nim::heaps(sum, &self.program).map(|heaps| {
+                    let value = misere_nim::value(&heaps);
+                    (if measure == Measure::Wins { IBig::from(!value.is_zero()) } else { value }, MISERE_NIM)
+                })
+            }
+            Shape::Every(games) => every::measure(&self.solver(), measure, games)?.map(|answer| (answer, EVERY)),
+            _ => None,
+        })
+    }
+}
+
+const MISERE_NIM: &str = "theorem (misère Nim)";
+const EVERY: &str = "theorem (Every-SG)";
+
+impl Shortcuts for Engine {
+    fn measure(&self, measure: Measure, position: &Position) -> Result<Option<IBig>> {
+        if let Some((answer, method)) = self.by_theorem(measure, position)? {
+            self.statistics.used(position, method);
+            return Ok(Some(answer));
+        }
+        Ok(None)
+    }
+
+    fn moves_to(&self, position: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>> {
+        let (flow, method) = match position.shape() {
+            Shape::Atom(atom) if let Some(classic) = self.classic(atom) => {
+                (classic.moves_to(atom, target, &self.budget, visit)?, classic.method())
+            }
+            Shape::Misere(sum) if let Some(heaps) = misere_nim::heaps(sum, &self.program) => {
+                (Some(misere_nim::moves_to(sum, &heaps, target, visit)?), MISERE_NIM)
+            }
+            Shape::Every(games) if target.is_zero() => {
+                (Some(every::winning_moves(&self.solver(), games, visit)?), EVERY)
+            }
+            _ => return Ok(None),
+        };
+        Ok(flow.inspect(|_| self.statistics.used(position, method)))
+    }
+
+    fn invertible_value(&self, position: &Position) -> Result<Option<IBig>> {
+        let closed =
+            |part: &Position| part.atom().and_then(|atom| self.classic(atom)).is_some_and(Classic::gives_values);
+        let invertible = match position.convention() {
+            (sum, true) => misere_nim::heaps(sum, &self.program).is_some(),
+            (sum, false) => sum.parts().iter().all(closed),
+        };
+        invertible.then(|| self.solver().measure(Measure::Value, position)).transpose()
+    }
+}

@@ -1,0 +1,122 @@
+//! The values of top-level `let`s and `var`s. A `let` whose statement has not run is computed when first needed.
+
+use std::cell::{Cell, RefCell};
+
+use super::{Frame, Interpreter};
+use crate::check::Node;
+use crate::check::tree::GlobalId;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::value::Value;
+
+#[derive(Default)]
+pub(crate) struct Globals(Vec<Slot>);
+
+#[derive(Default)]
+struct Slot {
+    state: Cell<State>,
+    value: RefCell<Value>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum State {
+    #[default]
+    Unset,
+    /// Its file is being run, and its statement is still to come.
+    Awaited,
+    Computing,
+    Set,
+}
+
+impl Globals {
+    pub fn grow_to(&mut self, count: usize) {
+        self.0.resize_with(count, Slot::default);
+    }
+
+    pub fn set(&self, id: GlobalId, value: Value) {
+        self.0[id.0].value.replace(value);
+        self.0[id.0].state.set(State::Set);
+    }
+
+    /// The value, if it has one yet.
+    #[inline]
+    pub fn get(&self, id: GlobalId) -> Option<Value> {
+        (self.0[id.0].state.get() == State::Set).then(|| self.0[id.0].value.borrow().clone())
+    }
+
+    pub fn cell(&self, id: GlobalId) -> &RefCell<Value> {
+        &self.0[id.0].value
+    }
+
+    /// Says whether the global's statement is going to run, unless it has a value already.
+    pub fn expect(&self, id: GlobalId, awaited: bool) {
+        if self.0[id.0].state.get() != State::Set {
+            self.0[id.0].state.set(if awaited { State::Awaited } else { State::Unset });
+        }
+    }
+
+    pub fn known(&self) -> impl Iterator<Item = Value> {
+        (0..self.0.len()).filter_map(|index| self.get(GlobalId(index)))
+    }
+}
+
+impl Interpreter<'_> {
+    #[inline]
+    pub fn global(&self, id: GlobalId) -> Result<Value> {
+        match self.globals.get(id) {
+            Some(value) => Ok(value),
+            None => self.budget.unpaused(|| self.initialize(id)),
+        }
+    }
+
+    #[cold]
+    fn initialize(&self, id: GlobalId) -> Result<Value> {
+        let (global, state) = (self.program.global(id), &self.globals.0[id.0].state);
+        let refuse = |problem: &str, help: &str| {
+            Err(Diagnostic::error(format!("`{}` {problem}", global.name))
+                .related(global.span, "declared here")
+                .help(help))
+        };
+        let Some(initializer) = &global.initializer else {
+            let help =
+                "only `grundy run` runs a file's statements; build the value in a function, and keep it in a `let`";
+            return refuse("is a variable whose statements have not run", help);
+        };
+        let effects = self.program.effects(Node::Expr(&initializer.value));
+        match state.get() {
+            State::Computing => {
+                return refuse("is needed to compute itself", "break the circle by passing an argument");
+            }
+            State::Awaited if effects != Default::default() => {
+                return refuse("is needed before its line has run", "move its `let` above the line that needs it");
+            }
+            _ => {}
+        }
+        if effects.input {
+            self.read_earlier_input(id)?;
+        }
+        self.budget.check_stack()?;
+        let before = state.replace(State::Computing);
+        let frame = &mut Frame::new(initializer.slots, &[]);
+        let outcome =
+            self.lazy_value(&initializer.value, frame).and_then(|value| self.bind(&initializer.pattern, value, frame));
+        if outcome.is_err() {
+            state.set(before);
+        }
+        outcome.map(|()| self.globals.cell(id).borrow().clone())
+    }
+
+    /// Input must go to a file's `let`s in their written order, whichever is needed first.
+    fn read_earlier_input(&self, id: GlobalId) -> Result<()> {
+        let own = self.program.global(id);
+        for (index, earlier) in self.program.globals[..id.0].iter().enumerate() {
+            if let (Some(theirs), Some(ours)) = (&earlier.initializer, &own.initializer)
+                && earlier.span.source == own.span.source
+                && !std::rc::Rc::ptr_eq(theirs, ours)
+                && self.program.effects(Node::Expr(&theirs.value)).input
+            {
+                self.global(GlobalId(index))?;
+            }
+        }
+        Ok(())
+    }
+}

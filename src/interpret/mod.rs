@@ -1,0 +1,103 @@
+//! Runs the resolved program by walking it. This is the reference that every faster road must agree with.
+
+mod assertion;
+mod classic_arguments;
+mod expression;
+mod globals;
+mod positions;
+mod sequence;
+mod statement;
+
+use std::cell::Cell;
+
+use smallvec::SmallVec;
+
+use crate::budget::Budget;
+use crate::builtins::{Console, Flow, Oracle};
+use crate::check::tree::{Expr, Loop, Site};
+use crate::check::{Program, Script};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::value::Value;
+pub(crate) use globals::Globals;
+pub(crate) use sequence::Suspended;
+
+/// A view of the engine's parts, made afresh wherever one is needed.
+#[derive(Clone, Copy)]
+pub(crate) struct Interpreter<'e> {
+    pub program: &'e Program,
+    pub globals: &'e Globals,
+    pub budget: &'e Budget,
+    pub console: &'e Console,
+    pub oracle: &'e dyn Oracle,
+    pub presenter: &'e dyn Presenter,
+    pub accelerator: Option<&'e dyn Accelerator>,
+    /// How many function calls are in progress.
+    pub calls: &'e Cell<usize>,
+}
+
+/// Prints the value of an expression statement.
+pub(crate) trait Presenter {
+    fn show(&self, value: &Value) -> Result<()>;
+}
+
+/// Runs code that may be hot, in any way that gives the interpreter's result.
+pub(crate) trait Accelerator {
+    fn evaluate(&self, site: &Site, frame: &mut Frame) -> Result<Value>;
+    /// `source` is what a `for` goes through.
+    fn run_loop(&self, looped: &std::rc::Rc<Loop>, source: Option<Value>, frame: &mut Frame) -> Result<Exit>;
+}
+
+#[derive(Clone)]
+pub(crate) struct Frame {
+    pub slots: SmallVec<[Value; 6]>,
+    /// Whether a `move` statement is running, so that a position may be named that does not exist.
+    pub moving: bool,
+    pub returned: Value,
+}
+
+impl Frame {
+    #[inline]
+    pub fn new(slots: usize, arguments: &[Value]) -> Self {
+        let mut values: SmallVec<[Value; 6]> = arguments.iter().cloned().collect();
+        values.resize(slots.max(arguments.len()), Value::None);
+        Self { slots: values, moving: false, returned: Value::None }
+    }
+}
+
+/// How a statement ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Exit {
+    Next,
+    Break,
+    Continue,
+    /// The function has returned, or whoever takes the moves or items wants no more.
+    Leave,
+}
+
+/// Takes each move of a game or item of a generator, with the move's label still unevaluated.
+pub(crate) type Sink<'a> = &'a mut dyn FnMut(Value, Option<&Expr>, &mut Frame) -> Result<Flow>;
+
+/// The sink for code that has neither moves nor items.
+pub(crate) fn no_sink(_: Value, _: Option<&Expr>, _: &mut Frame) -> Result<Flow> {
+    unreachable!("the checker allows `move` only in games")
+}
+
+const MAX_CALL_DEPTH: usize = 2_000_000;
+
+impl Interpreter<'_> {
+    pub fn run(&self, script: &Script) -> Result<()> {
+        let outcome = self.block(&script.body, &mut Frame::new(script.slots, &[]), &mut no_sink);
+        outcome.map(drop).map_err(|error| error.at(script.span))
+    }
+
+    fn enter_call(&self) -> Result<()> {
+        if self.calls.get() == MAX_CALL_DEPTH {
+            return Err(Diagnostic::limit("function calls are nested more than 2,000,000 deep")
+                .help("look for a recursion with no case that ends it, or write it as a loop"));
+        }
+        self.budget.step()?;
+        self.budget.check_stack()?;
+        self.calls.set(self.calls.get() + 1);
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! Goes through sequences of every kind, and writes lazy ones out.
+
+use std::rc::Rc;
+
+use super::{Exit, Frame, Interpreter, Sink};
+use crate::budget::Budget;
+use crate::builtins::{Console, Effects, Flow, GO_ON, Host, MoveList, Oracle, Producer, STOP};
+use crate::check::Node;
+use crate::check::tree::Generator;
+use crate::diagnostic::Result;
+use crate::value::{Lazy, List, Value};
+
+/// The recipe of a generator: its code, and the variables as they were when it was written.
+pub(crate) struct Suspended {
+    pub generator: Rc<Generator>,
+    pub frame: Frame,
+}
+
+impl Interpreter<'_> {
+    /// A generator that reads input or a variable, or prints, runs at once: later would not be the same.
+    #[inline(never)]
+    pub(super) fn generator(&self, generator: &Rc<Generator>, frame: &Frame) -> Result<Value> {
+        let effects = generator.effects.get_or_init(|| self.program.effects(Node::Block(&generator.body)));
+        let lazy = self.suspend(generator, frame);
+        if *effects == Effects::NONE { Ok(lazy) } else { self.force(lazy) }
+    }
+
+    pub(super) fn suspend(&self, generator: &Rc<Generator>, frame: &Frame) -> Value {
+        Value::lazy(Suspended { generator: Rc::clone(generator), frame: frame.clone() })
+    }
+
+    pub fn resume(&self, suspended: &Suspended, sink: Sink) -> Result<Flow> {
+        self.budget.check_stack()?;
+        let exit = self.block(&suspended.generator.body, &mut suspended.frame.clone(), sink)?;
+        if exit == Exit::Leave { STOP } else { GO_ON }
+    }
+
+    #[inline]
+    pub fn force(&self, value: Value) -> Result<Value> {
+        if matches!(value, Value::Lazy(_)) { self.items(&value).map(Value::List) } else { Ok(value) }
+    }
+
+    pub(super) fn lazy_contains(&self, lazy: &Value, item: &Value) -> Result<bool> {
+        if let (Some(moves), Ok(position)) = (MoveList::of(lazy), item.position()) {
+            return moves.contains(self, &position);
+        }
+        Ok(self.each(lazy, &mut |other| if item.compare(&other)?.is_eq() { STOP } else { GO_ON })?.is_break())
+    }
+
+    fn follow(&self, lazy: &Lazy, visit: &mut dyn FnMut(Value) -> Result<Flow>) -> Result<Flow> {
+        if let Some(items) = lazy.items.get() {
+            self.each_of(items.iter(), visit)
+        } else if let Some(suspended) = lazy.recipe.downcast_ref::<Suspended>() {
+            self.resume(suspended, &mut |item, _, _| visit(item))
+        } else if let Some(moves) = lazy.recipe.downcast_ref::<MoveList>() {
+            moves.each(self, &mut |next| visit(next()?.into()))
+        } else {
+            let Producer(produce) = lazy.recipe.downcast_ref().expect("a recipe is one of these three");
+            produce(self, visit)
+        }
+    }
+
+    #[inline]
+    fn each_of(
+        &self,
+        items: impl Iterator<Item = Value>,
+        visit: &mut dyn FnMut(Value) -> Result<Flow>,
+    ) -> Result<Flow> {
+        for item in items {
+            self.budget.step()?;
+            if visit(item)?.is_break() {
+                return STOP;
+            }
+        }
+        GO_ON
+    }
+}
+
+impl Host for Interpreter<'_> {
+    fn budget(&self) -> &Budget {
+        self.budget
+    }
+
+    fn console(&self) -> &Console {
+        self.console
+    }
+
+    fn oracle(&self) -> &dyn Oracle {
+        self.oracle
+    }
+
+    fn each(&self, sequence: &Value, visit: &mut dyn FnMut(Value) -> Result<Flow>) -> Result<Flow> {
+        match sequence {
+            Value::List(items) | Value::Tuple(items) | Value::Set(items) => self.each_of(items.iter(), visit),
+            Value::Text(text) => self.each_of(text.as_str().chars().map(|one| one.to_string().into()), visit),
+            Value::Range(range) => match range.in_words() {
+                Some((start, step, count)) => {
+                    self.each_of((0..count).map(|index| Value::Int(start + step * index)), visit)
+                }
+                None => self.each_of(range.iter(), visit),
+            },
+            Value::Lazy(lazy) => self.follow(lazy, visit),
+            Value::Int(_) | Value::Big(_) => {
+                Err(sequence.is_not("a sequence").help("to count, write a range such as `1..n`"))
+            }
+            Value::Position(_) => Err(sequence.is_not("a sequence").help("`moves(p)` and `parts(p)` give lists")),
+            _ => Err(sequence.is_not("a sequence")),
+        }
+    }
+
+    fn items(&self, sequence: &Value) -> Result<Rc<List>> {
+        match sequence {
+            Value::List(items) | Value::Tuple(items) | Value::Set(items) => return Ok(Rc::clone(items)),
+            Value::Lazy(lazy) if let Some(items) = lazy.items.get() => return Ok(Rc::clone(items)),
+            Value::Range(range) => self.budget.reserve(Value::from(range.finite_len()?).count()?, size_of::<i64>())?,
+            _ => {}
+        }
+        let mut items = List::default();
+        let _ = self.each(sequence, &mut |item| items.push_within(item, self.budget).map(Flow::Continue))?;
+        let items = Rc::new(items);
+        if let Value::Lazy(lazy) = sequence {
+            lazy.items.get_or_init(|| Rc::clone(&items));
+        }
+        Ok(items)
+    }
+}

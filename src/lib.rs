@@ -1,0 +1,38 @@
+//! A language and solver for impartial combinatorial games.
+//!
+//! ```
+//! let mut solver = grundy::Solver::new(grundy::Mode::Fast);
+//! solver.run("game take(n) where n >= 0 { move take(n - k) for k in [1, 3, 4] }")?;
+//! assert_eq!(solver.run("best_move(take(10))")?, "take(9)\n");
+//! # Ok::<(), grundy::Error>(())
+//! ```
+
+// Each module uses only those above it.
+mod diagnostic;
+
+mod budget;
+
+mod syntax;
+
+mod value;
+
+mod builtins;
+
+mod check;
+
+mod interpret;
+
+mod solve;
+
+mod theory;
+
+mod engine;
+
+mod cli;
+
+mod api;
+
+pub use api::{Error, Solver};
+#[doc(hidden)]
+pub use cli::main;
+pub use engine::Mode;

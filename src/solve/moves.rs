@@ -1,0 +1,84 @@
+//! Lists the distinct moves of any position: all of them, or those to a given value.
+
+use dashu_int::IBig;
+use hashbrown::HashSet;
+
+use super::Solver;
+use crate::builtins::{Flow, GO_ON, Measure, Move, MoveVisitor, STOP};
+use crate::diagnostic::Result;
+use crate::value::{Position, Shape};
+
+impl Solver<'_> {
+    pub fn moves(&self, position: &Position, target: Option<&IBig>, visit: MoveVisitor) -> Result<Flow> {
+        self.interpreter.budget.check_stack()?;
+        if target.is_some_and(|target| *target < IBig::ZERO) {
+            return GO_ON;
+        }
+        if let (Some(target), Some(shortcuts)) = (target, self.shortcuts)
+            && let Some(flow) = shortcuts.moves_to(position, target, visit)?
+        {
+            return Ok(flow);
+        }
+        let fits = |next: &Position| target.map_or(Ok(true), |target| self.has_value(next, target));
+        match position.shape() {
+            Shape::Atom(atom) => {
+                let mut seen = HashSet::new();
+                let outcome = self.interpreter.run_rule(atom, &mut |next, _, _| {
+                    let next = next.position()?;
+                    if fits(&next)? && seen.insert(next.clone()) { visit(&|| Ok(next.clone())) } else { GO_ON }
+                });
+                outcome
+            }
+            Shape::Missing(_) => position.clone().existing().and(GO_ON),
+            Shape::Sum(_) => self.sum_moves(position, target, visit),
+            Shape::Misere(inner) => self.moves(inner, None, &mut |next| {
+                let next = || Ok(next()?.misere());
+                if target.is_none() || fits(&next()?)? { visit(&next) } else { GO_ON }
+            }),
+            Shape::Every(games) => self.every_moves(games, &mut |_, _| Ok(true), &mut |next| {
+                if target.is_none() || fits(&next()?)? { visit(next) } else { GO_ON }
+            }),
+        }
+    }
+
+    fn has_value(&self, position: &Position, target: &IBig) -> Result<bool> {
+        Ok(self.measure(if target.is_zero() { Measure::Wins } else { Measure::Value }, position)? == *target)
+    }
+
+    fn sum_moves(&self, sum: &Position, target: Option<&IBig>, visit: MoveVisitor) -> Result<Flow> {
+        let change = target.map(|target| self.measure(Measure::Value, sum).map(|total| total ^ target)).transpose()?;
+        // Equal parts give equal sums. Moves in unequal parts can only do so if each keeps its part and adds the same.
+        let (mut seen_parts, mut seen_additions) = (HashSet::new(), HashSet::new());
+        for (index, part) in sum.parts().iter().enumerate().filter(|(_, part)| seen_parts.insert(*part)) {
+            self.interpreter.budget.poll()?;
+            let target =
+                change.as_ref().map(|change| self.measure(Measure::Value, part).map(|own| own ^ change)).transpose()?;
+            let flow = self.moves(part, target.as_ref(), &mut |next: Move| {
+                // A part with a value has no cycle, so it cannot keep itself.
+                if target.is_none() {
+                    let after = next()?;
+                    if let Some(kept) = after.parts().iter().position(|other| other == part)
+                        && !seen_additions.insert(after.replacing(kept, &Position::zero())?)
+                    {
+                        return GO_ON;
+                    }
+                }
+                visit(&|| sum.replacing(index, &next()?))
+            })?;
+            if flow.is_break() {
+                return STOP;
+            }
+        }
+        GO_ON
+    }
+
+    pub fn is_move(&self, from: &Position, to: &Position) -> Result<bool> {
+        // Where a theorem lists the moves to each value, only those to the value of `to` need a look.
+        let invertible = |position: &Position| match self.shortcuts {
+            Some(shortcuts) => shortcuts.invertible_value(position),
+            None => Ok(None),
+        };
+        let target = if invertible(from)?.is_some() { invertible(to)? } else { None };
+        Ok(self.moves(from, target.as_ref(), &mut |next| if next()? == *to { STOP } else { GO_ON })?.is_break())
+    }
+}

@@ -1,0 +1,91 @@
+//! What `--stats` reports: for each game, how it was solved and at what cost.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use indexmap::IndexSet;
+
+use crate::value::{GameId, Position, Value};
+
+#[derive(Default)]
+pub(crate) struct Statistics {
+    /// Timing and counting moves cost a little, so they are done only on request.
+    pub detailed: bool,
+    games: RefCell<BTreeMap<GameId, Record>>,
+    /// The game that time is being charged to, and since when.
+    running: Cell<Option<(GameId, Instant)>>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Record {
+    pub methods: IndexSet<&'static str>,
+    pub positions: u64,
+    pub moves: u64,
+    pub time: Duration,
+    pub bytes: u64,
+}
+
+/// Charges time to a game until dropped.
+pub(crate) struct Timer<'a>(&'a Statistics, Option<GameId>);
+
+impl Statistics {
+    pub fn new(detailed: bool) -> Self {
+        Self { detailed, ..Self::default() }
+    }
+
+    pub fn records(&self) -> BTreeMap<GameId, Record> {
+        self.games.borrow().clone()
+    }
+
+    pub fn forget(&self, game: GameId) {
+        self.games.borrow_mut().remove(&game);
+    }
+
+    /// Notes a method that served the position's first game.
+    pub fn used(&self, position: &Position, method: &'static str) {
+        if let Some(game) = first_game(position).filter(|_| self.detailed) {
+            self.games.borrow_mut().entry(game).or_default().methods.insert(method);
+        }
+    }
+
+    pub(super) fn searched(&self, position: &Position, moves: usize) {
+        let Some(game) = first_game(position) else { return };
+        let mut games = self.games.borrow_mut();
+        let record = games.entry(game).or_default();
+        if record.positions == 0 {
+            record.methods.insert("interpreted search");
+        }
+        record.positions += 1;
+        record.moves += moves as u64;
+        // An estimate: the entry, the position's node, and a pointer for each part.
+        record.bytes += (48 + 5 * size_of::<Value>() + size_of_val(position.parts())) as u64;
+    }
+
+    pub fn time(&self, position: &Position) -> Option<Timer<'_>> {
+        self.detailed.then(|| Timer(self, self.switch_to(first_game(position))))
+    }
+
+    fn switch_to(&self, game: Option<GameId>) -> Option<GameId> {
+        let now = Instant::now();
+        let (previous, since) = self.running.replace(game.map(|game| (game, now)))?;
+        self.games.borrow_mut().entry(previous).or_default().time += now - since;
+        Some(previous)
+    }
+}
+
+impl Drop for Timer<'_> {
+    fn drop(&mut self) {
+        self.0.switch_to(self.1);
+    }
+}
+
+fn first_game(position: &Position) -> Option<GameId> {
+    use crate::value::Shape;
+    match position.shape() {
+        Shape::Atom(atom) | Shape::Missing(atom) => Some(atom.game.id),
+        Shape::Sum(_) => position.parts().iter().find_map(first_game),
+        Shape::Misere(inner) => first_game(inner),
+        Shape::Every(games) => games.iter().find_map(first_game),
+    }
+}

@@ -1,0 +1,87 @@
+//! Text to syntax tree.
+
+pub(crate) mod ast;
+mod expected;
+mod expression;
+mod habits;
+mod literal;
+mod scan;
+mod statement;
+
+use pest::Parser;
+
+use crate::diagnostic::{Diagnostic, Result, SourceId, Span};
+pub(crate) use literal::MAX_INTEGER_BITS;
+
+pub(crate) const MAX_SOURCE_BYTES: usize = 16 << 20;
+
+pub(crate) const KEYWORDS: [&str; 27] = [
+    "game", "where", "move", "as", "fn", "return", "let", "var", "for", "in", "by", "while", "break", "continue", "if",
+    "then", "else", "and", "or", "not", "xor", "assert", "test", "use", "true", "false", "none",
+];
+
+#[expect(clippy::upper_case_acronyms, reason = "the grammar writes keywords in capitals")]
+mod grammar {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "../grammar/game.pest"]
+    pub(super) struct Grammar;
+}
+
+use grammar::Rule;
+
+type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+
+pub(crate) fn parse(source: SourceId, text: &str) -> Result<Vec<ast::Item>> {
+    if text.len() > MAX_SOURCE_BYTES {
+        let error = Diagnostic::limit("this source is larger than the limit of 16 MiB").at(Span::new(source, 0, 0));
+        return Err(error.help("pass large data as input, and read it with `read_ints`"));
+    }
+    let joined = scan::join_lines(source, text)?;
+    let pairs =
+        grammar::Grammar::parse(Rule::program, &joined).map_err(|error| expected::explain(&error, source, text))?;
+    let builder = Builder { source, text };
+    pairs.flat_map(parts).map(|pair| builder.item(pair)).collect()
+}
+
+/// Turns pest's pairs into the tree.
+struct Builder<'a> {
+    source: SourceId,
+    text: &'a str,
+}
+
+impl Builder<'_> {
+    /// A rule that ends in an optional part also spans the space and comment after it, so look for its last token.
+    fn span(&self, pair: &Pair) -> Span {
+        let mut last = pair.clone();
+        while let Some(inner) = last.clone().into_inner().next_back().filter(|_| last.as_rule() != Rule::format) {
+            last = inner;
+        }
+        Span::new(self.source, pair.as_span().start(), last.as_span().end())
+    }
+
+    fn name(&self, pair: &Pair) -> ast::Name {
+        ast::Name { text: pair.as_str().into(), span: self.span(pair) }
+    }
+}
+
+/// The children of a pair that carry meaning.
+fn parts(pair: Pair<'_>) -> impl Iterator<Item = Pair<'_>> {
+    use Rule::*;
+    pair.into_inner().filter(|pair| {
+        let rule = pair.as_rule();
+        let bracket =
+            matches!(rule, open_paren | close_paren | open_bracket | close_bracket | open_brace | close_brace);
+        let opener = matches!(rule, GAME | FN | USE | TEST | WHILE | MOVE | ASSERT | RETURN | FOR | IF);
+        !(bracket || opener || matches!(rule, comma | colon | equals | separator | EOI | WHERE | AS | IN | THEN | ELSE))
+    })
+}
+
+/// The next child, where the grammar guarantees one.
+fn next<'a>(pairs: &mut impl Iterator<Item = Pair<'a>>) -> Pair<'a> {
+    pairs.next().expect("the grammar guarantees this part")
+}
+
+/// Whether the text has a comma directly inside this pair, which makes `(a,)` a tuple.
+fn has_comma(pair: &Pair) -> bool {
+    pair.clone().into_inner().any(|inner| inner.as_rule() == Rule::comma)
+}

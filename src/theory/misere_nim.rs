@@ -1,0 +1,46 @@
+//! Misère Nim (Bouton, 1901; values as in Conway's *On Numbers and Games*, chapter 12): the value is the xor of the
+//! heaps, with its last bit flipped if no heap exceeds 1.
+//!
+//! It holds only for sums of Nim heaps. Other games do not follow it through their normal values.
+
+use dashu_int::IBig;
+use hashbrown::HashSet;
+
+use super::{Classic, beside};
+use crate::builtins::{Flow, GO_ON, MoveVisitor, STOP};
+use crate::check::Program;
+use crate::diagnostic::Result;
+use crate::value::Position;
+
+/// The sizes of the parts, if all of them are Nim heaps.
+pub(crate) fn heaps(sum: &Position, program: &Program) -> Option<Vec<IBig>> {
+    let size = |part: &Position| {
+        let atom = part.atom().filter(|atom| Classic::of(program.game(atom.game.id)) == Some(Classic::Nim))?;
+        atom.arguments[0].integer().ok()
+    };
+    sum.parts().iter().map(size).collect()
+}
+
+/// The xor of the heaps, and how many exceed 1.
+pub(crate) fn summary(heaps: &[IBig]) -> (IBig, usize) {
+    (heaps.iter().fold(IBig::ZERO, |total, heap| total ^ heap), heaps.iter().filter(|heap| **heap > IBig::ONE).count())
+}
+
+pub(crate) fn value(heaps: &[IBig]) -> IBig {
+    let (total, large) = summary(heaps);
+    total ^ IBig::from(large == 0)
+}
+
+pub(crate) fn moves_to(sum: &Position, heaps: &[IBig], target: &IBig, visit: MoveVisitor) -> Result<Flow> {
+    let ((total, large), mut seen) = (summary(heaps), HashSet::new());
+    for (index, (heap, part)) in heaps.iter().zip(sum.parts()).enumerate().filter(|(_, (heap, _))| seen.insert(*heap)) {
+        let left = &total ^ heap ^ target;
+        let others_are_small = large == usize::from(*heap > IBig::ONE);
+        let left = if others_are_small && left <= IBig::ONE { left ^ 1 } else { left };
+        let Some(atom) = part.atom().filter(|_| left < *heap) else { continue };
+        if visit(&|| Ok(sum.replacing(index, &beside(atom, [left.clone()]))?.misere()))?.is_break() {
+            return STOP;
+        }
+    }
+    GO_ON
+}

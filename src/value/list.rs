@@ -1,0 +1,209 @@
+//! The items of a list, a tuple or a set.
+
+use std::cell::Cell;
+
+use super::{Value, descend};
+use crate::budget::Budget;
+use crate::diagnostic::Result;
+
+#[derive(Clone, Default)]
+pub(crate) struct List {
+    items: Items,
+    /// 0 until it is first needed. A whole graph may be an argument of every position.
+    pub(super) hash: Cell<u64>,
+}
+
+/// Integers are stored bare, which halves their memory and lets native code read them where they lie.
+#[derive(Clone)]
+enum Items {
+    Integers(Vec<i64>),
+    Values(Vec<Value>),
+}
+
+impl Default for Items {
+    fn default() -> Self {
+        Items::Integers(Vec::new())
+    }
+}
+
+impl List {
+    #[inline]
+    pub fn len(&self) -> usize {
+        match &self.items {
+            Items::Integers(items) => items.len(),
+            Items::Values(items) => items.len(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline]
+    pub fn at(&self, index: usize) -> Value {
+        match &self.items {
+            Items::Integers(items) => Value::Int(items[index]),
+            Items::Values(items) => items[index].clone(),
+        }
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator + Clone {
+        (0..self.len()).map(|index| self.at(index))
+    }
+
+    /// The items, where they are stored as bare integers.
+    #[inline]
+    pub fn integers(&self) -> Option<&[i64]> {
+        match &self.items {
+            Items::Integers(items) => Some(items),
+            Items::Values(_) => None,
+        }
+    }
+
+    /// The items, where they are stored as values.
+    #[inline]
+    pub fn values(&self) -> Option<&[Value]> {
+        match &self.items {
+            Items::Integers(_) => None,
+            Items::Values(items) => Some(items),
+        }
+    }
+
+    pub fn item_size(&self) -> usize {
+        if self.integers().is_some() { size_of::<i64>() } else { size_of::<Value>() }
+    }
+
+    #[inline]
+    fn edit(&mut self) -> &mut Items {
+        self.hash.set(0);
+        &mut self.items
+    }
+
+    pub fn values_mut(&mut self) -> &mut Vec<Value> {
+        if let Items::Integers(items) = &self.items {
+            self.items = Items::Values(items.iter().copied().map(Value::Int).collect());
+        }
+        match self.edit() {
+            Items::Values(items) => items,
+            Items::Integers(_) => unreachable!("widened above"),
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, item: Value) {
+        match (self.edit(), item) {
+            (Items::Integers(items), Value::Int(item)) => items.push(item),
+            (_, item) => self.values_mut().push(item),
+        }
+    }
+
+    #[inline]
+    pub fn push_within(&mut self, item: Value, budget: &Budget) -> Result<()> {
+        match &self.items {
+            Items::Integers(items) => budget.room_for_one(items)?,
+            Items::Values(items) => budget.room_for_one(items)?,
+        }
+        self.push(item);
+        Ok(())
+    }
+
+    #[inline]
+    pub fn set(&mut self, index: usize, item: Value) {
+        match (self.edit(), item) {
+            (Items::Integers(items), Value::Int(item)) => items[index] = item,
+            (_, item) => self.values_mut()[index] = item,
+        }
+    }
+
+    pub fn insert(&mut self, index: usize, item: Value) {
+        match (self.edit(), item) {
+            (Items::Integers(items), Value::Int(item)) => items.insert(index, item),
+            (_, item) => self.values_mut().insert(index, item),
+        }
+    }
+
+    pub fn remove(&mut self, index: usize) {
+        match self.edit() {
+            Items::Integers(items) => drop(items.remove(index)),
+            Items::Values(items) => drop(items.remove(index)),
+        }
+    }
+
+    pub fn append(&mut self, more: &List, budget: &Budget) -> Result<()> {
+        let spare = match &self.items {
+            Items::Integers(items) => items.capacity() - items.len(),
+            Items::Values(items) => items.capacity() - items.len(),
+        };
+        if more.len() > spare {
+            budget.reserve(self.len() + self.len().max(more.len()), self.item_size().max(more.item_size()))?;
+        }
+        match (self.edit(), more.integers()) {
+            (Items::Integers(items), Some(more)) => items.extend_from_slice(more),
+            _ => more.iter().for_each(|item| self.push(item)),
+        }
+        Ok(())
+    }
+
+    pub fn repeat(&self, times: usize, budget: &Budget) -> Result<List> {
+        let length = self.len().saturating_mul(times);
+        budget.reserve(length, self.item_size())?;
+        Ok(match self.integers() {
+            Some(items) => items.repeat(times).into(),
+            None => self.iter().cycle().take(length).collect(),
+        })
+    }
+
+    /// Where the item is in an ascending list, or else where it belongs.
+    pub fn search(&self, item: &Value) -> Result<usize, usize> {
+        match (&self.items, item) {
+            (Items::Integers(items), Value::Int(item)) => items.binary_search(item),
+            (Items::Integers(items), _) => items.binary_search_by(|other| Value::Int(*other).cmp(item)),
+            (Items::Values(items), _) => items.binary_search(item),
+        }
+    }
+
+    /// Fails if the items are of kinds that do not compare.
+    pub fn sorted(mut self) -> Result<List> {
+        match self.edit() {
+            Items::Integers(items) => items.sort_unstable(),
+            Items::Values(items) => {
+                items.sort();
+                items.windows(2).try_for_each(|pair| pair[0].compare(&pair[1]).map(drop))?;
+            }
+        }
+        Ok(self)
+    }
+
+    pub fn dedup(&mut self) {
+        match self.edit() {
+            Items::Integers(items) => items.dedup(),
+            Items::Values(items) => items.dedup(),
+        }
+    }
+}
+
+impl From<Vec<i64>> for List {
+    fn from(items: Vec<i64>) -> Self {
+        List { items: Items::Integers(items), hash: Cell::new(0) }
+    }
+}
+
+impl FromIterator<Value> for List {
+    fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
+        let mut items = items.into_iter().peekable();
+        if items.peek().is_some_and(|first| !matches!(first, Value::Int(_))) {
+            return List { items: Items::Values(items.collect()), hash: Cell::new(0) };
+        }
+        let mut list = List::from(Vec::with_capacity(items.size_hint().0));
+        items.for_each(|item| list.push(item));
+        list
+    }
+}
+
+impl Drop for List {
+    fn drop(&mut self) {
+        if let Items::Values(items) = &mut self.items {
+            descend(|| items.clear());
+        }
+    }
+}

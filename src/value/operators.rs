@@ -1,0 +1,200 @@
+//! The operators, on values of every kind.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use super::{List, Position, Value, integer};
+use crate::budget::Budget;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::syntax::ast::{BinaryOp, CompareOp, UnaryOp};
+
+pub(crate) fn unary(op: UnaryOp, operand: &Value) -> Result<Value> {
+    Ok(match (op, operand) {
+        (UnaryOp::Not, _) => Value::Bool(!operand.truth()?),
+        (UnaryOp::Negate, Value::Int(small)) if *small != i64::MIN => Value::Int(-small),
+        (UnaryOp::Negate, _) => (-operand.integer()?).into(),
+        (UnaryOp::Complement, _) => (!operand.integer()?).into(),
+    })
+}
+
+/// Takes `left` by value, so that a list with one owner grows in place.
+#[inline]
+pub(crate) fn binary(op: BinaryOp, mut left: Value, right: &Value, budget: &Budget) -> Result<Value> {
+    update(op, &mut left, right, budget)?;
+    Ok(left)
+}
+
+/// `left op= right`. On an error, `left` is as it was.
+#[inline]
+pub(crate) fn update(op: BinaryOp, left: &mut Value, right: &Value, budget: &Budget) -> Result<()> {
+    if let (Value::Int(a), Value::Int(b)) = (&mut *left, right)
+        && let Some(result) = integer::small(op, *a, *b)
+    {
+        *a = result;
+        return Ok(());
+    }
+    update_large(op, left, right, budget)
+}
+
+fn update_large(op: BinaryOp, left: &mut Value, right: &Value, budget: &Budget) -> Result<()> {
+    use BinaryOp::{Add, BitAnd, BitOr, BitXor, Multiply, Subtract};
+    budget.poll()?;
+    match (op, &mut *left, right) {
+        (_, Value::Int(_) | Value::Big(_), Value::Int(_) | Value::Big(_)) => {
+            *left = integer::big(op, &left.integer()?, &right.integer()?)?;
+        }
+        (Add, Value::List(items), Value::List(more)) | (Add, Value::Tuple(items), Value::Tuple(more)) => {
+            List::unshare(items, budget)?.append(more, budget)?;
+        }
+        (Add, Value::Text(text), Value::Text(more)) => {
+            budget.reserve(more.as_str().len(), 4)?;
+            Rc::make_mut(text).append(more);
+        }
+        (Add, Value::Position(_) | Value::Int(0), Value::Position(_) | Value::Int(0)) => {
+            let (total, more) = (left.position()?, right.position()?);
+            budget.reserve(more.parts().len(), 4 * size_of::<Position>())?;
+            if !total.is_misere() && !more.is_misere() {
+                // This cannot fail, so let go of the old sum to have it grow in place.
+                *left = Value::None;
+            }
+            *left = total.plus(&more)?.into();
+        }
+        (Multiply, Value::List(_) | Value::Text(_) | Value::Position(_), Value::Int(_) | Value::Big(_)) => {
+            *left = repeat(left, right, budget)?;
+        }
+        (Multiply, Value::Int(_) | Value::Big(_), Value::List(_) | Value::Text(_) | Value::Position(_)) => {
+            *left = repeat(right, left, budget)?;
+        }
+        (BitOr | BitXor | BitAnd | Subtract, Value::Set(items), Value::Set(others)) => combine_sets(op, items, others)?,
+        _ => return Err(unsuitable(op, left, right)),
+    }
+    Ok(())
+}
+
+fn repeat(value: &Value, times: &Value, budget: &Budget) -> Result<Value> {
+    let times = times.count()?;
+    Ok(match value {
+        Value::List(items) => items.repeat(times, budget)?.into(),
+        Value::Text(text) => {
+            budget.reserve(times, text.as_str().len())?;
+            text.as_str().repeat(times).into()
+        }
+        _ => {
+            let position = value.position()?;
+            budget.reserve(times, 2 * size_of_val(position.parts()))?;
+            Position::sum(std::iter::repeat_n(position, times))?.into()
+        }
+    })
+}
+
+/// Whether the set operator keeps an item that is in the left set alone, in both, or in the right alone.
+pub(crate) fn set_operator_keeps(op: BinaryOp) -> [bool; 3] {
+    match op {
+        BinaryOp::BitOr => [true, true, true],
+        BinaryOp::BitXor => [true, false, true],
+        BinaryOp::BitAnd => [false, true, false],
+        _ => [true, false, false],
+    }
+}
+
+fn combine_sets(op: BinaryOp, items: &mut Rc<List>, others: &List) -> Result<()> {
+    let [left_only, both, right_only] = set_operator_keeps(op);
+    if left_only && others.len() == 1 {
+        let item = others.at(0);
+        match find(items, &item)? {
+            Ok(index) if !both => Rc::make_mut(items).remove(index),
+            Err(index) if right_only => Rc::make_mut(items).insert(index, item),
+            _ => {}
+        }
+        return Ok(());
+    }
+    let (mut merged, mut i, mut j) = (List::default(), 0, 0);
+    while i < items.len() || j < others.len() {
+        let order = match (i < items.len(), j < others.len()) {
+            (true, true) => items.at(i).compare(&others.at(j))?,
+            (true, false) => Ordering::Less,
+            _ => Ordering::Greater,
+        };
+        match order {
+            Ordering::Less if left_only => merged.push(items.at(i)),
+            Ordering::Equal if both => merged.push(items.at(i)),
+            Ordering::Greater if right_only => merged.push(others.at(j)),
+            _ => {}
+        }
+        i += usize::from(order.is_le());
+        j += usize::from(order.is_ge());
+    }
+    *items = Rc::new(merged);
+    Ok(())
+}
+
+/// Searches a set, failing if the item is of another kind than its neighbour there.
+fn find(set: &List, item: &Value) -> Result<Result<usize, usize>> {
+    let place = set.search(item);
+    if let Err(index) = place
+        && !set.is_empty()
+    {
+        item.compare(&set.at(index.min(set.len() - 1)))?;
+    }
+    Ok(place)
+}
+
+#[cold]
+fn unsuitable(op: BinaryOp, left: &Value, right: &Value) -> Diagnostic {
+    let message = format!("`{}` does not work on {} and {}", op.symbol(), left.described(), right.described());
+    let either = |kind: &str| left.kind() == kind || right.kind() == kind;
+    Diagnostic::error(message).help(match op {
+        _ if left.kind() == right.kind() && either("a boolean") => "combine booleans with `and`, `or` and `!=`",
+        _ if either("a boolean") => "`int(b)` turns a boolean into 0 or 1",
+        _ if either("`none`") => "check for `none` first, with `x != none`",
+        _ if either("a position") => "positions add to positions; `sg(p)` gives a position's value",
+        BinaryOp::Add if either("a set") => "join sets with `|`, as in `s | set([x])`",
+        _ if either("a range") => "`list(r)` turns a range into a list",
+        BinaryOp::Add if either("a list") => "to add one item, write `xs + [x]`",
+        _ if either("a string") => "`str(x)` and `int(s)` convert; an f-string mixes text and values",
+        _ if either("a set") => "both sides must be sets, as in `s - set([x])`",
+        _ => "this operator is for integers",
+    })
+}
+
+#[inline]
+pub(crate) fn compare(op: CompareOp, left: &Value, right: &Value) -> Result<bool> {
+    let order = match (op, left, right) {
+        (CompareOp::In, ..) => return contains(right, left),
+        (CompareOp::NotIn, ..) => return Ok(!contains(right, left)?),
+        (_, Value::Int(a), Value::Int(b)) => a.cmp(b),
+        (CompareOp::Equal | CompareOp::NotEqual, ..) => left.compare(right)?,
+        (_, Value::None, _) | (_, _, Value::None) => {
+            return Err(
+                Diagnostic::error("`none` is neither less nor greater than anything").help("check `x != none` first")
+            );
+        }
+        _ => left.compare(right)?,
+    };
+    Ok(match op {
+        CompareOp::Equal => order.is_eq(),
+        CompareOp::Less => order.is_lt(),
+        CompareOp::AtMost => order.is_le(),
+        CompareOp::Greater => order.is_gt(),
+        CompareOp::AtLeast => order.is_ge(),
+        _ => order.is_ne(),
+    })
+}
+
+fn contains(container: &Value, item: &Value) -> Result<bool> {
+    match (container, item) {
+        (Value::Text(text), _) => Ok(text.as_str().contains(item.text()?)),
+        (Value::Range(_), Value::None) => Ok(false),
+        (Value::Range(range), _) => Ok(range.contains(&item.integer()?)),
+        (Value::Set(items), _) => Ok(find(items, item)?.is_ok()),
+        (Value::List(items) | Value::Tuple(items), _) => {
+            for other in items.iter() {
+                if item.compare(&other)?.is_eq() {
+                    return Ok(true);
+                }
+            }
+            Ok(false)
+        }
+        _ => Err(container.is_not("a list, a set, a range or a string after `in`")),
+    }
+}
