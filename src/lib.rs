@@ -24,6 +24,8 @@ mod interpret;
 
 mod solve;
 
+mod native;
+
 mod theory;
 
 mod engine;

@@ -42,6 +42,7 @@ pub(crate) struct Budget {
     ticks: Cell<u64>,
     work: Cell<u64>,
     pause_at: Cell<u64>,
+    pause_at_tick: Cell<u64>,
     stack_floor: Cell<usize>,
     observer: Option<Box<dyn Fn() -> Result<()>>>,
 }
@@ -56,6 +57,7 @@ impl Budget {
             ticks: Cell::new(0),
             work: Cell::new(0),
             pause_at: Cell::new(u64::MAX),
+            pause_at_tick: Cell::new(u64::MAX),
             stack_floor: Cell::new(0),
             observer: None,
         }
@@ -77,7 +79,7 @@ impl Budget {
             return job();
         }
         let _watch = ticker::watch(&self.attention);
-        let size = (self.memory.min(machine::default_memory_limit()) / 4).clamp(32 << 20, 4 << 30) as usize;
+        let size = (self.usable_memory() / 4).clamp(32 << 20, 4 << 30) as usize;
         let outcome = stacker::grow(size, || {
             self.stack_floor.set(stack_pointer() - (size - STACK_RESERVE));
             job()
@@ -115,8 +117,11 @@ impl Budget {
             let message = format!("the time limit of {} s was reached", limit.as_secs_f64());
             return Err(Diagnostic::limit(message).help("raise it with --time-limit"));
         }
-        self.attention.store(false, Ordering::Relaxed);
         self.ticks.set(self.ticks.get() + 1);
+        if self.ticks.get() > self.pause_at_tick.get() {
+            return Err(Diagnostic::new(Kind::Paused, ""));
+        }
+        self.attention.store(false, Ordering::Relaxed);
         if resident_bytes() > self.memory {
             return Err(self.out_of_memory(format!("the memory limit of {} was reached", size(self.memory.into()))));
         }
@@ -133,25 +138,28 @@ impl Budget {
         self.attention.as_ptr() as usize
     }
 
-    /// Runs `job` for at most `allowance` steps; `None` if they did not suffice.
-    pub fn within<T>(&self, allowance: u64, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
-        let outer = self.pause_at.get();
-        let own = self.work.get().saturating_add(allowance);
-        self.pause_at.set(own.min(outer));
-        let outcome = job();
-        self.pause_at.set(outer);
-        match outcome {
-            Err(stop) if stop.kind == Kind::Paused && own <= outer => Ok(None),
-            other => other.map(Some),
-        }
+    /// Runs `job` for at most so many steps; `None` if they did not suffice.
+    pub fn within<T>(&self, steps: u64, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        until(&self.work, &self.pause_at, steps, job)
+    }
+
+    /// The same, for a number of ticks.
+    pub fn within_ticks<T>(&self, ticks: u64, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        until(&self.ticks, &self.pause_at_tick, ticks, job)
     }
 
     /// Runs a job that must not be paused, because it could not be started again.
     pub fn unpaused<T>(&self, job: impl FnOnce() -> T) -> T {
-        let outer = self.pause_at.replace(u64::MAX);
+        let outer = (self.pause_at.replace(u64::MAX), self.pause_at_tick.replace(u64::MAX));
         let outcome = job();
-        self.pause_at.set(outer);
+        self.pause_at.set(outer.0);
+        self.pause_at_tick.set(outer.1);
         outcome
+    }
+
+    /// The memory limit, or what the machine offers if that is less.
+    pub fn usable_memory(&self) -> u64 {
+        self.memory.min(machine::default_memory_limit())
     }
 
     /// Refuses an allocation of `count` items of `each` bytes that would pass the memory limit.
@@ -187,6 +195,23 @@ impl Budget {
         }
         let help = "look for a recursion that never ends; the stack is a quarter of the memory limit, up to 4 GiB";
         Err(Diagnostic::limit("calls and queries are nested too deeply").help(help))
+    }
+}
+
+/// Runs `job` until the counter has risen by `allowance`, or an outer allowance ends.
+fn until<T>(
+    counter: &Cell<u64>,
+    pause_at: &Cell<u64>,
+    allowance: u64,
+    job: impl FnOnce() -> Result<T>,
+) -> Result<Option<T>> {
+    let (outer, own) = (pause_at.get(), counter.get().saturating_add(allowance));
+    pause_at.set(own.min(outer));
+    let outcome = job();
+    pause_at.set(outer);
+    match outcome {
+        Err(stop) if stop.kind == Kind::Paused && counter.get() > own => Ok(None),
+        other => other.map(Some),
     }
 }
 

@@ -65,6 +65,10 @@ impl Builtin {
         Self { effects, ..self }
     }
 
+    pub fn is_query(&self) -> bool {
+        queries::ALL.iter().any(|query| query.name == self.name)
+    }
+
     pub fn signature(&self) -> String {
         format!("{}({})", self.name, self.parameters.join(", ").replace(['[', ']'], ""))
     }

@@ -1,6 +1,7 @@
 //! Primes and factors.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use dashu_int::UBig;
 use dashu_int::ops::Gcd;
@@ -8,7 +9,7 @@ use dashu_int::ops::Gcd;
 use super::numbers::pow_mod;
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::value::brief;
+use crate::value::{List, brief};
 
 const WITNESSES: [u8; 13] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41];
 
@@ -20,22 +21,22 @@ const SIEVED: usize = 1 << 25;
 
 thread_local! {
     /// The primes up to the number beside them.
-    static PRIMES: RefCell<(usize, Vec<i64>)> = RefCell::default();
+    static PRIMES: RefCell<(usize, Rc<List>)> = RefCell::default();
     /// For `2i + 1`, its least prime factor if it is composite, else 0.
     static LEAST_FACTORS: RefCell<Vec<u16>> = RefCell::default();
 }
 
-/// Calls `read` with the primes up to `limit`.
-pub(crate) fn with_primes<T>(limit: usize, budget: &Budget, read: impl FnOnce(&[i64]) -> T) -> Result<T> {
+/// A list of the first primes, and how many of them are at most `limit`.
+pub(crate) fn primes(limit: usize, budget: &Budget) -> Result<(Rc<List>, usize)> {
     PRIMES.with_borrow_mut(|(known, primes)| {
         if limit > *known {
             let reach = limit.max(known.saturating_mul(2)).max(2);
             budget.reserve(reach, 2)?;
             let odd = sieve(reach / 2 + 1, budget)?;
             let found = (1..odd.len()).filter(|index| odd[*index] == 0).map(|index| 2 * index as i64 + 1);
-            (*known, *primes) = (reach, [2].into_iter().chain(found).collect());
+            (*known, *primes) = (reach, Rc::new([2].into_iter().chain(found).collect::<Vec<i64>>().into()));
         }
-        Ok(read(&primes[..primes.partition_point(|prime| *prime as usize <= limit)]))
+        Ok((Rc::clone(primes), primes.search(&limit.into()).map_or_else(|below| below, |at| at + 1)))
     })
 }
 

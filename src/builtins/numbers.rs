@@ -75,7 +75,7 @@ pub(super) const ALL: &[Builtin] = &[
         ("primes(11)", "[2, 3, 5, 7, 11]"),
         |host, args| {
             let limit = Value::from(args[0].integer()?.max(IBig::ZERO)).count()?;
-            number_theory::with_primes(limit, host.budget(), |primes| List::from(primes.to_vec()).into())
+            number_theory::primes(limit, host.budget()).map(|(primes, count)| Value::list(primes.iter().take(count)))
         },
     ),
     Builtin::new(

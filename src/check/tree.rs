@@ -138,6 +138,14 @@ pub(crate) enum LoopHead {
     While(Expr),
 }
 
+impl LoopHead {
+    /// The sequence, or the condition.
+    pub fn expr(&self) -> &Expr {
+        let (LoopHead::Each(_, expr) | LoopHead::While(expr)) = self;
+        expr
+    }
+}
+
 pub(crate) struct Assertion {
     pub condition: Expr,
     pub message: Option<Expr>,

@@ -34,6 +34,12 @@ impl<'a> Node<'a> {
 
     /// The variables that the code uses without declaring them.
     pub fn free_variables(self) -> Vec<Variable> {
+        let (used, declared) = self.variables();
+        used.difference(&declared).copied().collect()
+    }
+
+    /// Those that it uses, and those that it declares.
+    fn variables(self) -> (BTreeSet<Variable>, BTreeSet<Variable>) {
         let (mut used, mut declared) = (BTreeSet::new(), BTreeSet::new());
         self.walk(&mut |node| match node {
             Node::Expr(Expr { kind: ExprKind::Variable(variable), .. }) | Node::Stmt(Stmt::Assign { variable, .. }) => {
@@ -50,7 +56,17 @@ impl<'a> Node<'a> {
             }
             _ => {}
         });
-        used.difference(&declared).copied().collect()
+        (used, declared)
+    }
+
+    /// How long a frame must be for this code alone.
+    pub fn slots(self) -> usize {
+        let (mut used, declared) = self.variables();
+        used.extend(declared);
+        used.iter()
+            .filter_map(|variable| if let Variable::Local(slot) = variable { Some(slot + 1) } else { None })
+            .max()
+            .unwrap_or(0)
     }
 
     pub fn assigns(self, wanted: Variable) -> bool {
@@ -70,10 +86,7 @@ impl<'a> Node<'a> {
                 Stmt::If(condition, then, otherwise) => {
                     vec![Node::Expr(condition), Node::Block(then), Node::Block(otherwise)]
                 }
-                Stmt::Loop(looped) => {
-                    let (LoopHead::Each(_, head) | LoopHead::While(head)) = &looped.head;
-                    vec![Node::Expr(head), Node::Block(&looped.body)]
-                }
+                Stmt::Loop(looped) => vec![Node::Expr(looped.head.expr()), Node::Block(&looped.body)],
                 Stmt::Break | Stmt::Continue => Vec::new(),
                 Stmt::Return(value) => all(&mut value.iter()),
                 Stmt::Moving(block) => vec![Node::Block(block)],

@@ -19,6 +19,10 @@ pub(crate) struct Trail {
 }
 
 impl Trail {
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
     /// Adds the stretch of play that came before what is here. `position(0)` is its earliest.
     pub fn extend_back(&mut self, length: usize, position: impl Fn(usize) -> String) {
         for index in (0..length).rev() {

@@ -13,6 +13,7 @@ use crate::check::tree::{Stmt, Variable};
 use crate::check::{Program, Script, Unit};
 use crate::diagnostic::{Diagnostic, Result, Sources, render};
 use crate::interpret::{Globals, Interpreter, Presenter};
+use crate::native::{self, Native};
 use crate::solve::{Memo, Solver, Statistics};
 use crate::value::Value;
 pub(crate) use load::{Disk, Loaded};
@@ -46,6 +47,8 @@ pub(crate) struct Engine {
     pub budget: Budget,
     pub console: Rc<Console>,
     memo: Memo,
+    /// `None` in plain mode.
+    native: Option<native::State>,
     statistics: Statistics,
     calls: Cell<usize>,
 }
@@ -55,13 +58,17 @@ impl Engine {
         let console = Rc::new(console);
         // A long run shows its results as they come.
         let flushed = Rc::clone(&console);
+        let budget = Budget::new(options.limits).observed_by(move || flushed.flush());
+        let native =
+            (options.mode != Mode::Plain).then(|| native::State::new(&budget, options.mode == Mode::Eager)).flatten();
         let mut engine = Self {
             options,
             loaded: Loaded::new(disk),
             sources: Sources::default(),
             program: Program::default(),
             globals: Globals::default(),
-            budget: Budget::new(options.limits).observed_by(move || flushed.flush()),
+            budget,
+            native,
             console,
             memo: Memo::default(),
             statistics: Statistics::new(options.statistics),
@@ -110,9 +117,13 @@ impl Engine {
             console: &self.console,
             oracle: self,
             presenter: self,
-            accelerator: None,
+            accelerator: self.fast().map(|engine| engine as _),
             calls: &self.calls,
         }
+    }
+
+    fn native(&self) -> Option<Native<'_>> {
+        self.native.as_ref().map(|state| Native::new(self.solver(), state, self))
     }
 
     pub fn solver(&self) -> Solver<'_> {

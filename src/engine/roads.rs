@@ -1,13 +1,18 @@
 //! Takes each query down the first road that provably applies: a theorem, native code, or search.
 
+use std::rc::Rc;
+
 use dashu_int::IBig;
 
 use super::Engine;
 use crate::builtins::{Flow, Measure, MoveVisitor, Oracle};
+use crate::check::tree::{Loop, Site};
 use crate::diagnostic::Result;
+use crate::interpret::{Accelerator, Exit, Frame, no_sink};
+use crate::native::{Question, Theorems};
 use crate::solve::Shortcuts;
 use crate::theory::{Classic, every, misere_nim};
-use crate::value::{Atom, Position, Shape};
+use crate::value::{Atom, Position, Shape, Value};
 
 impl Oracle for Engine {
     fn measure(&self, measure: Measure, position: &Position) -> Result<IBig> {
@@ -55,7 +60,7 @@ impl Shortcuts for Engine {
             self.statistics.used(position, method);
             return Ok(Some(answer));
         }
-        Ok(None)
+        self.native().map_or(Ok(None), |native| native.measure(measure, position))
     }
 
     fn moves_to(&self, position: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>> {
@@ -82,5 +87,29 @@ impl Shortcuts for Engine {
             (sum, false) => sum.parts().iter().all(closed),
         };
         invertible.then(|| self.solver().measure(Measure::Value, position)).transpose()
+    }
+}
+
+impl Theorems for Engine {
+    fn answer(&self, question: Question, _: &[Option<Value>]) -> bool {
+        match Classic::of(self.program.game(question.game)) {
+            Some(classic) if question.misere => {
+                classic == Classic::Nim && matches!(question.measure, Measure::Value | Measure::Wins)
+            }
+            classic => classic.is_some_and(|classic| classic.gives(question.measure)),
+        }
+    }
+}
+
+impl Accelerator for Engine {
+    fn evaluate(&self, site: &Site, frame: &mut Frame) -> Result<Option<Value>> {
+        self.native().map_or(Ok(None), |native| native.evaluate(site, frame))
+    }
+
+    fn run_loop(&self, looped: &Rc<Loop>, source: Option<Value>, frame: &mut Frame) -> Result<Exit> {
+        match self.native() {
+            Some(native) => native.run_loop(looped, source, frame),
+            None => self.interpreter().run_loop(looped, source, frame, &mut no_sink),
+        }
     }
 }

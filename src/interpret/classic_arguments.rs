@@ -8,7 +8,7 @@ use crate::value::{Value, brief};
 
 impl Interpreter<'_> {
     /// In `classics.game`, a parameter's name says what it holds. Heaps given as any sequence become a list.
-    pub(super) fn check_classic_arguments(&self, game: &Game, arguments: &mut [Value]) -> Result<()> {
+    pub fn check_classic_arguments(&self, game: &Game, arguments: &mut [Value]) -> Result<()> {
         for (name, argument) in game.signature.parameters.iter().zip(arguments) {
             let checked = match &**name {
                 "heaps" | "stairs" => self.items(argument).and_then(|items| {

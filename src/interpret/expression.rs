@@ -65,10 +65,12 @@ impl Interpreter<'_> {
             ExprKind::Position(game, arguments) => self.named_position(*game, arguments, expr.span, frame),
             ExprKind::Call(function, arguments) => self.call(*function, arguments, frame),
             ExprKind::Builtin(builtin, arguments) => self.builtin(builtin, arguments, frame),
-            ExprKind::Site(site) => match self.accelerator {
-                Some(accelerator) => accelerator.evaluate(site, frame),
-                None => self.compute(&site.expr, frame),
-            },
+            ExprKind::Site(site) => {
+                match self.accelerator.map_or(Ok(None), |accelerator| accelerator.evaluate(site, frame))? {
+                    Some(value) => Ok(value),
+                    None => self.compute(&site.expr, frame),
+                }
+            }
             ExprKind::Format(_) | ExprKind::List(_) | ExprKind::Tuple(_) | ExprKind::Record(_) => {
                 self.construct(expr, frame)
             }

@@ -42,7 +42,8 @@ pub(crate) trait Presenter {
 
 /// Runs code that may be hot, in any way that gives the interpreter's result.
 pub(crate) trait Accelerator {
-    fn evaluate(&self, site: &Site, frame: &mut Frame) -> Result<Value>;
+    /// `None` leaves the site to the interpreter.
+    fn evaluate(&self, site: &Site, frame: &mut Frame) -> Result<Option<Value>>;
     /// `source` is what a `for` goes through.
     fn run_loop(&self, looped: &std::rc::Rc<Loop>, source: Option<Value>, frame: &mut Frame) -> Result<Exit>;
 }

@@ -44,22 +44,27 @@ pub(crate) struct Memo {
     revisited: RefCell<Option<Position>>,
 }
 
-impl Memo {
-    /// Drops the answers for the positions that `stale` picks.
-    pub fn forget(&self, stale: impl Fn(&Position) -> bool) {
-        let mut answers = self.answers.borrow_mut();
-        answers.retain(|(_, position), _| !stale(position));
-        answers.shrink_to_fit();
-    }
-
+impl Solver<'_> {
     /// The error for meeting a position again while it is being solved.
     pub fn cycle(&self, position: &Position) -> Diagnostic {
         let mut error = Diagnostic::error("play can go round in a cycle")
             .help("every move must bring the end nearer; look for one that changes nothing, such as taking 0");
         error.trail.cycle = true;
         error.trail.extend_back(1, |_| brief(position));
-        self.revisited.replace(Some(position.clone()));
-        error
+        self.memo.revisited.replace(Some(position.clone()));
+        match position.convention().0.atom() {
+            Some(atom) => error.at(self.interpreter.program.game(atom.game.id).span).label("in this game"),
+            None => error,
+        }
+    }
+}
+
+impl Memo {
+    /// Drops the answers for the positions that `stale` picks.
+    pub fn forget(&self, stale: impl Fn(&Position) -> bool) {
+        let mut answers = self.answers.borrow_mut();
+        answers.retain(|(_, position), _| !stale(position));
+        answers.shrink_to_fit();
     }
 
     /// Adds the stretch of play that led to the error; for a cycle, only as far back as its start.

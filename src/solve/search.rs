@@ -79,7 +79,7 @@ impl Solver<'_> {
         }
         let stored = self.memo.answers.borrow().get(&(measure, position.clone())).cloned();
         match (stored, self.shortcuts) {
-            (Some(None), _) => Err(self.memo.cycle(position)),
+            (Some(None), _) => Err(self.cycle(position)),
             (Some(answer), _) => Ok(answer),
             (None, Some(shortcuts)) => shortcuts.measure(measure, position),
             (None, None) => Ok(None),

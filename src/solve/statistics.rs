@@ -63,7 +63,12 @@ impl Statistics {
     }
 
     pub fn time(&self, position: &Position) -> Option<Timer<'_>> {
-        self.detailed.then(|| Timer(self, self.switch_to(first_game(position))))
+        self.time_game(first_game(position).filter(|_| self.detailed)?)
+    }
+
+    #[inline]
+    pub fn time_game(&self, game: GameId) -> Option<Timer<'_>> {
+        self.detailed.then(|| Timer(self, self.switch_to(Some(game))))
     }
 
     fn switch_to(&self, game: Option<GameId>) -> Option<GameId> {

@@ -5,6 +5,7 @@ use dashu_int::IBig;
 use super::Value;
 use crate::diagnostic::{Diagnostic, Result};
 
+#[derive(Clone)]
 pub(crate) struct Range {
     pub start: IBig,
     pub end: Option<IBig>,

@@ -1,0 +1,96 @@
+//! The frame of every loop: freeing what a round allocated, and polling the budget often enough.
+
+use super::{Lowered, Lowering, Typed, helper};
+use crate::native::bounds::Bounds;
+use crate::native::ir::{Label, Op, Test, Word};
+use crate::native::runtime;
+
+/// Costs are in rough instructions. About this many may run between two polls.
+const UNPOLLED_COST: u64 = 1 << 26;
+const ROUND_COST: u64 = 8;
+pub(super) const HELPER_COST: u64 = 1024;
+
+#[derive(Clone)]
+pub(super) struct Round {
+    pub next: Label,
+    pub done: Label,
+    /// A sequence and an index into it, from which the interpreter could take the loop over at this round.
+    pub rest: Option<(Typed, Word)>,
+}
+
+impl Lowering<'_> {
+    /// Runs `body`, which is given the label of its end, for as long as `advance` jumps back to the label that it is
+    /// given. That is at most `rounds` times.
+    pub(super) fn looping(
+        &mut self,
+        rounds: u64,
+        body: impl FnOnce(&mut Self, Label) -> Lowered<()>,
+        advance: impl FnOnce(&mut Self, Label),
+    ) -> Lowered<()> {
+        let (mark, allocations, outer_cost) =
+            (self.load_cell(&self.native.context.arena.top), self.allocations, self.cost);
+        let (top, next) = (self.code.here(), self.code.label());
+        self.cost = ROUND_COST;
+        self.escapes.push(false);
+        self.path(|this| body(this, next))?;
+        self.code.place(next);
+        if self.escapes.pop() == Some(false) && self.allocations > allocations {
+            self.release(mark);
+        }
+        let mut cost = self.cost.saturating_mul(rounds);
+        if cost > UNPOLLED_COST {
+            cost = self.cost;
+            self.poll();
+        }
+        self.cost = outer_cost.saturating_add(cost);
+        advance(self, top);
+        Ok(())
+    }
+
+    /// Counts up from `first` to just below `stop`.
+    pub(super) fn count(
+        &mut self,
+        first: Word,
+        stop: Word,
+        body: impl FnOnce(&mut Self, Word, Round) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let done = self.code.label();
+        self.path(|this| {
+            this.code.require(Test::Less, first, stop, done);
+            let low = this.code.bounds(first).low;
+            let bounds = Bounds::new(low, this.code.bounds(stop).high.saturating_sub(1).max(low));
+            let counter = this.code.variable(first);
+            let round = |this: &mut Self, next: Label| {
+                let index = this.code.read(counter, bounds);
+                body(this, index, Round { next, done, rest: None })
+            };
+            this.looping(bounds.high.abs_diff(bounds.low).saturating_add(1), round, |this, top| {
+                this.code.update(counter, Op::Add, 1);
+                this.code.jump_if(Test::Less, counter, stop, top);
+            })
+        })?;
+        self.code.place(done);
+        Ok(())
+    }
+
+    pub(super) fn release(&mut self, mark: Word) {
+        let arena = &self.native.context.arena;
+        let (last_kept, drops) = (self.load_cell(&arena.last_kept), self.code.cold_label());
+        self.code.jump_if(Test::AtLeast, last_kept, mark, drops);
+        self.aside(drops, |this| {
+            helper!(this.pure, runtime::release, mark);
+        });
+        self.store_cell(&arena.top, mark);
+    }
+
+    pub(super) fn poll(&mut self) {
+        let flag =
+            self.code.load(1, Word::Constant(self.native.budget().attention_address() as i64), 0, Bounds::BOOLEAN);
+        let (raised, cost) = (self.code.cold_label(), self.cost);
+        self.code.jump_if(Test::NotEqual, flag, 0, raised);
+        self.aside(raised, |this| {
+            helper!(this.checked, runtime::poll);
+        });
+        self.cost = cost;
+    }
+}

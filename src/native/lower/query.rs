@@ -1,0 +1,199 @@
+//! Answers for positions, read straight from their tables.
+
+use std::rc::Rc;
+
+use super::iterate::Order;
+use super::{Lowered, Lowering, Typed, helper};
+use crate::builtins::Measure;
+use crate::check::tree::{Expr, ExprKind};
+use crate::native::bounds::Bounds;
+use crate::native::driver::{self, MISSING, Query};
+use crate::native::ir::{Callee, Label, Op, Test, Word};
+use crate::native::runtime::FAILED;
+use crate::native::table::{MAX_ANSWER, Question, Table};
+use crate::native::types::{Term, Type};
+use crate::value::Value;
+
+impl Lowering<'_> {
+    pub(super) fn query(&mut self, name: &str, position: &Expr) -> Lowered<Typed> {
+        let (position, misere) = match &position.kind {
+            ExprKind::Builtin(builtin, inner) if builtin.name == "misere" => (&inner[0], true),
+            _ => (position, false),
+        };
+        let measure = match name {
+            "sg" => Measure::Value,
+            "wins" => Measure::Wins,
+            "steps" => Measure::Steps,
+            _ => Measure::Remoteness,
+        };
+        let position = self.expression_or(position, Some(self.fail))?;
+        let answer = self.answer(position, measure, misere, self.fail)?;
+        Ok(match measure {
+            Measure::Value => Typed::int(answer),
+            Measure::Wins => Typed::bool(self.code.read(answer, Bounds::BOOLEAN)),
+            _ => Typed::int(self.code.op(Op::ShiftRight, answer, 1)),
+        })
+    }
+
+    pub(super) fn answer(&mut self, position: Typed, measure: Measure, misere: bool, missing: Label) -> Lowered<Word> {
+        let position = self.as_position(position);
+        match position.ty {
+            Type::Position(_) => self.code.require(Test::NotEqual, position.words[0], 0, missing),
+            Type::Boxed => return Ok(self.ask(position, measure, misere, missing)),
+            _ => return self.give_up(),
+        }
+        match &position.terms()[..] {
+            [] => Ok(i64::from(misere).into()),
+            [(term @ Term { many: false, .. }, arguments)] => {
+                self.answer_of_part(term, arguments.clone(), measure, misere)
+            }
+            // A list of parts is often just one, and then needs no values.
+            [(term, list)] if measure != Measure::Value || misere => {
+                let (mut meeting, several) = (self.meeting((2, 0)), self.code.label());
+                self.path(|this| {
+                    this.code.require(Test::Equal, list.words[1], 1, several);
+                    let arguments = this.item(list, 0.into())?;
+                    let answer = this.answer_of_part(term, arguments, measure, misere)?;
+                    this.arrive(&mut meeting, Typed::int(answer))
+                })?;
+                self.code.place(several);
+                self.path(|this| {
+                    let answer = this.answer_of_sum(&position, measure, misere)?;
+                    this.arrive(&mut meeting, Typed::int(answer))
+                })?;
+                Ok(self.meet(meeting)?.words[0])
+            }
+            _ => self.answer_of_sum(&position, measure, misere),
+        }
+    }
+
+    fn answer_of_sum(&mut self, sum: &Typed, measure: Measure, misere: bool) -> Lowered<Word> {
+        if misere || !matches!(measure, Measure::Value | Measure::Wins) {
+            return Ok(self.ask(sum.clone(), measure, misere, self.fail));
+        }
+        let mut total = Word::Constant(0);
+        for (term, part) in sum.terms() {
+            let value = if term.many {
+                self.value_of_parts(&term, part)?
+            } else {
+                self.answer_of_part(&term, part, Measure::Value, false)?
+            };
+            total = self.code.op(Op::Xor, total, value);
+        }
+        Ok(if measure == Measure::Wins { self.code.compare(Test::NotEqual, total, 0) } else { total })
+    }
+
+    fn value_of_parts(&mut self, term: &Term, parts: Typed) -> Lowered<Word> {
+        let (total, mut bounds) = (self.code.variable(0), Bounds::new(0, 0));
+        self.each_of(parts, Order::ANY, &mut |this, arguments, _| {
+            let value = this.answer_of_part(term, arguments, Measure::Value, false)?;
+            bounds = Bounds::of(Op::Xor, bounds, this.code.bounds(value)).unwrap_or(Bounds::ANY);
+            this.code.update(total, Op::Xor, value);
+            Ok(())
+        })?;
+        Ok(self.code.read(total, bounds))
+    }
+
+    fn answer_of_part(&mut self, term: &Term, arguments: Typed, measure: Measure, misere: bool) -> Lowered<Word> {
+        let (question, fields) = (Question { game: term.game, measure, misere }, arguments.fields());
+        let is_fixed = self.native.fixed_parameters(term.game);
+        let fixed: Option<Vec<Option<Value>>> = fields
+            .iter()
+            .zip(is_fixed.iter())
+            .map(|(field, fixed)| if *fixed { field.value().map(Some) } else { Some(None) })
+            .collect();
+        let key: Vec<Typed> =
+            fields.into_iter().zip(is_fixed.iter()).filter(|(_, fixed)| !**fixed).map(|(field, _)| field).collect();
+        let types: Vec<Type> = key.iter().map(|field| field.ty.clone()).collect();
+        let table = fixed
+            .filter(|fixed| !self.native.theorems.answer(question, fixed))
+            .and_then(|fixed| self.native.table(question, fixed, &types));
+        let Some(table) = table else {
+            let part = Type::Position([Term { many: false, ..term.clone() }].into());
+            let part = Typed::new(part, [Word::Constant(1)].into_iter().chain(arguments.words));
+            return Ok(self.ask(part, measure, misere, self.fail));
+        };
+        let key = self.coerce(Typed::tuple(key), &Type::Tuple(table.schema.types.clone().into()))?;
+        Ok(self.look_up(&table, &key.words))
+    }
+
+    /// Asks the engine, which may have a theorem, or must search.
+    fn ask(&mut self, position: Typed, measure: Measure, misere: bool, missing: Label) -> Word {
+        self.code.store_words(self.scratch(), &position.words);
+        let answer = helper!(self.reentrant, driver::ask, self.keep(Query::new(position.ty, measure, misere)));
+        self.code.require(Test::NotEqual, answer, MISSING, missing);
+        self.code.read(answer, Bounds::new(0, i64::MAX))
+    }
+
+    /// A rule has its tables' layouts built in, and is compiled again when they change. Other code reads them as it runs.
+    fn look_up(&mut self, table: &Rc<Table>, key: &[Word]) -> Word {
+        self.kept.push(table.clone());
+        let baked = self.rule.is_some();
+        if baked {
+            table.dependents.borrow_mut().push(Rc::downgrade(&self.stale));
+        }
+        let bounds = Bounds::new(0, if baked { table.ceiling.get() - 1 } else { MAX_ANSWER });
+        if table.dense.dimensions == 0 || (baked && table.dense.bytes() == 0) {
+            let answer = self.resolve(table, key);
+            return self.code.read(answer, bounds);
+        }
+        let (outside, unknown, checkpoint, cost) =
+            (self.code.cold_label(), self.code.cold_label(), self.code.checkpoint(), self.cost);
+        let address = self.cell_address(table, key, Some(outside));
+        let cell = if baked {
+            self.code.load(table.dense.cell_bytes.get() as usize, address, 0, Bounds::ANY)
+        } else {
+            let (cells, mask) = (self.code.load(4, address, 0, Bounds::ANY), self.load_cell(&table.dense.cell_mask));
+            self.code.op(Op::And, cells, mask)
+        };
+        let recurses = self.rule.as_ref().is_some_and(|rule| rule.inside && Rc::ptr_eq(&rule.table, table));
+        self.code.jump_if(Test::Equal, cell, 0, if recurses { unknown } else { outside });
+        self.code.widen_to(checkpoint);
+        let found = self.code.variable(cell);
+        let solved = |this: &mut Self, answer: Word| {
+            let cell = this.code.op(Op::Add, answer, 1);
+            this.code.set(found, cell);
+        };
+        self.aside(unknown, |this| {
+            let answer = this.code.call(Callee::Own(super::rule::SOLVER), key.to_vec());
+            this.guard(Test::NotEqual, answer, FAILED);
+            solved(this, answer);
+        });
+        self.aside(outside, |this| {
+            let answer = this.resolve(table, key);
+            solved(this, answer);
+        });
+        // Solving a position polls by itself.
+        self.cost = cost;
+        let cell = self.code.read(found, Bounds::new(1, bounds.high + 1));
+        self.code.op(Op::Subtract, cell, 1)
+    }
+
+    /// Without `outside`, the key must be in the box.
+    pub(super) fn cell_address(&mut self, table: &Table, key: &[Word], outside: Option<Label>) -> Word {
+        let (dense, baked) = (&table.dense, self.rule.is_some());
+        let field =
+            |this: &mut Self, cell: &std::cell::Cell<i64>| if baked { cell.get().into() } else { this.load_cell(cell) };
+        let mut address = field(self, &dense.address);
+        for (axis, coordinate) in key.iter().enumerate() {
+            if let Some(outside) = outside {
+                let extent = field(self, &dense.extents[axis]);
+                self.code.require(Test::Below, *coordinate, extent, outside);
+            }
+            let (stride, bytes) = (field(self, &dense.strides[axis]), field(self, &dense.cell_bytes));
+            let step = self.code.op(Op::Multiply, stride, bytes);
+            let offset = self.code.op(Op::Multiply, *coordinate, step);
+            address = self.code.op(Op::Add, address, offset);
+        }
+        address
+    }
+
+    fn resolve(&mut self, table: &Table, key: &[Word]) -> Word {
+        self.code.store_words(self.scratch(), key);
+        if self.rule.is_some() {
+            helper!(self.reentrant, driver::resolve, Word::address(table))
+        } else {
+            helper!(self.checked, driver::resolve_from_outside, Word::address(table))
+        }
+    }
+}

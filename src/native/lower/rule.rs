@@ -1,0 +1,247 @@
+//! A game's rule, fused with its table: each move is a look-up and a mark, and no position is ever built.
+
+use std::rc::Rc;
+
+use super::iterate::Order;
+use super::statement::Targets;
+use super::variables::{Scope, word_bounds};
+use super::{Lowered, Lowering, Stop, Typed, Unit, compile, helper};
+use crate::builtins::Measure;
+use crate::check::tree::{Expr, ExprKind};
+use crate::native::bounds::Bounds;
+use crate::native::ir::{Callee, Label, Op, Register, Test, Unary, Word};
+use crate::native::runtime::sequences;
+use crate::native::table::Table;
+use crate::native::types::Type;
+use crate::native::{Native, driver};
+
+/// The function that solves one position. It comes right after the entry.
+pub(super) const SOLVER: usize = 1;
+
+/// The marks for larger values would take too much of the stack.
+const HIGHEST_CEILING: i64 = 1 << 20;
+
+pub(super) struct Rule {
+    pub table: Rc<Table>,
+    /// Whether the code is for keys in the table's box. Then it stores its own answers, and calls itself directly.
+    pub inside: bool,
+}
+
+/// What a rule keeps of its successors' answers.
+#[derive(Clone, Copy)]
+enum Tally {
+    /// The values seen, as the bits of a word.
+    Bits(Register),
+    /// The values seen, as a byte each at this address.
+    Marks(Word),
+    /// Where to go on finding a lost successor.
+    Won(Label),
+    /// The best length among the lost successors, and the best among all.
+    Lengths(Register, Register),
+}
+
+/// The entry takes a key. For keys in the box, one more word says whether the position may not exist.
+pub(in crate::native) fn compile_rule(native: &Native, table: &Rc<Table>, inside: bool) -> Result<Unit, &'static str> {
+    if table.question.measure == Measure::Value && table.ceiling.get() > HIGHEST_CEILING {
+        return Err("its values pass a million");
+    }
+    compile(native, |this| {
+        this.rule = Some(Rule { table: Rc::clone(table), inside });
+        table.dependents.borrow_mut().push(Rc::downgrade(&this.stale));
+        let bounds: Vec<Bounds> = match inside {
+            true => table.dense.shape().iter().map(|extent| Bounds::new(0, extent - 1)).collect(),
+            false => table.schema.types.iter().flat_map(|ty| word_bounds(ty, Bounds::ANY)).collect(),
+        };
+        let (address, key) = (this.code.parameter(Bounds::ANY), std::cell::RefCell::new(Vec::new()));
+        let solve = |this: &mut Lowering, words: Vec<Word>| {
+            key.replace(words.clone());
+            this.solve_position(table, inside, &words)
+        };
+        this.separately(&bounds, solve, |this| {
+            if inside {
+                this.code.store_words(this.scratch(), &key.borrow());
+                helper!(this.pure, driver::unwound, Word::address(Rc::as_ptr(table)));
+            }
+        })?;
+        let key: Vec<Word> =
+            bounds.iter().zip(0..).map(|(bounds, index)| this.code.load(8, address, 8 * index, *bounds)).collect();
+        let (absent, present) = (this.code.label(), this.code.label());
+        if inside {
+            let doubtful = this.code.load_word(address, key.len());
+            this.code.jump_if(Test::Equal, doubtful, 0, present);
+            let arguments = this.arguments(table, &key);
+            this.path(|this| this.require_existence(native.program().game(table.question.game), arguments, absent))?;
+        }
+        this.code.place(present);
+        let answer = this.code.call(Callee::Own(SOLVER), key);
+        this.code.finish_with(answer);
+        this.code.place(absent);
+        this.code.finish_with(0);
+        Ok(())
+    })
+}
+
+impl Lowering<'_> {
+    fn arguments(&mut self, table: &Table, key: &[Word]) -> Vec<Typed> {
+        let mut varying =
+            Typed::new(Type::Tuple(table.schema.types.clone().into()), key.iter().copied()).fields().into_iter();
+        table
+            .fixed
+            .iter()
+            .filter_map(|fixed| fixed.clone().map_or_else(|| varying.next(), |value| Some(self.constant(value))))
+            .collect()
+    }
+
+    fn solve_position(&mut self, table: &Table, inside: bool, key: &[Word]) -> Lowered<()> {
+        let (question, context) = (table.question, self.native.context);
+        if inside {
+            let (stack, floor, deep) =
+                (self.code.stack_pointer(), self.load_cell(&context.search_floor), self.code.cold_label());
+            self.code.jump_if(Test::Less, stack, floor, deep);
+            self.aside(deep, Self::retry);
+        }
+        self.poll();
+        let (mark, allocations) = (self.load_cell(&context.arena.top), self.allocations);
+        let (tally, moves) = (self.start_tally(table), self.code.variable(0));
+        let arguments = self.arguments(table, key);
+        self.within(Scope::default(), arguments, |this| {
+            this.scope.returns = Some(this.meeting((3, 0)));
+            let mut sink = |this: &mut Self, target: &Expr| this.move_to(target, table, tally, moves);
+            this.path(|this| {
+                this.block(&this.native.program().game(question.game).body, &mut Targets::new(Order::ANY, &mut sink))
+            })?;
+            let returned = this.scope.returns.take().ok_or(Stop::Dead)?;
+            this.code.place(returned.label);
+            Ok(())
+        })?;
+        let answer = self.finish_tally(table, tally, moves);
+        if self.allocations > allocations {
+            self.release(mark);
+        }
+        let outgrown = self.code.cold_label();
+        self.code.require(Test::AtMost, answer, table.largest_answer(), outgrown);
+        self.aside(outgrown, |this| {
+            helper!(this.pure, driver::outgrow, Word::address(table), answer);
+            this.code.jump(this.fail);
+        });
+        if inside {
+            let (address, cell) = (self.cell_address(table, key, None), self.code.op(Op::Add, answer, 1));
+            self.code.store(table.dense.cell_bytes.get() as usize, address, 0, cell);
+            self.increase(&table.positions, 1.into());
+        }
+        if self.native.solver.statistics.detailed {
+            self.increase(&table.moves, moves.into());
+        }
+        self.code.finish_with(answer);
+        Ok(())
+    }
+
+    fn increase(&mut self, counter: &std::cell::Cell<i64>, by: Word) {
+        let count = self.load_cell(counter);
+        let count = self.code.op(Op::Add, count, by);
+        self.store_cell(counter, count);
+    }
+
+    fn start_tally(&mut self, table: &Table) -> Tally {
+        match (table.question.measure, table.ceiling.get()) {
+            (Measure::Value, ..=64) => Tally::Bits(self.code.variable(0)),
+            (Measure::Value, ceiling) => {
+                let marks = self.code.frame(ceiling as u32);
+                helper!(self.pure, sequences::clear_marks, marks, ceiling / 8);
+                Tally::Marks(marks)
+            }
+            (Measure::Wins, _) => Tally::Won(self.code.label()),
+            (measure, _) => {
+                let (lost, any) = length_rules(measure);
+                Tally::Lengths(self.code.variable(lost.1), self.code.variable(any.1))
+            }
+        }
+    }
+
+    fn move_to(&mut self, target: &Expr, table: &Table, tally: Tally, moves: Register) -> Lowered<()> {
+        let skip = self.code.label();
+        if let ExprKind::If(condition, then, otherwise) = &target.kind {
+            let other = self.code.label();
+            self.path(|this| this.require(condition, other).and_then(|()| this.move_to(then, table, tally, moves)))?;
+            self.code.jump(skip);
+            self.code.place(other);
+            self.path(|this| this.move_to(otherwise, table, tally, moves))?;
+        } else {
+            self.path(|this| {
+                let position = this.expression_or(target, Some(skip))?;
+                let answer = this.answer(position, table.question.measure, table.question.misere, skip)?;
+                // Nothing reads this count in normal play without `--stats`, so it is dropped.
+                if table.question.misere || this.native.solver.statistics.detailed {
+                    this.code.update(moves, Op::Add, 1);
+                }
+                this.note(answer, table, tally, skip);
+                Ok(())
+            })?;
+        }
+        self.code.place(skip);
+        Ok(())
+    }
+
+    fn note(&mut self, answer: Word, table: &Table, tally: Tally, done: Label) {
+        // A value at or past the ceiling cannot matter to a mex that stays below it.
+        match tally {
+            Tally::Bits(bits) => {
+                self.code.require(Test::Below, answer, 64, done);
+                let bit = self.code.op(Op::ShiftLeft, 1, answer);
+                self.code.update(bits, Op::Or, bit);
+            }
+            Tally::Marks(marks) => {
+                self.code.require(Test::Below, answer, table.ceiling.get(), done);
+                let address = self.code.op(Op::Add, marks, answer);
+                self.code.store(1, address, 0, 1);
+            }
+            Tally::Won(won) => self.code.jump_if(Test::Equal, answer, 0, won),
+            Tally::Lengths(lost, any) => {
+                let (among_lost, among_all) = length_rules(table.question.measure);
+                self.code.update(any, among_all.0, answer);
+                let wins = self.code.op(Op::And, answer, 1);
+                self.code.require(Test::Equal, wins, 0, done);
+                self.code.update(lost, among_lost.0, answer);
+            }
+        }
+    }
+
+    fn finish_tally(&mut self, table: &Table, tally: Tally, moves: Register) -> Word {
+        let (answer, done) = (self.code.variable(i64::from(table.question.misere)), self.code.label());
+        if table.question.misere {
+            self.code.jump_if(Test::Equal, moves, 0, done);
+        }
+        let found = match tally {
+            Tally::Bits(bits) => {
+                let unseen = self.code.op(Op::Xor, bits, -1);
+                self.code.unary(Unary::TrailingZeros, unseen, Bounds::new(0, 64))
+            }
+            Tally::Marks(marks) => helper!(self.pure, sequences::first_unmarked, marks, table.ceiling.get() / 8),
+            Tally::Won(won) => {
+                self.code.set(answer, 0);
+                self.code.jump(done);
+                self.code.place(won);
+                1.into()
+            }
+            Tally::Lengths(lost, any) => {
+                let ((_, no_loser), (_, no_move)) = length_rules(table.question.measure);
+                self.code.jump_if(Test::Equal, any, no_move, done);
+                let chosen = self.code.label();
+                self.code.jump_if(Test::NotEqual, lost, no_loser, chosen);
+                self.code.set(lost, any);
+                self.code.place(chosen);
+                let longer = self.code.op(Op::Add, lost, 2);
+                self.code.op(Op::Xor, longer, 1)
+            }
+        };
+        self.code.set(answer, found);
+        self.code.place(done);
+        self.code.current(answer)
+    }
+}
+
+/// How the winner picks among the lost successors and the loser among all, each with the value for none yet.
+fn length_rules(measure: Measure) -> ((Op, i64), (Op, i64)) {
+    let (longest, shortest) = ((Op::Max, -1), (Op::Min, i64::MAX));
+    if measure == Measure::Steps { (longest, shortest) } else { (shortest, longest) }
+}

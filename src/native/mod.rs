@@ -1,0 +1,98 @@
+//! Native code for hot rules and loops, fused with memo tables of its own.
+
+mod bounds;
+mod driver;
+mod emit;
+mod hot;
+mod ir;
+mod line;
+mod lower;
+mod machine_code;
+mod runtime;
+mod sweep;
+mod table;
+mod tables;
+mod types;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use crate::budget::{Budget, stack_pointer};
+use crate::check::Program;
+use crate::solve::Solver;
+use crate::value::Value;
+use runtime::Context;
+pub(crate) use table::Question;
+
+/// Interpreted steps after which code is compiled. Compiling costs about as much as ten times this.
+const HOT: u64 = 2000;
+
+/// A view of the engine's parts, like `Solver`.
+pub(crate) struct Native<'e> {
+    solver: Solver<'e>,
+    state: &'e State,
+    context: &'e Context,
+    theorems: &'e dyn Theorems,
+}
+
+pub(crate) trait Theorems {
+    /// Whether a theorem answers the question for all positions with these fixed arguments, so that no table should.
+    fn answer(&self, question: Question, fixed: &[Option<Value>]) -> bool;
+}
+
+/// All the compiled code and its tables.
+pub(crate) struct State {
+    hot: u64,
+    tables: RefCell<tables::Tables>,
+    spots: RefCell<Vec<Rc<hot::Spot>>>,
+    constants: lower::Constants,
+    /// How many drivers are running, one inside the other.
+    nesting: Cell<usize>,
+    context: Box<Context>,
+}
+
+impl State {
+    /// `None` if the system refuses the memory to work in.
+    pub fn new(budget: &Budget, eager: bool) -> Option<Self> {
+        Some(Self {
+            hot: if eager { 0 } else { HOT },
+            tables: RefCell::default(),
+            spots: RefCell::default(),
+            constants: lower::Constants::default(),
+            nesting: Cell::new(0),
+            context: Context::new((budget.usable_memory() / 16).min(1 << 30) as usize)?,
+        })
+    }
+}
+
+/// Compiled functions recurse this deep before they leave it to the interpreter to find out why.
+const CALL_STACK_BYTES: usize = 256 << 20;
+
+impl<'e> Native<'e> {
+    pub fn new(solver: Solver<'e>, state: &'e State, theorems: &'e dyn Theorems) -> Self {
+        Self { solver, state, context: &state.context, theorems }
+    }
+
+    fn budget(&self) -> &'e Budget {
+        self.solver.interpreter.budget
+    }
+
+    fn program(&self) -> &'e Program {
+        self.solver.interpreter.program
+    }
+
+    /// Runs `job` with the context ready for compiled code, and then frees all that it allocated.
+    #[inline]
+    fn hosting<T>(&self, job: impl FnOnce() -> T) -> T {
+        let context = self.context;
+        let floor = stack_pointer().saturating_sub(CALL_STACK_BYTES).max(self.budget().stack_floor());
+        let outer = (context.host.replace(std::ptr::from_ref(self) as i64), context.call_floor.replace(floor as i64));
+        let marks = (context.arena.top.get(), context.pile.top.get());
+        let outcome = job();
+        context.arena.release(marks.0);
+        context.pile.top.set(marks.1);
+        context.host.set(outer.0);
+        context.call_floor.set(outer.1);
+        outcome
+    }
+}

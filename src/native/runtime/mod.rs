@@ -1,0 +1,110 @@
+//! What compiled code calls, and the state that it shares with them.
+//!
+//! A helper that returns `FAILED` makes the code give up. The interpreter then redoes the work exactly, or finds the
+//! error and reports it, so no helper explains anything. A helper that gives several words leaves them in `scratch`.
+
+pub(super) mod callout;
+pub(super) mod convert;
+pub(super) mod held;
+pub(super) mod memory;
+pub(super) mod numbers;
+pub(super) mod sequences;
+
+use std::cell::{Cell, RefCell};
+
+use super::Native;
+use super::table::Trail;
+use crate::diagnostic::{Diagnostic, Result};
+use memory::Arena;
+
+pub(super) const FAILED: i64 = -1;
+pub(super) const SCRATCH_WORDS: usize = 64;
+
+/// Compiled code has these fields' addresses built in.
+pub(super) struct Context {
+    /// The address of the `Native` that entered the code, which the code passes to each helper.
+    pub host: Cell<i64>,
+    pub arena: Arena,
+    /// Where a list's items wait until it is complete, since making an item may itself allocate.
+    pub pile: Arena,
+    pub scratch: [Cell<i64>; SCRATCH_WORDS],
+    /// Below this address, a rule does not go on to another position but hands it to the driver.
+    pub search_floor: Cell<i64>,
+    /// Below this address, a function gives up.
+    pub call_floor: Cell<i64>,
+    pub reason: RefCell<Reason>,
+    /// The positions whose code has given up, the innermost first.
+    pub unwound: RefCell<Trail>,
+}
+
+/// Why the code gave up.
+#[derive(Default)]
+pub(super) enum Reason {
+    /// An overflow, an error or a value of an unforeseen kind: the innermost position needs the interpreter.
+    #[default]
+    Bail,
+    /// The stack ran low, or a table has moved. The same work can be tried again.
+    Retry,
+    Stop(Diagnostic),
+}
+
+impl Context {
+    pub fn new(arena_bytes: usize) -> Option<Box<Self>> {
+        Some(Box::new(Self {
+            host: Cell::new(0),
+            arena: Arena::new(arena_bytes)?,
+            pile: Arena::new(arena_bytes)?,
+            scratch: [const { Cell::new(0) }; SCRATCH_WORDS],
+            search_floor: Cell::new(0),
+            call_floor: Cell::new(0),
+            reason: RefCell::default(),
+            unwound: RefCell::default(),
+        }))
+    }
+
+    #[inline]
+    pub fn give(&self, words: &[i64]) -> i64 {
+        self.scratch.iter().zip(words).for_each(|(cell, word)| cell.set(*word));
+        0
+    }
+
+    /// A copy, since the next helper overwrites them.
+    #[inline]
+    pub fn given(&self, count: usize) -> convert::Words {
+        self.scratch[..count].iter().map(Cell::get).collect()
+    }
+
+    pub fn fail(&self, reason: Reason) -> i64 {
+        self.reason.replace(reason);
+        FAILED
+    }
+
+    /// The result, or a failure that carries its error.
+    pub fn or_stop(&self, outcome: Result<i64>) -> i64 {
+        outcome.unwrap_or_else(|error| self.fail(Reason::Stop(error)))
+    }
+}
+
+pub(super) extern "C" fn poll(native: &Native) -> i64 {
+    native.context.or_stop(native.budget().poll().map(|()| 0))
+}
+
+pub(super) extern "C" fn release(native: &Native, mark: i64) -> i64 {
+    native.context.arena.release(mark);
+    0
+}
+
+pub(super) extern "C" fn retry(native: &Native) -> i64 {
+    native.context.fail(Reason::Retry)
+}
+
+pub(super) extern "C" fn input_mark(native: &Native) -> i64 {
+    native.solver.interpreter.console.mark() as i64
+}
+
+pub(super) extern "C" fn read_int(native: &Native) -> i64 {
+    match native.solver.interpreter.console.integer(native.budget()) {
+        Ok(crate::value::Value::Int(number)) => native.context.give(&[number]),
+        _ => FAILED,
+    }
+}

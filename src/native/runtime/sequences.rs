@@ -1,0 +1,152 @@
+//! Operations on sequences that lie in the arena. Lengths are in items, and `width` is the words in one item.
+
+use std::cmp::Ordering;
+
+use super::FAILED;
+use super::memory::{Heap, words, words_mut};
+use crate::native::Native;
+
+/// Allocates the words, and gives their address once `fill` has set them.
+#[inline]
+pub(super) fn build(native: &Native, count: usize, fill: impl FnOnce(&mut [i64])) -> i64 {
+    native.context.arena.allocate(count).map_or(FAILED, |address| {
+        fill(words_mut(address, count));
+        address
+    })
+}
+
+/// These three count in words.
+pub(in crate::native) extern "C" fn copy(native: &Native, address: i64, count: usize) -> i64 {
+    build(native, count, |copy| copy.copy_from_slice(words(address, count)))
+}
+
+pub(in crate::native) extern "C" fn concatenate(
+    native: &Native,
+    a: i64,
+    a_count: usize,
+    b: i64,
+    b_count: usize,
+) -> i64 {
+    let (arena, a_end) = (&native.context.arena, a + 8 * a_count as i64);
+    // A list that ends where the arena does grows in place, which makes appending in a loop linear.
+    if a_end == b && b + 8 * b_count as i64 == arena.top.get() {
+        return a;
+    }
+    if a_end == arena.top.get() {
+        return if copy(native, b, b_count) == FAILED { FAILED } else { a };
+    }
+    build(native, a_count + b_count, |joined| {
+        joined[..a_count].copy_from_slice(words(a, a_count));
+        joined[a_count..].copy_from_slice(words(b, b_count));
+    })
+}
+
+pub(in crate::native) extern "C" fn repeat(native: &Native, address: i64, count: usize, times: usize) -> i64 {
+    build(native, count.saturating_mul(times), |all| {
+        all.chunks_exact_mut(count.max(1)).for_each(|one| one.copy_from_slice(words(address, count)));
+    })
+}
+
+/// 0, 1 or 2 for less, equal or greater. Counts in words.
+pub(in crate::native) extern "C" fn order(_: &Native, a: i64, a_count: usize, b: i64, b_count: usize) -> i64 {
+    words(a, a_count).cmp(words(b, b_count)) as i64 + 1
+}
+
+pub(in crate::native) extern "C" fn has_substring(
+    _: &Native,
+    text: i64,
+    length: usize,
+    part: i64,
+    count: usize,
+) -> i64 {
+    let part = words(part, count);
+    (count == 0 || words(text, length).windows(count).any(|window| window[0] == part[0] && window == part)).into()
+}
+
+/// Whether the set has the item that is in `scratch`.
+pub(in crate::native) extern "C" fn set_has(native: &Native, set: i64, length: usize, width: usize) -> i64 {
+    let (all, wanted) = (words(set, length * width), native.context.given(width));
+    let (mut low, mut high) = (0, length);
+    while low < high {
+        let middle = low.midpoint(high);
+        match all[middle * width..][..width].cmp(&wanted) {
+            Ordering::Less => low = middle + 1,
+            Ordering::Equal => return 1,
+            Ordering::Greater => high = middle,
+        }
+    }
+    0
+}
+
+/// Merges the two sets that are in `scratch`, and leaves the result there. The bits of `keeps` are those of
+/// `set_operator_keeps`.
+pub(in crate::native) extern "C" fn merge(native: &Native, width: usize, keeps: u64) -> i64 {
+    let given = native.context.given(4);
+    let (mut a, mut b) = (words(given[0], given[1] as usize * width), words(given[2], given[3] as usize * width));
+    let mut filled = 0;
+    let address = build(native, a.len() + b.len(), |merged| {
+        while !a.is_empty() || !b.is_empty() {
+            let order = if a.is_empty() || b.is_empty() { b.len().cmp(&a.len()) } else { a[..width].cmp(&b[..width]) };
+            if keeps >> (order as i64 + 1) & 1 == 1 {
+                let kept = if order.is_le() { a } else { b };
+                merged[filled..][..width].iter_mut().zip(kept).for_each(|(slot, word)| *slot = *word);
+                filled += width;
+            }
+            a = &a[if order.is_le() { width } else { 0 }..];
+            b = &b[if order.is_ge() { width } else { 0 }..];
+        }
+    });
+    if address == FAILED { FAILED } else { native.context.give(&[address, (filled / width) as i64]) }
+}
+
+/// Sorts a list that nothing else refers to, and gives its length, less the repeats if they are to go.
+pub(in crate::native) extern "C" fn sort(_: &Native, address: i64, length: usize, width: usize, distinct: i64) -> i64 {
+    let all = words_mut(address, length * width);
+    match width {
+        1 => all.sort_unstable(),
+        2 => all.as_chunks_mut::<2>().0.sort_unstable(),
+        _ => {
+            let mut items: Vec<&[i64]> = all.chunks_exact(width).collect();
+            items.sort_unstable();
+            let sorted = items.concat();
+            all.copy_from_slice(&sorted);
+        }
+    }
+    let mut kept = 0;
+    for index in 0..length {
+        if distinct == 0 || kept == 0 || all[index * width..][..width] != all[(kept - 1) * width..][..width] {
+            all.copy_within(index * width..(index + 1) * width, kept * width);
+            kept += 1;
+        }
+    }
+    kept as i64
+}
+
+/// Steps ascending indices below `limit` on to the next combination. Gives 0 after the last.
+pub(in crate::native) extern "C" fn next_combination(_: &Native, address: i64, size: usize, limit: usize) -> i64 {
+    let chosen = words_mut(address, size);
+    let Some(place) = (0..size).rfind(|place| (chosen[*place] as usize) < limit - size + place) else { return 0 };
+    let first = chosen[place] + 1;
+    chosen[place..].iter_mut().zip(first..).for_each(|(slot, index)| *slot = index);
+    1
+}
+
+pub(in crate::native) extern "C" fn mex(_: &Native, address: i64, length: usize) -> i64 {
+    let mut seen = smallvec::SmallVec::<[bool; 256]>::from_elem(false, length + 1);
+    words(address, length).iter().for_each(|value| seen[(*value as usize).min(length)] = true);
+    seen[..length].iter().take_while(|seen| **seen).count() as i64
+}
+
+/// The marks of a rule are one byte for each value, in so many words.
+pub(in crate::native) extern "C" fn clear_marks(_: &Native, address: i64, count: usize) -> i64 {
+    words_mut(address, count).fill(0);
+    0
+}
+
+pub(in crate::native) extern "C" fn first_unmarked(_: &Native, address: i64, count: usize) -> i64 {
+    const ALL_MARKED: i64 = 0x0101_0101_0101_0101;
+    let marks = words(address, count);
+    let full = marks.iter().take_while(|word| **word == ALL_MARKED).count();
+    let partial = marks.get(full).map_or(0, |word| word.to_ne_bytes().iter().take_while(|mark| **mark == 1).count());
+    (8 * full + partial) as i64
+}

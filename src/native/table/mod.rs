@@ -1,0 +1,161 @@
+//! Memo tables: a dense box of small integer keys, and a hash table for every other key.
+
+mod dense;
+mod hashed;
+mod key;
+mod trail;
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use super::lower::Unit;
+use super::types::Type;
+use crate::budget::Budget;
+use crate::builtins::Measure;
+use crate::diagnostic::{Result, Span};
+use crate::value::{GameId, Value};
+pub(super) use dense::{Dense, MAX_DIMENSIONS};
+use hashed::Hashed;
+pub(super) use key::{Key, Schema};
+pub(super) use trail::Trail;
+
+/// What is asked of a game's positions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Question {
+    pub game: GameId,
+    pub measure: Measure,
+    pub misere: bool,
+}
+
+/// A box may have this many cells for each position solved. A hashed entry costs about half as many bytes.
+const CELLS_PER_POSITION: u64 = 64;
+const FREE_CELLS: u64 = 1 << 16;
+
+pub(super) struct Table {
+    /// Its place in the list of all tables.
+    pub index: usize,
+    pub question: Question,
+    /// For each parameter, its value if all of the table's positions share it. The others make up the key.
+    pub fixed: Vec<Option<Value>>,
+    pub schema: Schema,
+    pub dense: Dense,
+    hashed: RefCell<Hashed>,
+    /// Every answer so far is below this power of two, and the code is built on that.
+    pub ceiling: Cell<i64>,
+    pub positions: Cell<i64>,
+    pub moves: Cell<i64>,
+    pub bails: Cell<i64>,
+    /// The code for keys outside the box, and for those inside.
+    pub code: [RefCell<Option<Rc<Unit>>>; 2],
+    /// The stale flags of the code that has this table's layout built in.
+    pub dependents: RefCell<Vec<Weak<Cell<bool>>>>,
+    /// Why the interpreter must solve its positions after all.
+    pub refusal: RefCell<Option<(String, Span)>>,
+    /// The first place where its code calls the interpreter.
+    pub callout: Cell<Option<Span>>,
+    pub swept: Cell<bool>,
+}
+
+impl Table {
+    pub fn new(index: usize, question: Question, fixed: Vec<Option<Value>>, key: Vec<Type>) -> Self {
+        let schema = Schema::new(key);
+        Self {
+            index,
+            question,
+            fixed,
+            dense: Dense::new(if schema.is_flat() && schema.width() <= MAX_DIMENSIONS { schema.width() } else { 0 }),
+            schema,
+            hashed: RefCell::default(),
+            ceiling: Cell::new(if question.measure == Measure::Wins { 2 } else { 64 }),
+            positions: Cell::new(0),
+            moves: Cell::new(0),
+            bails: Cell::new(0),
+            code: Default::default(),
+            dependents: RefCell::default(),
+            refusal: RefCell::default(),
+            callout: Cell::new(None),
+            swept: Cell::new(false),
+        }
+    }
+
+    pub fn is_refused(&self) -> bool {
+        self.refusal.borrow().is_some()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.dense.bytes() + self.hashed.borrow().bytes() + self.schema.bytes()
+    }
+
+    #[inline]
+    pub fn get_hashed(&self, key: &[u32]) -> Option<i64> {
+        self.hashed.borrow().get(key)
+    }
+
+    /// The answer must be at most `MAX_ANSWER`.
+    pub fn insert(&self, words: &[i64], key: &[u32], answer: i64, budget: &Budget) -> Result<()> {
+        self.admit(answer, budget)?;
+        self.positions.set(self.positions.get() + 1);
+        match self.dense.index_of(words) {
+            Some(index) => self.dense.set(index, answer),
+            None => {
+                self.dense.note_outside(words);
+                self.hashed.borrow_mut().insert(key, answer, budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The largest answer that the table takes as it is.
+    pub fn largest_answer(&self) -> i64 {
+        (self.ceiling.get() - 1).min(self.dense.largest_answer())
+    }
+
+    /// Makes room for answers up to this one.
+    pub fn admit(&self, answer: i64, budget: &Budget) -> Result<()> {
+        if answer <= self.largest_answer() {
+            return Ok(());
+        }
+        self.dense.widen_for(answer, budget)?;
+        while self.ceiling.get() <= answer {
+            self.ceiling.set(self.ceiling.get() * 4);
+        }
+        self.retire_code();
+        Ok(())
+    }
+
+    /// Grows the box to take in a key that is about to be solved, if enough of it would be used.
+    #[inline]
+    pub fn make_room(&self, words: &[i64], budget: &Budget) {
+        let affordable = FREE_CELLS + CELLS_PER_POSITION * self.positions.get() as u64;
+        if let Some(extents) = self.dense.extents_for(words, affordable) {
+            // Without the memory for it, the hash table goes on serving.
+            let _ = self.reshape(&extents, budget);
+        }
+    }
+
+    pub fn reshape(&self, extents: &[i64], budget: &Budget) -> Result<()> {
+        self.dense.reshape(extents, budget)?;
+        self.retire_code();
+        self.hashed.borrow_mut().retain(|key, answer| {
+            let index = self.dense.index_of(&self.schema.flat_words(key));
+            index.inspect(|index| self.dense.set(*index, answer)).is_none()
+        });
+        Ok(())
+    }
+
+    pub fn retire_code(&self) {
+        self.dependents.take().iter().filter_map(Weak::upgrade).for_each(|stale| stale.set(true));
+    }
+
+    /// Frees everything. No code may be running.
+    pub fn clear(&self) {
+        self.retire_code();
+        self.code.iter().for_each(|code| drop(code.take()));
+        self.dense.clear();
+        self.hashed.take();
+        self.positions.set(0);
+    }
+}
+
+/// The largest answer that any table takes.
+pub(super) const MAX_ANSWER: i64 = u32::MAX as i64 - 1;

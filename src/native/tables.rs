@@ -1,0 +1,194 @@
+//! Finds or makes the table for a position. Arguments that no move changes select a table and stay out of its keys.
+
+use std::rc::Rc;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::table::{Question, Table};
+use super::types::Type;
+use super::{Native, State};
+use crate::check::tree::{ExprKind, FunctionId, Variable};
+use crate::check::{Node, Program};
+use crate::diagnostic::Span;
+use crate::value::{Atom, GameId, Value};
+
+/// An entry of a line of play has room for this many table numbers.
+const MAX_TABLES: usize = 1 << 24;
+
+/// After this many small tables, a game's integer parameters join its keys, so that one compilation serves them all.
+const MANY_TABLES: usize = 16;
+const SMALL_TABLE: i64 = 20_000;
+
+#[derive(Default)]
+pub(super) struct Tables {
+    pub all: Vec<Rc<Table>>,
+    current: HashMap<(Question, Vec<Option<Value>>), Rc<Table>>,
+    games: HashMap<GameId, Family>,
+}
+
+/// One game's tables.
+pub(super) struct Family {
+    fixed: Rc<[bool]>,
+    pub tables: Vec<Rc<Table>>,
+    /// Interpreted steps spent on the game since it last got a table.
+    pub heat: u64,
+}
+
+/// What `--stats` shows of one table.
+pub(crate) struct Summary {
+    pub game: GameId,
+    pub method: Option<&'static str>,
+    pub positions: u64,
+    pub moves: u64,
+    pub bytes: u64,
+    /// What keeps it from running faster, and where.
+    pub remark: Option<(String, Span)>,
+}
+
+impl State {
+    pub fn summaries(&self) -> Vec<Summary> {
+        let summary = |table: &Rc<Table>| Summary {
+            game: table.question.game,
+            method: (table.positions.get() > table.bails.get()).then_some(match table.dense.bytes() {
+                _ if table.swept.get() => "native code, swept upward",
+                0 => "native code, hash table",
+                _ => "native code, dense table",
+            }),
+            positions: (table.positions.get() - table.bails.get()).max(0) as u64,
+            moves: table.moves.get() as u64,
+            bytes: table.bytes() as u64,
+            remark: match (table.refusal.borrow().clone(), table.callout.get()) {
+                (Some((reason, span)), _) => Some((format!("not compiled, because {reason}"), span)),
+                (None, callout) => {
+                    callout.map(|span| ("the native code calls the interpreter for this".to_owned(), span))
+                }
+            },
+        };
+        self.tables.borrow().all.iter().map(summary).collect()
+    }
+
+    /// Frees the tables that `stale` picks by their game. No code may be running.
+    pub fn forget(&self, stale: impl Fn(GameId) -> bool) {
+        let mut tables = self.tables.borrow_mut();
+        tables.all.iter().filter(|table| stale(table.question.game)).for_each(|table| table.clear());
+        tables.current.retain(|(question, _), _| !stale(question.game));
+        tables.games.retain(|game, _| !stale(*game));
+    }
+}
+
+impl Native<'_> {
+    pub(super) fn family<T>(&self, game: GameId, with: impl FnOnce(&mut Family) -> T) -> T {
+        let new = || Family { fixed: unchanging(self.program(), game).into(), tables: Vec::new(), heat: 0 };
+        with(self.state.tables.borrow_mut().games.entry(game).or_insert_with(new))
+    }
+
+    pub(super) fn fixed_parameters(&self, game: GameId) -> Rc<[bool]> {
+        self.family(game, |family| Rc::clone(&family.fixed))
+    }
+
+    /// The arguments that select the position's table, and those that make its key.
+    pub(super) fn divide(&self, atom: &Atom) -> (Vec<Option<Value>>, Vec<Value>) {
+        let is_fixed = self.fixed_parameters(atom.game.id);
+        let arguments = atom.arguments.iter().zip(is_fixed.iter());
+        let fixed = arguments.clone().map(|(argument, fixed)| fixed.then(|| argument.clone())).collect();
+        (fixed, arguments.filter(|(_, fixed)| !**fixed).map(|(argument, _)| argument.clone()).collect())
+    }
+
+    pub(super) fn existing_table(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<Table>> {
+        self.state.tables.borrow().current.get(&(question, fixed.to_vec())).cloned()
+    }
+
+    /// A table for keys of these types. A boxed key is expected to turn out to be of the type that the table has.
+    pub(super) fn table(&self, question: Question, fixed: Vec<Option<Value>>, types: &[Type]) -> Option<Rc<Table>> {
+        let Some(table) = self.existing_table(question, &fixed) else {
+            return self.wider_table(question, fixed, types);
+        };
+        let expected = |(own, given): (&Type, &Type)| {
+            if *given == Type::Boxed && !own.is_vague() { own.clone() } else { given.clone() }
+        };
+        self.wider_table(question, fixed, &table.schema.types.iter().zip(types).map(expected).collect::<Vec<Type>>())
+    }
+
+    /// A table whose keys can be of these types too. One that is replaced stays valid for whoever still uses it.
+    pub(super) fn wider_table(
+        &self,
+        question: Question,
+        fixed: Vec<Option<Value>>,
+        types: &[Type],
+    ) -> Option<Rc<Table>> {
+        let mut types: Vec<Type> = types.iter().map(Type::as_key).collect();
+        if let Some(old) = self.existing_table(question, &fixed) {
+            types = types.iter().zip(&old.schema.types).map(|(given, own)| given.join(own)).collect();
+            if types == old.schema.types {
+                return Some(old);
+            }
+            old.retire_code();
+        }
+        let index = self.state.tables.borrow().all.len();
+        if index == MAX_TABLES || types.iter().map(Type::width).sum::<usize>() > super::runtime::SCRATCH_WORDS / 2 {
+            return None;
+        }
+        let table = Rc::new(Table::new(index, question, fixed.clone(), types));
+        self.family(question.game, |family| family.add(&table));
+        let mut tables = self.state.tables.borrow_mut();
+        tables.all.push(Rc::clone(&table));
+        tables.current.insert((question, fixed), Rc::clone(&table));
+        Some(table)
+    }
+}
+
+impl Family {
+    fn add(&mut self, table: &Rc<Table>) {
+        self.heat = 0;
+        self.tables.push(Rc::clone(table));
+        let positions = || self.tables.iter().map(|table| table.positions.get()).sum::<i64>();
+        if self.tables.len() == MANY_TABLES && positions() < SMALL_TABLE * MANY_TABLES as i64 {
+            self.fixed = table.fixed.iter().map(|value| !matches!(value, None | Some(Value::Int(_)))).collect();
+        }
+    }
+}
+
+/// The parameters that reach every mention of the game unchanged, through any functions and other games.
+///
+/// Nothing but speed rests on this: a move that did change one would just lead to another table.
+fn unchanging(program: &Program, game: GameId) -> Vec<bool> {
+    #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+    enum Body {
+        Game(GameId),
+        Function(FunctionId),
+    }
+    let count = program.game(game).signature.parameters.len();
+    let mut fixed = vec![true; count];
+    // Each body to visit, with the game's parameter that each of its own stands for.
+    let mut unvisited: Vec<(Body, Vec<Option<usize>>)> = vec![(Body::Game(game), (0..count).map(Some).collect())];
+    let mut seen: HashSet<(Body, Vec<Option<usize>>)> = HashSet::new();
+    while let Some((body, origins)) = unvisited.pop().filter(|_| seen.len() < 1000) {
+        let block = match body {
+            Body::Game(id) => &program.game(id).body,
+            Body::Function(id) => &program.function(id).body,
+        };
+        Node::Block(block).each_expression(&mut |expr| {
+            let (callee, arguments) = match &expr.kind {
+                ExprKind::Position(id, arguments) => (Body::Game(*id), arguments),
+                ExprKind::Call(id, arguments) => (Body::Function(*id), arguments),
+                _ => return,
+            };
+            let origin = |argument: &crate::check::tree::Expr| match argument.kind {
+                ExprKind::Variable(Variable::Local(slot)) => origins.get(slot).copied().flatten(),
+                _ => None,
+            };
+            let passed: Vec<Option<usize>> = arguments.iter().map(origin).collect();
+            if callee == Body::Game(game) {
+                fixed
+                    .iter_mut()
+                    .zip(&passed)
+                    .enumerate()
+                    .for_each(|(index, (fixed, origin))| *fixed &= *origin == Some(index));
+            } else if seen.insert((callee, passed.clone())) {
+                unvisited.push((callee, passed));
+            }
+        });
+    }
+    // A game that never leads back to itself would get a table for each position.
+    if fixed.iter().all(|fixed| *fixed) { vec![false; count] } else { fixed }
+}
