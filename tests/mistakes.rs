@@ -1,0 +1,20 @@
+//! Each block of `mistakes.txt` is a program with a mistake. Its snapshot shows the program, the message and the status.
+
+mod support;
+
+use support::{folder_with, read, run_in};
+
+#[test]
+fn each_mistake_gets_its_message() {
+    let mut transcript = String::new();
+    for block in read("tests/mistakes.txt").split("=== ").skip(1) {
+        let (heading, program) = block.split_once('\n').unwrap();
+        let folder = folder_with(&[("rules.game", program.as_bytes())]);
+        let run = run_in(folder.path(), &[heading.split_once(' ').unwrap().1, "rules.game"], b"");
+        assert!(run.status != 0 && run.errors.contains("rules.game:"), "{heading}: {run:?}");
+        transcript += &format!("=== {heading}\n{program}--- status {}\n{}\n", run.status, run.errors);
+    }
+    // How far a runaway line gets before it is stopped depends on the size of compiled frames.
+    let unsteady = |line: &str| ["no end in sight", "[1, 2]) → ", "while solving g(2"].iter().any(|mark| line.contains(mark));
+    insta::assert_snapshot!(transcript.lines().filter(|line| !unsteady(line)).collect::<Vec<_>>().join("\n"));
+}
