@@ -31,7 +31,7 @@ fn templates(kind: Kind) -> &'static [&'static str] {
             "($L + [$I])[0]", "$L[$s]", "$P[0]", "$P[1]", "$P[$I % 2]", "ord(($T + \"a\")[0])", "nim_mul($s, abs($I))",
             "(if $B then $I else $I)", "<v|sum($I for $v in $Q)>", "<v|count($v for $v in $Q if $B)>",
             "<v|product($I for $v in $Q)>", "<v|max($I for $v in 0..3)>", "<v|sum($I for ($v, _) in $A)>",
-            "<v|sum($I for (_, $v) in enumerate($O))>", "<v|first($I for $v in 0.. if $v > 2)>", "sg(nim(abs($I)))",
+            "<v|sum($I for (_, $v) in enumerate($O))>", "<v|first($I for $v in 0.. if $v > 2)>", "sg(nim($I % 20))",
             "sum(sum(row) for row in $N)", "pow_mod($I, $s, 7)", "sg(kayles($s) + bash($s, 2))",
         ],
         Bool => &[
