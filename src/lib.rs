@@ -28,6 +28,8 @@ mod native;
 
 mod theory;
 
+mod view;
+
 mod engine;
 
 mod cli;

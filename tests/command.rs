@@ -47,8 +47,12 @@ fn a_million_numbers_are_ordinary_input() {
 #[test]
 fn input_is_read_once_when_compiled_code_hands_back() {
     let input = format!("{} {} 5", "1 ".repeat(9000), "9".repeat(30));
-    for code in ["sum(read_int() for _ in 1..9002)", "var t = 0\nfor _ in 1..4501 { t += read_int() + read_int() }\nt"] {
-        assert_eq!(run_in(support::root(), &["eval", code], input.as_bytes()).output, "1000000000000000000000000009004\n");
+    for code in ["sum(read_int() for _ in 1..9002)", "var t = 0\nfor _ in 1..4501 { t += read_int() + read_int() }\nt"]
+    {
+        assert_eq!(
+            run_in(support::root(), &["eval", code], input.as_bytes()).output,
+            "1000000000000000000000000009004\n"
+        );
     }
 }
 
@@ -62,7 +66,10 @@ fn bad_input_is_reported_with_its_line() {
 fn use_is_relative_and_loads_definitions_only() {
     let folder = folder_with(&[
         ("main.game", b"use \"lib/a.game\"\nuse \"lib/b.game\"\neven(base)\n"),
-        ("lib/a.game", b"use \"b.game\"\nlet base = 10\nlet unused = 1 / 0\nprint(\"no\")\nfn even(n) = n == 0 or odd(n - 1)\n"),
+        (
+            "lib/a.game",
+            b"use \"b.game\"\nlet base = 10\nlet unused = 1 / 0\nprint(\"no\")\nfn even(n) = n == 0 or odd(n - 1)\n",
+        ),
         ("lib/b.game", b"use \"a.game\"\nfn odd(n) = n != 0 and even(n - 1)\n"),
     ]);
     assert_eq!(run_in(folder.path(), &["main.game"], b"").output, "true\n");
@@ -94,7 +101,10 @@ fn tests_are_reported_in_order_on_any_number_of_threads() {
     ]);
     for threads in ["1", "2"] {
         let run = run_in(folder.path(), &["test", "t", "--threads", threads], b"");
-        assert_eq!(run.output, "t/a.game\n  ok    slow\n  FAIL  wrong\nt/b.game\nhello\n  ok    quick\n2 passed, 1 failed\n");
+        assert_eq!(
+            run.output,
+            "t/a.game\n  ok    slow\n  FAIL  wrong\nt/b.game\nhello\n  ok    quick\n2 passed, 1 failed\n"
+        );
         assert_eq!(run.status, 1);
     }
 }
@@ -108,12 +118,19 @@ fn check_runs_nothing() {
 
 #[test]
 fn limits_stop_every_road_with_status_3() {
-    let endless = ["while true { }", "first(n for n in 0.. if n < 0)", "game g(n) { move 0 for _ in 1..n if n % 7 == 9 }\nsg(g(10 ** 17))"];
+    let endless = [
+        "while true { }",
+        "first(n for n in 0.. if n < 0)",
+        "game g(n) { move 0 for _ in 1..n if n % 7 == 9 }\nsg(g(10 ** 17))",
+    ];
     for (code, flag) in endless.iter().flat_map(|code| [(code, "--stats"), (code, "--plain")]) {
         let run = run(&["eval", code, "--time-limit", "0.2", flag]);
         assert!(run.status == 3 && run.errors.contains("--time-limit") && run.errors.contains("<eval>:"), "{run:?}");
     }
-    for code in ["var xs = []\nwhile true { xs += [[1]] }", "game g(s) { move g(3 * s % 10 ** 15 + k) for k in 1..9 }\nsg(g(1))"] {
+    for code in [
+        "var xs = []\nwhile true { xs += [[1]] }",
+        "game g(s) { move g(3 * s % 10 ** 15 + k) for k in 1..9 }\nsg(g(1))",
+    ] {
         let run = run(&["eval", code, "--memory-limit", "150M"]);
         assert!(run.status == 3 && run.errors.contains("--memory-limit"), "{run:?}");
     }
@@ -132,7 +149,10 @@ fn stats_name_the_road_and_why_a_faster_one_was_not_taken() {
     assert!(report("sg(nim(5))").starts_with("nim: theorem (Bouton); 0 positions"));
     assert!(report("sg(grundys_game(500))").contains("native code, dense table"));
     assert!(report("game g(n) where n >= 0 { move g(n - 1) }\nsg(g(10 ** 6))").contains("swept upward"));
-    assert!(report("game g(n) where n >= 0 { move g(n - lcm(1, n % 2 + 1)) }\nsg(g(9000))").contains("<eval>:1:37: the native code calls"));
+    assert!(
+        report("game g(n) where n >= 0 { move g(n - lcm(1, n % 2 + 1)) }\nsg(g(9000))")
+            .contains("<eval>:1:37: the native code calls")
+    );
 }
 
 #[test]

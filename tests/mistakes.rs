@@ -15,6 +15,7 @@ fn each_mistake_gets_its_message() {
         transcript += &format!("=== {heading}\n{program}--- status {}\n{}\n", run.status, run.errors);
     }
     // How far a runaway line gets before it is stopped depends on the size of compiled frames.
-    let unsteady = |line: &str| ["no end in sight", "[1, 2]) → ", "while solving g(2"].iter().any(|mark| line.contains(mark));
+    let unsteady =
+        |line: &str| ["no end in sight", "[1, 2]) → ", "while solving g(2"].iter().any(|mark| line.contains(mark));
     insta::assert_snapshot!(transcript.lines().filter(|line| !unsteady(line)).collect::<Vec<_>>().join("\n"));
 }

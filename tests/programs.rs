@@ -8,8 +8,11 @@ use libtest_mimic::{Arguments, Trial};
 use support::{files, read, root, run_in};
 
 fn check(path: &Path, flags: &[&str]) {
-    let with = |command: &str, input: &str| run_in(root(), &[&[command, path.to_str().unwrap()], flags].concat(), input.as_bytes());
-    let (has_tests, has_input) = (read(path).lines().any(|line| line.starts_with("test ")), root().join(path.with_extension("in")).exists());
+    let with = |command: &str, input: &str| {
+        run_in(root(), &[&[command, path.to_str().unwrap()], flags].concat(), input.as_bytes())
+    };
+    let (has_tests, has_input) =
+        (read(path).lines().any(|line| line.starts_with("test ")), root().join(path.with_extension("in")).exists());
     assert!(has_tests || has_input, "it checks nothing");
     if has_tests {
         let run = with("test", "");

@@ -73,7 +73,9 @@ fn fibonacci_nim() {
 
 #[test]
 fn euclid() {
-    check("continued fraction", &[EVERYTHING, LENGTHS].concat(), |rng| format!("euclid({}, {})", rng.u8(0..70), rng.u8(0..25)));
+    check("continued fraction", &[EVERYTHING, LENGTHS].concat(), |rng| {
+        format!("euclid({}, {})", rng.u8(0..70), rng.u8(0..25))
+    });
 }
 
 #[test]

@@ -18,6 +18,10 @@ pub(crate) fn set_interrupted(interrupted: bool) {
     INTERRUPTED.store(interrupted, Ordering::Relaxed);
 }
 
+pub(crate) fn is_interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
 /// Stack kept free for whatever runs between two checks, the compiler included.
 const STACK_RESERVE: usize = 4 << 20;
 
@@ -33,6 +37,8 @@ pub(crate) struct Limits {
     pub depth: Option<u64>,
 }
 
+type Observer = dyn Fn(&Budget) -> Result<()>;
+
 pub(crate) struct Budget {
     pub limits: Limits,
     memory: u64,
@@ -44,7 +50,9 @@ pub(crate) struct Budget {
     pause_at: Cell<u64>,
     pause_at_tick: Cell<u64>,
     stack_floor: Cell<usize>,
-    observer: Option<Box<dyn Fn() -> Result<()>>>,
+    /// How much of the present stretch of work is done, and how much there is: 0 if its end is not known.
+    pub share: [Cell<i64>; 2],
+    observer: Option<Box<Observer>>,
 }
 
 impl Budget {
@@ -59,13 +67,19 @@ impl Budget {
             pause_at: Cell::new(u64::MAX),
             pause_at_tick: Cell::new(u64::MAX),
             stack_floor: Cell::new(0),
+            share: Default::default(),
             observer: None,
         }
     }
 
     /// Has `observer` called at every tick.
-    pub fn observed_by(self, observer: impl Fn() -> Result<()> + 'static) -> Self {
+    pub fn observed_by(self, observer: impl Fn(&Budget) -> Result<()> + 'static) -> Self {
         Self { observer: Some(Box::new(observer)), ..self }
+    }
+
+    pub fn set_share(&self, done: i64, total: i64) {
+        self.share[0].set(done);
+        self.share[1].set(total);
     }
 
     /// Counts the time limit from `start`.
@@ -110,7 +124,7 @@ impl Budget {
 
     #[cold]
     fn tick(&self) -> Result<()> {
-        if INTERRUPTED.load(Ordering::Relaxed) {
+        if is_interrupted() {
             return Err(Diagnostic::new(Kind::Interrupted, "interrupted"));
         }
         if let Some(limit) = self.limits.time.filter(|limit| self.started.get().elapsed() > *limit) {
@@ -125,7 +139,7 @@ impl Budget {
         if resident_bytes() > self.memory {
             return Err(self.out_of_memory(format!("the memory limit of {} was reached", size(self.memory.into()))));
         }
-        self.observer.as_ref().map_or(Ok(()), |observer| observer())
+        self.observer.as_ref().map_or(Ok(()), |observer| observer(self))
     }
 
     /// How many ticks, of about 10 ms each, have been seen.

@@ -8,6 +8,7 @@ mod numbers;
 mod queries;
 mod sequences;
 mod text;
+mod views;
 
 use std::ops::ControlFlow;
 use std::rc::Rc;
@@ -20,6 +21,7 @@ use crate::value::{List, Position, Value};
 pub(crate) use input_output::Console;
 pub(crate) use numbers::{isqrt, nim_mul};
 pub(crate) use queries::MoveList;
+pub(crate) use views::ViewKind;
 
 pub(crate) struct Builtin {
     pub name: &'static str,
@@ -32,8 +34,9 @@ pub(crate) struct Builtin {
     pub body: fn(&dyn Host, &[Value]) -> Result<Value>,
 }
 
-pub(crate) const GROUPS: [(&str, &[Builtin]); 7] = [
+pub(crate) const GROUPS: [(&str, &[Builtin]); 8] = [
     ("Queries", queries::ALL),
+    ("Views", views::ALL),
     ("Numbers", numbers::ALL),
     ("Sequences", sequences::ALL),
     ("Editing", editing::ALL),
@@ -66,7 +69,12 @@ impl Builtin {
     }
 
     pub fn is_query(&self) -> bool {
-        queries::ALL.iter().any(|query| query.name == self.name)
+        self.is_view() || queries::ALL.iter().any(|query| query.name == self.name)
+    }
+
+    /// Whether it reads a generator's loop variables, and so must be given the generator itself.
+    pub fn is_view(&self) -> bool {
+        views::ALL.iter().any(|view| view.name == self.name)
     }
 
     pub fn signature(&self) -> String {
@@ -117,10 +125,19 @@ pub(crate) trait Host {
     fn budget(&self) -> &Budget;
     fn console(&self) -> &Console;
     fn oracle(&self) -> &dyn Oracle;
+    fn presenter(&self) -> &dyn Presenter;
     /// Visits the items of any sequence, lazy ones too.
     fn each(&self, sequence: &Value, visit: &mut dyn FnMut(Value) -> Result<Flow>) -> Result<Flow>;
     /// All the items of any finite sequence.
     fn items(&self, sequence: &Value) -> Result<Rc<List>>;
+}
+
+/// Turns values into what people see.
+pub(crate) trait Presenter {
+    /// Prints the value of an expression statement.
+    fn show(&self, value: &Value) -> Result<()>;
+    fn view(&self, kind: ViewKind, arguments: &[Value]) -> Result<Value>;
+    fn save(&self, value: &Value, name: &str) -> Result<()>;
 }
 
 /// A number that follows for a position from the same number for its successors.

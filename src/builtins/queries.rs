@@ -107,7 +107,7 @@ pub(crate) struct MoveList {
 }
 
 impl MoveList {
-    fn new(from: &Value, target: Option<IBig>) -> Result<Self> {
+    pub fn new(from: &Value, target: Option<IBig>) -> Result<Self> {
         Ok(Self { from: from.position()?.existing()?, target })
     }
 

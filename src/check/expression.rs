@@ -7,7 +7,7 @@ use super::Definition;
 use super::body::{Body, Context, Local, distinct};
 use super::tree::{Expr, ExprKind, Generator, RangeExpr, Site, Stmt, UnaryOp, Variable};
 use crate::builtins;
-use crate::diagnostic::{Diagnostic, Result, Span, closest, counted};
+use crate::diagnostic::{Diagnostic, Kind, Result, Span, closest, counted};
 use crate::syntax::ast::{self, Clause, Name};
 use crate::value::Value;
 
@@ -132,6 +132,7 @@ impl Body<'_> {
                 arity(builtin.arity(), &builtin.signature(), arguments.len(), span)?;
                 let arguments = self.expressions(arguments)?;
                 let folds = builtin.streams(0)
+                    && !builtin.is_view()
                     && matches!(arguments[..], [Expr { kind: ExprKind::Generator(_) | ExprKind::Range(_), .. }, ..]);
                 let call = ExprKind::Builtin(builtin, arguments);
                 Ok(if folds { site(call, span) } else { call })
@@ -213,7 +214,7 @@ impl Body<'_> {
             (None, Some(meant)) => format!("did you mean `{meant}`?"),
             (None, None) => "define it with `let`, `fn` or `game`, or load its file with `use`".to_owned(),
         };
-        Diagnostic::error(format!("`{}` is not defined", name.text)).at(name.span).help(help)
+        Diagnostic::new(Kind::Undefined, format!("`{}` is not defined", name.text)).at(name.span).help(help)
     }
 }
 

@@ -30,6 +30,8 @@ pub(crate) struct Unit {
     pub tests: Vec<Test>,
     /// For each item, the carried ones last: what it defines and what it uses.
     pub links: Vec<(Vec<Definition>, IndexSet<Definition>)>,
+    /// How many of the items are not carried.
+    pub own: usize,
 }
 
 /// Code outside games and functions.
@@ -72,6 +74,7 @@ impl Program {
         for item in file.items.iter().chain(&file.carried) {
             let definitions = self.declare_item(item);
             for (name, definition) in &definitions {
+                self.docs.extend((!item.doc.is_empty()).then(|| (name.span, item.doc.clone())));
                 match (module.names.insert(Rc::clone(&name.text), *definition), definition) {
                     (None, _) => {}
                     (Some(first @ Definition::Global(_)), Definition::Global(_)) => {
@@ -101,7 +104,14 @@ impl Program {
                 let (id, condition) = (GameId(self.games.len()), condition.as_ref().map(|condition| condition.span));
                 let signature =
                     Rc::new(Signature { id, name: Rc::clone(&name.text), parameters: texts(parameters), condition });
-                self.games.push(Game { signature, condition: None, body: Vec::new(), slots: 0, span: name.span });
+                self.games.push(Game {
+                    signature,
+                    condition: None,
+                    body: Vec::new(),
+                    slots: 0,
+                    span: name.span,
+                    retired: false,
+                });
                 vec![(name, Definition::Game(id))]
             }
             ItemKind::Function { name, parameters, body } => {
@@ -139,7 +149,8 @@ impl Program {
         module: ModuleId,
         errors: &mut Vec<Diagnostic>,
     ) -> Unit {
-        let mut unit = Unit { module, statements: Vec::new(), tests: Vec::new(), links: Vec::new() };
+        let mut unit =
+            Unit { module, statements: Vec::new(), tests: Vec::new(), links: Vec::new(), own: file.items.len() };
         // Top-level code sees a `let` or a `var` only from its line on.
         let mut above = file.inherited.clone();
         let carried: Vec<Definition> = declared[file.items.len()..].concat();

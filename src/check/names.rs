@@ -79,6 +79,18 @@ impl Program {
         }
     }
 
+    pub fn name_of(&self, definition: Definition) -> Rc<str> {
+        Rc::clone(match definition {
+            Definition::Game(id) => &self.game(id).signature.name,
+            Definition::Function(id) => &self.function(id).name,
+            Definition::Global(id) => &self.global(id).name,
+        })
+    }
+
+    pub fn doc(&self, definition: Definition) -> &str {
+        self.docs.get(&self.span_of(definition)).map_or("", String::as_str)
+    }
+
     /// `bash(n, m)`, or just the name of a constant or a variable.
     pub fn heading(&self, definition: Definition) -> String {
         match definition {

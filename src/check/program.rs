@@ -15,6 +15,8 @@ pub(crate) struct Program {
     pub functions: Vec<Function>,
     pub globals: Vec<Global>,
     pub(super) modules: Vec<Module>,
+    /// The `##` comments, by the span of the name that they document.
+    pub(super) docs: hashbrown::HashMap<Span, String>,
 }
 
 pub(crate) struct Game {
@@ -23,6 +25,8 @@ pub(crate) struct Game {
     pub body: Block,
     pub slots: usize,
     pub span: Span,
+    /// Whether a session has replaced it.
+    pub retired: bool,
 }
 
 impl Game {

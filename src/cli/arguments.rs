@@ -7,14 +7,19 @@ use std::time::Duration;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use clap_complete::Shell;
+
 use crate::budget::Limits;
 use crate::engine::{Mode, Options};
+use crate::view::Format;
 
 const EXAMPLES: &str = "\
 Examples:
   grundy eval 'winning_moves(nim([3, 4, 5]))'
   grundy rules.game < input.txt
   grundy eval -f rules.game 'sg(pins(100))'
+  grundy eval 'plot(wins(wythoff(a, b)) for a in 0..300, b in 0..300)'
+  grundy play 'nim([3, 4, 5])'
   grundy test examples
 
 Exit status: 0 done, 1 an assertion failed, 2 an error, 3 a limit was reached, 130 interrupted.";
@@ -24,16 +29,43 @@ Exit status: 0 done, 1 an assertion failed, 2 an error, 3 a limit was reached, 1
 #[command(name = "grundy", version, after_help = EXAMPLES)]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
     #[command(flatten)]
     flags: Flags,
 }
 
 #[derive(Subcommand)]
 pub(super) enum Command {
+    /// Explore games a line at a time; this is also what `grundy` alone does
+    Repl {
+        /// Load these files' definitions first
+        files: Vec<PathBuf>,
+    },
     /// Run a file's statements in order, skipping its tests
-    Run { file: PathBuf },
+    #[command(after_help = "Examples:\n  grundy run rules.game < input.txt\n  grundy run --watch rules.game")]
+    Run {
+        file: PathBuf,
+        /// Run again whenever the file, or one that it uses, changes
+        #[arg(long)]
+        watch: bool,
+    },
+    /// Play against the solver
+    #[command(
+        after_help = "Examples:\n  grundy play 'nim([3, 4, 5])'\n  grundy play -f rules.game --second 'misere(g(20))'"
+    )]
+    Play {
+        /// Load this file's definitions first
+        #[arg(short = 'f', long = "file", value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Let the solver start
+        #[arg(long)]
+        second: bool,
+        position: String,
+    },
     /// Run code, with the definitions of any files
+    #[command(
+        after_help = "Examples:\n  grundy eval 'explain(nim([3, 4, 5]))'\n  grundy eval -f rules.game --format csv 'table(g(n) for n in 0..99)'"
+    )]
     Eval {
         /// Load this file's definitions first
         #[arg(short = 'f', long = "file", value_name = "FILE")]
@@ -51,6 +83,11 @@ pub(super) enum Command {
         #[arg(required = true)]
         paths: Vec<PathBuf>,
     },
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(grundy completions bash)")]
+    Completions { shell: Shell },
+    /// Print the built-in games and functions, as Markdown
+    Reference,
 }
 
 #[derive(Args, Clone)]
@@ -61,6 +98,9 @@ pub(super) struct Flags {
     /// Report each game's method, positions, moves, time and memory on standard error
     #[arg(long, global = true)]
     pub stats: bool,
+    /// How the values of expression statements print
+    #[arg(long, global = true, value_parser = ["text", "json", "csv"], default_value = "text")]
+    pub format: String,
     /// Stop after this many seconds
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
     pub time_limit: Option<Duration>,
@@ -72,7 +112,7 @@ pub(super) struct Flags {
     pub depth_limit: Option<u64>,
     /// Use at most this many threads [default: one for each core]
     #[arg(long, global = true, value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    pub threads: Option<NonZeroUsize>,
 }
 
 impl Flags {
@@ -81,6 +121,14 @@ impl Flags {
             mode: if self.plain { Mode::Plain } else { Mode::Fast },
             limits: Limits { time: self.time_limit, memory: self.memory_limit, depth: self.depth_limit },
             statistics: self.stats,
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        match self.format.as_str() {
+            "json" => Format::Json,
+            "csv" => Format::Csv,
+            _ => Format::Text,
         }
     }
 
@@ -104,7 +152,13 @@ pub(super) fn parse() -> (Command, Flags) {
         words.insert(1, "run".into());
         Arguments::parse_from(&words)
     });
-    (parsed.command, parsed.flags)
+    (parsed.command.unwrap_or(Command::Repl { files: Vec::new() }), parsed.flags)
+}
+
+pub(super) fn completions(shell: Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "grundy", &mut script);
+    script
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

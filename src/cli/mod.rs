@@ -4,27 +4,43 @@
 mod arguments;
 mod files;
 mod interrupt;
+mod play;
+mod prompt;
+mod repl;
+mod terminal;
 mod testing;
+mod watch;
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Instant;
 
-use crate::builtins::Console;
+use crate::budget::set_interrupted;
 use crate::check::{ModuleId, Unit};
 use crate::diagnostic::{Diagnostic, Kind, Result, Sources, counted, render};
-use crate::engine::Engine;
+use crate::engine::{Engine, Session};
 use arguments::{Command, Flags};
-pub(crate) use files::read_file;
+pub(crate) use files::DISK;
+use terminal::{colour, complain};
 
 /// No more errors than this are shown for one file: the later ones often follow from the first.
 const MOST_ERRORS_SHOWN: usize = 10;
 
 pub fn main() -> ExitCode {
     let (command, flags) = arguments::parse();
-    interrupt::install(&flags);
+    let (converses, watches) = (
+        matches!(command, Command::Repl { .. } | Command::Play { .. }),
+        matches!(command, Command::Run { watch: true, .. }),
+    );
+    interrupt::install(&flags, watches || (converses && io::stdin().is_terminal()), watches || converses);
     ExitCode::from(match command {
-        Command::Run { file } => execute(&flags, |engine| engine.load_file(&file)),
+        Command::Repl { files } => repl::run(&files, &flags),
+        Command::Run { file, watch: true } => watch::run(&file, &flags),
+        Command::Run { file, .. } => execute(&flags, |engine| engine.load_file(&file)),
+        Command::Play { files, second, position } => play(&files, &position, second, &flags),
+        Command::Completions { shell } => print(&arguments::completions(shell)),
+        Command::Reference => print(repl::reference(&terminal::engine(&flags, false)).as_bytes()),
         Command::Eval { files, code } => execute(&flags, |engine| {
             let imports = import_all(engine, &files)?;
             engine.load_text("<eval>", &code, &imports)
@@ -34,9 +50,28 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn standard_engine(flags: &Flags) -> Engine {
-    let console = Console::new(Box::new(io::stdin()), Box::new(BufWriter::with_capacity(1 << 16, io::stdout())));
-    Engine::new(flags.options(), console, read_file)
+fn print(text: &[u8]) -> u8 {
+    match io::stdout().write_all(text) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            fail(&Diagnostic::error(format!("cannot write the output: {error}")))
+        }
+        _ => 0,
+    }
+}
+
+/// Gives the next piece of work in a conversation its own time limit, and forgets an earlier Ctrl-C.
+fn rearm(engine: &Engine) {
+    set_interrupted(false);
+    engine.budget.start_clock(Instant::now());
+}
+
+fn play(files: &[PathBuf], position: &str, solver_starts: bool, flags: &Flags) -> u8 {
+    let (mut engine, mut session) = (terminal::engine(flags, true), Session::default());
+    let outcome = files.iter().try_for_each(|file| session.load(&mut engine, file)).and_then(|()| {
+        play::Match { engine: &mut engine, session: &session, prompt: &mut prompt::Prompt::new() }
+            .play(position, solver_starts)
+    });
+    conclude(engine, &outcome.err().unwrap_or_default(), flags)
 }
 
 fn import_all(engine: &mut Engine, files: &[PathBuf]) -> Result<Vec<ModuleId>, Vec<Diagnostic>> {
@@ -44,23 +79,27 @@ fn import_all(engine: &mut Engine, files: &[PathBuf]) -> Result<Vec<ModuleId>, V
 }
 
 fn execute(flags: &Flags, load: impl FnOnce(&mut Engine) -> Result<Unit, Vec<Diagnostic>>) -> u8 {
-    let mut engine = standard_engine(flags);
+    let mut engine = terminal::engine(flags, false);
     let errors = match load(&mut engine) {
         Ok(unit) => engine.run(&unit).err().into_iter().collect(),
         Err(errors) => errors,
     };
-    complain(&describe(&engine, &errors));
+    conclude(engine, &errors, flags)
+}
+
+fn conclude(engine: Engine, errors: &[Diagnostic], flags: &Flags) -> u8 {
+    complain(&describe(&engine, errors));
     if flags.stats {
         complain(&engine.report());
     }
     // The system frees the tables faster than their destructors would.
     std::mem::forget(engine);
-    exit_status(&errors)
+    exit_status(errors)
 }
 
 fn check(files: &[PathBuf], flags: &Flags) -> u8 {
     let check_one = |file: &Path| {
-        let mut engine = standard_engine(flags);
+        let mut engine = terminal::engine(flags, false);
         let errors = engine.load_file(file).err().unwrap_or_default();
         complain(&describe(&engine, &errors));
         exit_status(&errors)
@@ -89,14 +128,4 @@ fn describe(engine: &Engine, errors: &[Diagnostic]) -> String {
         text += &format!("and {}\n", counted((errors.len() - MOST_ERRORS_SHOWN) as u64, "more error"));
     }
     text
-}
-
-/// Writes to standard error. If that fails, there is nobody left to tell.
-fn complain(text: &str) {
-    let _ = io::stderr().write_all(text.as_bytes());
-}
-
-fn colour(stream: &impl IsTerminal) -> bool {
-    let set = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
-    stream.is_terminal() && set("NO_COLOR").is_none() && set("TERM").is_none_or(|term| term != "dumb")
 }

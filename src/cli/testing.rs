@@ -7,8 +7,8 @@ use std::sync::mpsc::{Sender, channel};
 use std::time::Instant;
 
 use super::arguments::Flags;
-use super::{complain, describe, exit_status, read_file};
-use crate::builtins::Console;
+use super::terminal::{self, complain};
+use super::{describe, exit_status};
 use crate::check::Test;
 use crate::diagnostic::{Diagnostic, Kind};
 use crate::engine::Engine;
@@ -34,8 +34,7 @@ pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
                     // Input shared by several files would go to whichever asked first.
                     let input: Box<dyn Read> =
                         if files.len() == 1 { Box::new(io::stdin()) } else { Box::new(io::empty()) };
-                    let console = Console::new(input, Box::new(io::BufWriter::new(Relay(events.clone()))));
-                    let mut engine = Engine::new(flags.options(), console, read_file);
+                    let mut engine = terminal::engine_on(flags, input, Relay(events.clone()), files.len() == 1);
                     engine.budget.start_clock(started);
                     test_file(&mut engine, file, flags, &events);
                 }

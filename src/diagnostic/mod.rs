@@ -30,6 +30,8 @@ pub(crate) struct Details {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Error,
+    /// An error that a later definition could mend.
+    Undefined,
     Assertion,
     Limit,
     Interrupted,
@@ -44,7 +46,7 @@ impl Kind {
         match self {
             Kind::ClosedPipe => 0,
             Kind::Assertion => 1,
-            Kind::Error | Kind::Paused => 2,
+            Kind::Error | Kind::Undefined | Kind::Paused => 2,
             Kind::Limit => 3,
             Kind::Interrupted => 130,
         }

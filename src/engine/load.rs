@@ -9,20 +9,30 @@ use indexmap::IndexMap;
 use super::Engine;
 use crate::check::{File, ModuleId, Unit};
 use crate::diagnostic::{Diagnostic, Result, SourceId, Span, decode};
-use crate::syntax::ast::ItemKind;
+use crate::syntax::ast::{Item, ItemKind};
 use crate::syntax::parse;
 
-/// Gives a file's bytes, and a path that is the same however the file was named.
-pub(crate) type Disk = fn(&Path) -> io::Result<(PathBuf, Vec<u8>)>;
+/// The engine's only way to files.
+#[derive(Clone, Copy)]
+pub(crate) struct Disk {
+    pub read: fn(&Path) -> io::Result<Contents>,
+    /// All or nothing.
+    pub write: fn(&Path, &[u8]) -> io::Result<()>,
+}
+
+/// A path that is the same however the file was named, and its bytes.
+pub(crate) type Contents = (PathBuf, Vec<u8>);
 
 pub(crate) struct Loaded {
-    disk: Disk,
+    pub(super) disk: Disk,
     files: IndexMap<PathBuf, ModuleId>,
+    /// Each path that was asked for, with what it held.
+    seen: IndexMap<PathBuf, Option<Contents>>,
 }
 
 impl Loaded {
     pub fn new(disk: Disk) -> Self {
-        Self { disk, files: IndexMap::new() }
+        Self { disk, files: IndexMap::new(), seen: IndexMap::new() }
     }
 }
 
@@ -52,22 +62,45 @@ impl Engine {
 
     /// The module of a file that is loaded for its definitions, and perhaps has been already.
     pub fn import(&mut self, path: &Path) -> Result<ModuleId, Vec<Diagnostic>> {
-        let known = (self.loaded.disk)(path).ok().and_then(|(identity, _)| self.loaded.files.get(&identity).copied());
+        let known =
+            (self.loaded.disk.read)(path).ok().and_then(|(identity, _)| self.loaded.files.get(&identity).copied());
         known.map_or_else(|| Ok(self.load_file(path)?.module), Ok)
     }
 
     pub fn load_text(&mut self, name: &str, text: &str, imports: &[ModuleId]) -> Result<Unit, Vec<Diagnostic>> {
-        let source = self.sources.add(name, text);
-        let file = self.parse(source).map_err(|error| vec![error])?;
-        self.load_parsed(File { imports: imports.to_vec(), ..file }, PathBuf::new())
+        let items = self.parse_text(name, text).map_err(|error| vec![error])?;
+        self.load_parsed(File { items, imports: imports.to_vec(), ..File::default() })
     }
 
-    pub(super) fn load_parsed(&mut self, file: File, folder: PathBuf) -> Result<Unit, Vec<Diagnostic>> {
-        self.load(Batch { files: vec![(file, folder)], ..Batch::default() })
+    pub fn parse_text(&mut self, name: &str, text: &str) -> Result<Vec<Rc<Item>>> {
+        let source = self.sources.add(name, text);
+        Ok(self.parse(source)?.items)
+    }
+
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        self.loaded.seen.keys().cloned().collect()
+    }
+
+    /// If any file that was used has changed, all are read again when next used.
+    pub(super) fn forget_changed_files(&mut self) {
+        let Loaded { disk, files, seen } = &mut self.loaded;
+        let is_used = |contents: &Contents| files.contains_key(&contents.0);
+        if seen
+            .iter()
+            .any(|(path, contents)| contents.as_ref().is_some_and(is_used) && (disk.read)(path).ok() != *contents)
+        {
+            files.clear();
+        }
+    }
+
+    pub(super) fn load_parsed(&mut self, file: File) -> Result<Unit, Vec<Diagnostic>> {
+        self.load(Batch { files: vec![(file, PathBuf::new())], ..Batch::default() })
     }
 
     pub(super) fn read(&mut self, path: &Path) -> Result<(PathBuf, SourceId)> {
-        let (identity, bytes) = (self.loaded.disk)(path).map_err(|error| {
+        let contents = (self.loaded.disk.read)(path);
+        self.loaded.seen.insert(path.to_owned(), contents.as_ref().ok().cloned());
+        let (identity, bytes) = contents.map_err(|error| {
             let help = match error.kind() {
                 io::ErrorKind::NotFound => "check the name; a `use` is relative to the file that it stands in",
                 io::ErrorKind::IsADirectory => "name a `.game` file in that folder",

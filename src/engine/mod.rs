@@ -1,22 +1,30 @@
 //! Owns the loaded definitions and their caches, and chooses the road for each query.
 
 mod load;
+mod progress;
 mod report;
 mod roads;
+mod session;
 
 use std::cell::Cell;
+use std::path::Path;
 use std::rc::Rc;
 
+use indexmap::IndexSet;
+
 use crate::budget::{Budget, Limits};
-use crate::builtins::Console;
+use crate::builtins::{Console, Presenter, ViewKind};
 use crate::check::tree::{Stmt, Variable};
 use crate::check::{Program, Script, Unit};
 use crate::diagnostic::{Diagnostic, Result, Sources, render};
-use crate::interpret::{Globals, Interpreter, Presenter};
+use crate::interpret::{Frame, Globals, Interpreter};
 use crate::native::{self, Native};
 use crate::solve::{Memo, Solver, Statistics};
-use crate::value::Value;
+use crate::value::{GameId, Position, Shape, Value};
+use crate::view::{Style, Viewer};
 pub(crate) use load::{Disk, Loaded};
+pub(crate) use progress::{Watcher, Work};
+pub(crate) use session::Session;
 
 /// Which roads a query may take. All give the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -48,20 +56,26 @@ pub(crate) struct Engine {
     pub console: Rc<Console>,
     memo: Memo,
     /// `None` in plain mode.
-    native: Option<native::State>,
-    statistics: Statistics,
+    native: Option<Rc<native::State>>,
+    statistics: Rc<Statistics>,
+    watcher: Option<Rc<dyn Watcher>>,
+    pub style: Cell<Style>,
     calls: Cell<usize>,
 }
 
 impl Engine {
-    pub fn new(options: Options, console: Console, disk: Disk) -> Self {
-        let console = Rc::new(console);
-        // A long run shows its results as they come.
-        let flushed = Rc::clone(&console);
-        let budget = Budget::new(options.limits).observed_by(move || flushed.flush());
-        let native =
-            (options.mode != Mode::Plain).then(|| native::State::new(&budget, options.mode == Mode::Eager)).flatten();
+    pub fn new(options: Options, console: Console, disk: Disk, watcher: Option<Rc<dyn Watcher>>) -> Self {
+        let (console, statistics, budget) =
+            (Rc::new(console), Rc::new(Statistics::new(options.statistics)), Budget::new(options.limits));
+        let compiles = options.mode != Mode::Plain;
+        let native = compiles
+            .then(|| native::State::new(&budget, options.mode == Mode::Eager, watcher.is_some()))
+            .flatten()
+            .map(Rc::new);
+        let budget = budget.observed_by(progress::observer(&console, &statistics, native.clone(), watcher.clone()));
         let mut engine = Self {
+            watcher,
+            style: Cell::default(),
             options,
             loaded: Loaded::new(disk),
             sources: Sources::default(),
@@ -71,7 +85,7 @@ impl Engine {
             native,
             console,
             memo: Memo::default(),
-            statistics: Statistics::new(options.statistics),
+            statistics,
             calls: Cell::new(0),
         };
         engine.load_classics();
@@ -97,8 +111,51 @@ impl Engine {
     }
 
     pub fn run_scripts(&self, scripts: &[Script]) -> Result<()> {
-        let outcome = self.budget.run(|| scripts.iter().try_for_each(|script| self.interpreter().run(script)));
-        outcome.and(self.console.flush())
+        self.working(|| {
+            scripts.iter().try_for_each(|script| {
+                self.budget.set_share(0, 0);
+                self.interpreter().run(script)
+            })
+        })
+    }
+
+    /// Runs a job under the budget, and leaves the screen tidy.
+    pub fn working<T>(&self, job: impl FnOnce() -> Result<T>) -> Result<T> {
+        let outcome = self.budget.run(job);
+        self.watcher.iter().for_each(|watcher| watcher.rest());
+        let flushed = self.console.flush();
+        outcome.and_then(|result| flushed.map(|()| result))
+    }
+
+    /// The value of code that is just one position.
+    pub fn position(&self, unit: &Unit) -> Result<Position> {
+        let [script] = &unit.statements[..] else { return Err(not_one_position()) };
+        let [Stmt::Show(expr)] = &script.body[..] else { return Err(not_one_position().at(script.span)) };
+        let position = || self.interpreter().value(expr, &mut Frame::new(script.slots, &[]))?.position();
+        self.working(position).map_err(|error| error.at(script.span))
+    }
+
+    /// Frees all that is known of games that have been replaced.
+    fn retire(&mut self, games: &IndexSet<GameId>) {
+        fn involves(position: &Position, games: &IndexSet<GameId>) -> bool {
+            position.convention().0.parts().iter().any(|part| match part.shape() {
+                Shape::Every(inner) => inner.iter().any(|own| involves(own, games)),
+                _ => part.atom().is_some_and(|atom| games.contains(&atom.game.id)),
+            })
+        }
+        if games.is_empty() {
+            return;
+        }
+        for game in games {
+            self.program.games[game.0].retired = true;
+            self.statistics.forget(*game);
+        }
+        self.memo.forget(|position| involves(position, games));
+        self.native.iter().for_each(|native| native.forget(|game| games.contains(&game)));
+    }
+
+    pub fn viewer(&self) -> Viewer<'_> {
+        Viewer { solver: self.solver(), sources: &self.sources }
     }
 
     pub fn render(&self, diagnostic: &Diagnostic, colour: bool) -> String {
@@ -136,11 +193,23 @@ impl Engine {
     }
 }
 
+fn not_one_position() -> Diagnostic {
+    Diagnostic::error("expected one position").help("write one such as `nim([3, 4, 5])`")
+}
+
 impl Presenter for Engine {
     fn show(&self, value: &Value) -> Result<()> {
-        let mut line = String::new();
-        value.write_to(&mut line, &self.budget)?;
-        line.push('\n');
-        self.console.write(&line)
+        self.console.write(&self.viewer().show(value, self.style.get())?)
+    }
+
+    fn view(&self, kind: ViewKind, arguments: &[Value]) -> Result<Value> {
+        self.viewer().view(kind, arguments)
+    }
+
+    fn save(&self, value: &Value, name: &str) -> Result<()> {
+        (self.loaded.disk.write)(Path::new(name), &self.viewer().file(value, name)?).map_err(|error| {
+            Diagnostic::error(format!("cannot write {name}: {error}"))
+                .help("check that its folder exists and can be written")
+        })
     }
 }

@@ -154,7 +154,9 @@ impl Interpreter<'_> {
         for (index, argument) in arguments.iter().enumerate() {
             values.push(match &argument.kind {
                 // The call consumes it at once, so even one with effects need not be written out.
-                ExprKind::Generator(generator) if builtin.streams(index) && arguments.len() == 1 => {
+                ExprKind::Generator(generator)
+                    if builtin.streams(index) && (arguments.len() == 1 || builtin.is_view()) =>
+                {
                     self.suspend(generator, frame)
                 }
                 _ => match self.lazy_value(argument, frame)? {

@@ -13,7 +13,7 @@ use std::cell::Cell;
 use smallvec::SmallVec;
 
 use crate::budget::Budget;
-use crate::builtins::{Console, Flow, Oracle};
+use crate::builtins::{Console, Flow, Oracle, Presenter};
 use crate::check::tree::{Expr, Loop, Site};
 use crate::check::{Program, Script};
 use crate::diagnostic::{Diagnostic, Result};
@@ -33,11 +33,6 @@ pub(crate) struct Interpreter<'e> {
     pub accelerator: Option<&'e dyn Accelerator>,
     /// How many function calls are in progress.
     pub calls: &'e Cell<usize>,
-}
-
-/// Prints the value of an expression statement.
-pub(crate) trait Presenter {
-    fn show(&self, value: &Value) -> Result<()>;
 }
 
 /// Runs code that may be hot, in any way that gives the interpreter's result.

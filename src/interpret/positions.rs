@@ -6,7 +6,7 @@ use super::{Exit, Frame, Interpreter, Sink};
 use crate::builtins::{Flow, GO_ON, Host, STOP};
 use crate::check::Game;
 use crate::check::tree::Expr;
-use crate::diagnostic::{Result, SourceId, Span};
+use crate::diagnostic::{Diagnostic, Result, SourceId, Span};
 use crate::value::{Arguments, Atom, GameId, Position, Shape, Value};
 
 impl Interpreter<'_> {
@@ -68,6 +68,13 @@ impl Interpreter<'_> {
         self.budget.step()?;
         self.budget.check_stack()?;
         let game = self.program.game(atom.game.id);
+        if game.retired {
+            return Err(Diagnostic::error(format!(
+                "this position belongs to an earlier definition of `{}`",
+                atom.game.name
+            ))
+            .help("write the position again, to get it under the present rule"));
+        }
         let mut flow = Flow::Continue(());
         let _: Exit =
             self.block(&game.body, &mut Frame::new(game.slots, &atom.arguments), &mut |next, label, frame| {

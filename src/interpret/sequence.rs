@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Exit, Frame, Interpreter, Sink};
 use crate::budget::Budget;
-use crate::builtins::{Console, Effects, Flow, GO_ON, Host, MoveList, Oracle, Producer, STOP};
+use crate::builtins::{Console, Effects, Flow, GO_ON, Host, MoveList, Oracle, Presenter, Producer, STOP};
 use crate::check::Node;
 use crate::check::tree::Generator;
 use crate::diagnostic::Result;
@@ -87,6 +87,10 @@ impl Host for Interpreter<'_> {
 
     fn oracle(&self) -> &dyn Oracle {
         self.oracle
+    }
+
+    fn presenter(&self) -> &dyn Presenter {
+        self.presenter
     }
 
     fn each(&self, sequence: &Value, visit: &mut dyn FnMut(Value) -> Result<Flow>) -> Result<Flow> {

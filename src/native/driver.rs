@@ -35,7 +35,9 @@ impl Native<'_> {
     /// The answer for a single game. `None` leaves the position to the search that asked.
     pub fn measure(&self, measure: Measure, position: &Position) -> Result<Option<IBig>> {
         let (inner, misere) = position.convention();
-        let Some(atom) = inner.atom() else { return Ok(None) };
+        let Some(atom) = inner.atom().filter(|atom| !self.program().game(atom.game.id).retired) else {
+            return Ok(None);
+        };
         let (question, (fixed, key)) = (Question { game: atom.game.id, measure, misere }, self.divide(atom));
         if key.iter().any(|argument| matches!(argument, Value::Big(_))) {
             return Ok(None);

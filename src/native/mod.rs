@@ -43,6 +43,8 @@ pub(crate) trait Theorems {
 /// All the compiled code and its tables.
 pub(crate) struct State {
     hot: u64,
+    /// Whether an outermost loop tells the budget how far it has come.
+    reports_progress: bool,
     tables: RefCell<tables::Tables>,
     spots: RefCell<Vec<Rc<hot::Spot>>>,
     constants: lower::Constants,
@@ -53,9 +55,10 @@ pub(crate) struct State {
 
 impl State {
     /// `None` if the system refuses the memory to work in.
-    pub fn new(budget: &Budget, eager: bool) -> Option<Self> {
+    pub fn new(budget: &Budget, eager: bool, reports_progress: bool) -> Option<Self> {
         Some(Self {
             hot: if eager { 0 } else { HOT },
+            reports_progress,
             tables: RefCell::default(),
             spots: RefCell::default(),
             constants: lower::Constants::default(),

@@ -112,7 +112,9 @@ impl Progress {
 
     /// Goes on to the end of the box, or to a position that fails.
     fn fill(&mut self, native: &Native, table: &Table) -> i64 {
+        let slowest = self.axes[self.axes.len() - 1];
         loop {
+            native.budget().set_share(self.next[slowest], self.extents[slowest]);
             let unknown = table.dense.index_of(&self.next).is_some_and(|index| table.dense.get(index).is_none());
             if unknown && native.run_inside(table, &self.next, true) == FAILED {
                 return FAILED;

@@ -67,6 +67,12 @@ impl State {
         self.tables.borrow().all.iter().map(summary).collect()
     }
 
+    pub fn positions(&self) -> u64 {
+        self.tables.try_borrow().map_or(0, |tables| {
+            tables.all.iter().map(|table| (table.positions.get() - table.bails.get()).max(0) as u64).sum()
+        })
+    }
+
     /// Frees the tables that `stale` picks by their game. No code may be running.
     pub fn forget(&self, stale: impl Fn(GameId) -> bool) {
         let mut tables = self.tables.borrow_mut();

@@ -23,11 +23,10 @@ impl Solver<'_> {
         match position.shape() {
             Shape::Atom(atom) => {
                 let mut seen = HashSet::new();
-                let outcome = self.interpreter.run_rule(atom, &mut |next, _, _| {
+                self.interpreter.run_rule(atom, &mut |next, _, _| {
                     let next = next.position()?;
                     if fits(&next)? && seen.insert(next.clone()) { visit(&|| Ok(next.clone())) } else { GO_ON }
-                });
-                outcome
+                })
             }
             Shape::Missing(_) => position.clone().existing().and(GO_ON),
             Shape::Sum(_) => self.sum_moves(position, target, visit),

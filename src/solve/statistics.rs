@@ -38,6 +38,10 @@ impl Statistics {
         self.games.borrow().clone()
     }
 
+    pub fn positions(&self) -> u64 {
+        self.games.try_borrow().map_or(0, |games| games.values().map(|record| record.positions).sum())
+    }
+
     pub fn forget(&self, game: GameId) {
         self.games.borrow_mut().remove(&game);
     }

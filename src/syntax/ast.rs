@@ -186,3 +186,16 @@ pub(crate) enum CompareOp {
     In,
     NotIn,
 }
+
+impl Item {
+    /// The names that it defines.
+    pub fn names(&self) -> Vec<Rc<str>> {
+        match &self.kind {
+            ItemKind::Game { name, .. } | ItemKind::Function { name, .. } => vec![Rc::clone(&name.text)],
+            ItemKind::Statement(Stmt { kind: StmtKind::Declare { pattern, .. }, .. }) => {
+                pattern.names().into_iter().map(|name| Rc::clone(&name.text)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

@@ -79,7 +79,7 @@ pub(super) fn not_utf8() -> Diagnostic {
     Diagnostic::error("the text here is not valid UTF-8").help("save the file as UTF-8")
 }
 
-pub(super) fn is_word_character(character: char) -> bool {
+pub(crate) fn is_word_character(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 

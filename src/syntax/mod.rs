@@ -9,8 +9,10 @@ mod scan;
 mod statement;
 
 use pest::Parser;
+use pest::error::InputLocation;
 
 use crate::diagnostic::{Diagnostic, Result, SourceId, Span};
+pub(crate) use habits::is_word_character;
 pub(crate) use literal::MAX_INTEGER_BITS;
 
 pub(crate) const MAX_SOURCE_BYTES: usize = 16 << 20;
@@ -20,7 +22,6 @@ pub(crate) const KEYWORDS: [&str; 27] = [
     "then", "else", "and", "or", "not", "xor", "assert", "test", "use", "true", "false", "none",
 ];
 
-#[expect(clippy::upper_case_acronyms, reason = "the grammar writes keywords in capitals")]
 mod grammar {
     #[derive(pest_derive::Parser)]
     #[grammar = "../grammar/game.pest"]
@@ -28,6 +29,7 @@ mod grammar {
 }
 
 use grammar::Rule;
+use scan::Scanned;
 
 type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
@@ -36,11 +38,24 @@ pub(crate) fn parse(source: SourceId, text: &str) -> Result<Vec<ast::Item>> {
         let error = Diagnostic::limit("this source is larger than the limit of 16 MiB").at(Span::new(source, 0, 0));
         return Err(error.help("pass large data as input, and read it with `read_ints`"));
     }
-    let joined = scan::join_lines(source, text)?;
+    let joined = match scan::scan(source, text)? {
+        Scanned::Closed(joined) => joined,
+        Scanned::LeftOpen(error) => return Err(error),
+    };
     let pairs =
         grammar::Grammar::parse(Rule::program, &joined).map_err(|error| expected::explain(&error, source, text))?;
     let builder = Builder { source, text };
     pairs.flat_map(parts).map(|pair| builder.item(pair)).collect()
+}
+
+/// Whether the text is not a program only because it stops too soon, so that a REPL should read on.
+pub(crate) fn is_unfinished(text: &str) -> bool {
+    match scan::scan(SourceId::CLASSICS, &format!("{text}\n")) {
+        Ok(Scanned::Closed(joined)) => grammar::Grammar::parse(Rule::program, &joined)
+            .is_err_and(|error| error.location == InputLocation::Pos(joined.len())),
+        Ok(Scanned::LeftOpen(_)) => true,
+        Err(_) => false,
+    }
 }
 
 /// Turns pest's pairs into the tree.

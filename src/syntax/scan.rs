@@ -16,8 +16,14 @@ enum Open {
     Hole,
 }
 
-/// The text with comments and continued line ends blanked out, byte for byte.
-pub(super) fn join_lines(source: SourceId, text: &str) -> Result<String> {
+pub(super) enum Scanned {
+    /// The text with comments and continued line ends blanked out, byte for byte.
+    Closed(String),
+    /// The text ends inside a bracket, which more text could mend.
+    LeftOpen(Diagnostic),
+}
+
+pub(super) fn scan(source: SourceId, text: &str) -> Result<Scanned> {
     let mut scanner = Scanner { source, text, at: 0, open: Vec::new(), joined: String::with_capacity(text.len()) };
     while let Some(character) = text[scanner.at..].chars().next() {
         match scanner.open.last() {
@@ -26,8 +32,8 @@ pub(super) fn join_lines(source: SourceId, text: &str) -> Result<String> {
         }
     }
     match scanner.open.last() {
-        Some(&(open, at)) => Err(scanner.unclosed(open, at)),
-        None => Ok(scanner.joined),
+        Some(&(open, at)) => Ok(Scanned::LeftOpen(scanner.unclosed(open, at))),
+        None => Ok(Scanned::Closed(scanner.joined)),
     }
 }
 

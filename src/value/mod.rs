@@ -20,7 +20,7 @@ use indexmap::IndexMap;
 use crate::diagnostic::{Diagnostic, Result};
 pub(crate) use list::List;
 pub(crate) use position::{Arguments, Atom, GameId, Position, Shape, Signature};
-pub(crate) use print::brief;
+pub(crate) use print::{brief, cut};
 pub(crate) use range::Range;
 pub(crate) use text::Text;
 
@@ -42,11 +42,15 @@ pub(crate) enum Value {
     Record(Rc<Record>),
     /// Never the empty sum, which is `Int(0)`.
     Position(Position),
+    View(Rc<dyn Picture>),
     /// Lives only in variables and call arguments: the interpreter makes it a list for every other use.
     Lazy(Rc<Lazy>),
 }
 
 pub(crate) type Record = IndexMap<Rc<str>, Value>;
+
+/// A table, a plot or the like. To the language it is just its text.
+pub(crate) trait Picture: Any + std::fmt::Display {}
 
 /// A list whose items are computed on demand, from a recipe that the interpreter knows how to follow.
 pub(crate) struct Lazy {
@@ -65,6 +69,10 @@ impl Value {
 
     pub fn tuple(items: impl IntoIterator<Item = Value>) -> Value {
         Value::Tuple(Rc::new(items.into_iter().collect()))
+    }
+
+    pub fn record<const N: usize>(fields: [(&str, Value); N]) -> Value {
+        Value::Record(Rc::new(fields.into_iter().map(|(name, value)| (name.into(), value)).collect()))
     }
 
     pub fn set(items: List) -> Result<Value> {
@@ -86,6 +94,7 @@ impl Value {
             Value::Range(_) => "a range",
             Value::Record(_) => "a record",
             Value::Position(_) => "a position",
+            Value::View(_) => "a view",
         }
     }
 
@@ -98,7 +107,7 @@ impl Value {
     /// `an integer (3)`.
     pub fn described(&self) -> String {
         match self {
-            Value::None | Value::Lazy(_) => self.kind().to_owned(),
+            Value::None | Value::Lazy(_) | Value::View(_) => self.kind().to_owned(),
             _ => format!("{} ({})", self.kind(), brief(self)),
         }
     }

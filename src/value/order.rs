@@ -42,7 +42,8 @@ impl Value {
             Value::Set(_) => 7,
             Value::Range(_) => 8,
             Value::Record(_) => 9,
-            Value::Lazy(_) => 10,
+            Value::View(_) => 10,
+            Value::Lazy(_) => 11,
         }
     }
 }
@@ -61,6 +62,7 @@ fn order(left: &Value, right: &Value) -> Result<Ordering, Mismatch> {
             (Some(a), Some(b)) => a.cmp(b),
             _ => lexicographic(a.iter(), b.iter())?,
         },
+        (View(a), View(b)) => a.to_string().cmp(&b.to_string()),
         (Range(a), Range(b)) => a.key().cmp(&b.key()),
         (Record(a), Record(b)) => lexicographic(entries(a), entries(b))?,
         (Position(a), Position(b)) => a.cmp(b),
@@ -118,7 +120,7 @@ impl Eq for Value {}
 impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
-            Value::None | Value::Lazy(_) => state.write_u8(0),
+            Value::None | Value::Lazy(_) | Value::View(_) => state.write_u8(0),
             Value::Bool(truth) => truth.hash(state),
             Value::Int(small) => small.hash(state),
             Value::Big(big) => big.hash(state),

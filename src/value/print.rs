@@ -25,6 +25,7 @@ impl Display for Value {
                 joined(out, "{", fields, ", ", "}")
             }
             Value::Position(position) => write!(out, "{position}"),
+            Value::View(view) => write!(out, "{view}"),
             Value::Lazy(_) => out.write_str("[…]"),
         }
     }
@@ -118,6 +119,11 @@ impl Write for Budgeted<'_> {
 
 /// The start of a value's text, short enough for a message.
 pub(crate) fn brief(value: &impl Display) -> String {
+    cut(value, 120)
+}
+
+/// The first so many characters of a value's text, and `…` if there are more.
+pub(crate) fn cut(value: &impl Display, characters: usize) -> String {
     struct Cut(String, usize);
     impl Write for Cut {
         fn write_str(&mut self, more: &str) -> fmt::Result {
@@ -128,7 +134,7 @@ pub(crate) fn brief(value: &impl Display) -> String {
             Ok(())
         }
     }
-    let mut cut = Cut(String::new(), 120);
+    let mut cut = Cut(String::new(), characters);
     if write!(cut, "{value}").is_err() {
         cut.0.push('…');
     }

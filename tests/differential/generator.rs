@@ -23,49 +23,168 @@ const KINDS: [Kind; 12] = [Int, Int, Int, Int, Bool, List, List, Set, Text, Pair
 fn templates(kind: Kind) -> &'static [&'static str] {
     match kind {
         Int => &[
-            "($I + $I)", "($I - $I)", "($I + $I)", "($I - $s)", "($I * $I)", "($I / $n)", "($I % $n)", "($I / $I)",
-            "($I % (abs($I) + 1))", "($I xor $I)", "($I & $I)", "($I | $I)", "($I << $s)", "($I >> $s)", "($s << $I % 70)",
-            "($I ** $s)", "(2 ** ($I % 66))", "(-$I)", "(~$I)", "abs($I)", "min($I, $I)", "max($I, $I, $I)", "gcd($I, $I)",
-            "lcm($s, $I)", "isqrt(abs($I))", "popcount(abs($I))", "bit_length($I)", "int($B)", "len($L)", "len($T)",
-            "len($S)", "len($N)", "len($q)", "sum($q)", "nim_sum($q)", "mex($q)", "max([0] + $L)", "min($L + [$I])",
-            "($L + [$I])[0]", "$L[$s]", "$P[0]", "$P[1]", "$P[$I % 2]", "ord(($T + \"a\")[0])", "nim_mul($s, abs($I))",
-            "(if $B then $I else $I)", "<v|sum($I for $v in $Q)>", "<v|count($v for $v in $Q if $B)>",
-            "<v|product($I for $v in $Q)>", "<v|max($I for $v in 0..3)>", "<v|sum($I for ($v, _) in $A)>",
-            "<v|sum($I for (_, $v) in enumerate($O))>", "<v|first($I for $v in 0.. if $v > 2)>", "sg(nim($I % 20))",
-            "sum(sum(row) for row in $N)", "pow_mod($I, $s, 7)", "sg(kayles($s) + bash($s, 2))",
+            "($I + $I)",
+            "($I - $I)",
+            "($I + $I)",
+            "($I - $s)",
+            "($I * $I)",
+            "($I / $n)",
+            "($I % $n)",
+            "($I / $I)",
+            "($I % (abs($I) + 1))",
+            "($I xor $I)",
+            "($I & $I)",
+            "($I | $I)",
+            "($I << $s)",
+            "($I >> $s)",
+            "($s << $I % 70)",
+            "($I ** $s)",
+            "(2 ** ($I % 66))",
+            "(-$I)",
+            "(~$I)",
+            "abs($I)",
+            "min($I, $I)",
+            "max($I, $I, $I)",
+            "gcd($I, $I)",
+            "lcm($s, $I)",
+            "isqrt(abs($I))",
+            "popcount(abs($I))",
+            "bit_length($I)",
+            "int($B)",
+            "len($L)",
+            "len($T)",
+            "len($S)",
+            "len($N)",
+            "len($q)",
+            "sum($q)",
+            "nim_sum($q)",
+            "mex($q)",
+            "max([0] + $L)",
+            "min($L + [$I])",
+            "($L + [$I])[0]",
+            "$L[$s]",
+            "$P[0]",
+            "$P[1]",
+            "$P[$I % 2]",
+            "ord(($T + \"a\")[0])",
+            "nim_mul($s, abs($I))",
+            "(if $B then $I else $I)",
+            "<v|sum($I for $v in $Q)>",
+            "<v|count($v for $v in $Q if $B)>",
+            "<v|product($I for $v in $Q)>",
+            "<v|max($I for $v in 0..3)>",
+            "<v|sum($I for ($v, _) in $A)>",
+            "<v|sum($I for (_, $v) in enumerate($O))>",
+            "<v|first($I for $v in 0.. if $v > 2)>",
+            "sg(nim($I % 20))",
+            "sum(sum(row) for row in $N)",
+            "pow_mod($I, $s, 7)",
+            "sg(kayles($s) + bash($s, 2))",
         ],
         Bool => &[
-            "($I $c $I)", "($I $c $I)", "($I $c $s)", "($I $c $I $c $I)", "($B and $B)", "($B or $B)", "(not $B)",
-            "($I in $L)", "($I not in $S)", "($I in $s..$I)", "($T in $T)", "($T $c $T)", "($L $c $L)", "($P $c $P)",
-            "($S $c $S)", "($N $c $N)", "($P in $A)", "($P in set($A))", "($L in $N)", "($B == $B)", "is_prime($I % 1000)",
-            "<v|any($B for $v in $Q)>", "<v|all($B for $v in $Q)>", "(first($q) == none)", "(min($I, $I) >= 0)",
+            "($I $c $I)",
+            "($I $c $I)",
+            "($I $c $s)",
+            "($I $c $I $c $I)",
+            "($B and $B)",
+            "($B or $B)",
+            "(not $B)",
+            "($I in $L)",
+            "($I not in $S)",
+            "($I in $s..$I)",
+            "($T in $T)",
+            "($T $c $T)",
+            "($L $c $L)",
+            "($P $c $P)",
+            "($S $c $S)",
+            "($N $c $N)",
+            "($P in $A)",
+            "($P in set($A))",
+            "($L in $N)",
+            "($B == $B)",
+            "is_prime($I % 1000)",
+            "<v|any($B for $v in $Q)>",
+            "<v|all($B for $v in $Q)>",
+            "(first($q) == none)",
+            "(min($I, $I) >= 0)",
             "(first($L) != $I)",
         ],
         List => &[
-            "[$I]", "[$I, $I, $I]", "($L + $L)", "([$I] * $s)", "$L[$s..]", "$L[0..<$s]", "$L[$s..$I]", "$L[3..0 by -1]",
-            "list($q)", "sorted($q)", "reversed($q)", "digits(abs($I), 1000)", "digits(abs($I) % 50, 3)",
-            "divisors(abs($I) % 30 + 1)", "factors(abs($I) % 99 + 1)", "primes($I % 12)", "replace($L + [0], 0, $I)",
-            "remove([$I] + $L, 0)", "insert($L, len($L) / 2, $I)", "<v|[$I for $v in $Q]>", "<v|[$I for $v in $Q if $B]>",
-            "(if $B then $L else [])", "($N + [$L])[0]", "[a * b for (a, b) in zip($L, $L)]",
+            "[$I]",
+            "[$I, $I, $I]",
+            "($L + $L)",
+            "([$I] * $s)",
+            "$L[$s..]",
+            "$L[0..<$s]",
+            "$L[$s..$I]",
+            "$L[3..0 by -1]",
+            "list($q)",
+            "sorted($q)",
+            "reversed($q)",
+            "digits(abs($I), 1000)",
+            "digits(abs($I) % 50, 3)",
+            "divisors(abs($I) % 30 + 1)",
+            "factors(abs($I) % 99 + 1)",
+            "primes($I % 12)",
+            "replace($L + [0], 0, $I)",
+            "remove([$I] + $L, 0)",
+            "insert($L, len($L) / 2, $I)",
+            "<v|[$I for $v in $Q]>",
+            "<v|[$I for $v in $Q if $B]>",
+            "(if $B then $L else [])",
+            "($N + [$L])[0]",
+            "[a * b for (a, b) in zip($L, $L)]",
         ],
-        Set => &["set($q)", "set([$I])", "($S | $S)", "($S & $S)", "($S - $S)", "($S xor $S)", "(if $B then $S else set([]))"],
+        Set => &[
+            "set($q)",
+            "set([$I])",
+            "($S | $S)",
+            "($S & $S)",
+            "($S - $S)",
+            "($S xor $S)",
+            "(if $B then $S else set([]))",
+        ],
         Text => &[
-            "($T + $T)", "($T * $s)", "$T[$s..]", "$T[0..$s]", "str($I % 100)", "f\"{$s}x\"", "replace($T + \"a\", 0, $T)",
-            "replace($T + \"a\", 0, \"é\")", "reversed($T)", "<v|join(($T for $v in $Q), \"\")>", "join($L[0..1], \",\")",
-            "(if $B then $T else $T)", "join([c for c in $T if c != \"a\"], \"\")", "chr(97 + $s)",
+            "($T + $T)",
+            "($T * $s)",
+            "$T[$s..]",
+            "$T[0..$s]",
+            "str($I % 100)",
+            "f\"{$s}x\"",
+            "replace($T + \"a\", 0, $T)",
+            "replace($T + \"a\", 0, \"é\")",
+            "reversed($T)",
+            "<v|join(($T for $v in $Q), \"\")>",
+            "join($L[0..1], \",\")",
+            "(if $B then $T else $T)",
+            "join([c for c in $T if c != \"a\"], \"\")",
+            "chr(97 + $s)",
         ],
         Pair => &["($I, $I)", "(if $B then $P else $P)", "($A + [$P])[0]"],
-        Pairs => &["[$P, $P]", "list(enumerate($L))", "zip($L, $L)", "sorted($A)", "<v|[$P for $v in $Q]>", "list(set($A))"],
+        Pairs => {
+            &["[$P, $P]", "list(enumerate($L))", "zip($L, $L)", "sorted($A)", "<v|[$P for $v in $Q]>", "list(set($A))"]
+        }
         Nested => &[
-            "[$L, $L]", "([$L] * $s)", "combinations($L[0..3], $s)", "subsets($L[0..1])", "partitions($s)",
-            "<v|[$L for $v in $Q]>", "sorted($N)",
+            "[$L, $L]",
+            "([$L] * $s)",
+            "combinations($L[0..3], $s)",
+            "subsets($L[0..1])",
+            "partitions($s)",
+            "<v|[$L for $v in $Q]>",
+            "sorted($N)",
         ],
     }
 }
 
 const EDGES: [&str; 8] = [
-    "9223372036854775807", "(-9223372036854775807 - 1)", "4611686018427387904", "4294967296", "2147483647", "3037000500",
-    "(-1)", "9223372036854775808",
+    "9223372036854775807",
+    "(-9223372036854775807 - 1)",
+    "4611686018427387904",
+    "4294967296",
+    "2147483647",
+    "3037000500",
+    "(-1)",
+    "9223372036854775808",
 ];
 
 /// Each is a game's parameters with their kinds, its `where`, moves that bring the end nearer, and starts.
@@ -80,7 +199,13 @@ const SHAPES: [Shape; 7] = [
     Shape {
         parameters: &[("n", Int)],
         condition: "where n >= 0",
-        moves: &["@(n - $p)", "@(n - $p)", "@(n / 3 - 1) + @(n / 2 - $p)", "<v|sum(@($v) for $v in n - 3..<n if $B)>", "@(n - $p) + nim($s)"],
+        moves: &[
+            "@(n - $p)",
+            "@(n - $p)",
+            "@(n / 3 - 1) + @(n / 2 - $p)",
+            "<v|sum(@($v) for $v in n - 3..<n if $B)>",
+            "@(n - $p) + nim($s)",
+        ],
         starts: &["@($s + 5)", "@(19)"],
     },
     Shape {
@@ -194,7 +319,17 @@ impl Generator {
     }
 
     fn sequence(&mut self, depth: u32) -> String {
-        let forms = ["$L", "$L", "$S", "$P", "(0..$s)", "($s..<$I % 6)", "(5..$s by -2)", "($I % 3..6 by 1 + $s)", "digits(abs($I) % 999)"];
+        let forms = [
+            "$L",
+            "$L",
+            "$S",
+            "$P",
+            "(0..$s)",
+            "($s..<$I % 6)",
+            "(5..$s by -2)",
+            "($I % 3..6 by 1 + $s)",
+            "digits(abs($I) % 999)",
+        ];
         let form = self.pick(&forms);
         self.fill(form, depth)
     }
@@ -203,7 +338,11 @@ impl Generator {
         if let Some(inner) = template.strip_prefix("<v|") {
             // The sequence stands outside the variable's scope.
             let mut inner = inner.strip_suffix('>').unwrap().to_owned();
-            for (hole, outer) in [("$Q", self.sequence(depth)), ("$A", self.expression(Pairs, depth)), ("$O", self.expression(List, depth))] {
+            for (hole, outer) in [
+                ("$Q", self.sequence(depth)),
+                ("$A", self.expression(Pairs, depth)),
+                ("$O", self.expression(List, depth)),
+            ] {
                 inner = inner.replace(hole, &outer);
             }
             let name = self.name();
@@ -225,7 +364,10 @@ impl Generator {
                 "c" => self.pick(&["==", "!=", "<", "<=", ">", ">="]).to_owned(),
                 "q" => self.sequence(depth),
                 "v" => self.bound.last().unwrap().clone(),
-                letter => self.expression([Int, Bool, List, Set, Text, Pair, Pairs, Nested]["IBLSTPAN".find(letter).unwrap()], depth),
+                letter => self.expression(
+                    [Int, Bool, List, Set, Text, Pair, Pairs, Nested]["IBLSTPAN".find(letter).unwrap()],
+                    depth,
+                ),
             };
             text += &piece[1..];
         }
@@ -244,7 +386,9 @@ impl Generator {
         let Some((name, kind, _)) = self.rng.choice(assignable) else { return self.declaration(true) };
         let forms: &[&str] = match kind {
             Int => &["@ += $I", "@ -= $s", "@ *= $n", "@ = $I % 1000003", "@ /= $n", "@ += 1"],
-            List => &["@ += [$I % 99]", "@ = $L[0..5]", "@[$I % len(@)] = $I % 99 if @ != []", "@[0] += $s if len(@) > 0"],
+            List => {
+                &["@ += [$I % 99]", "@ = $L[0..5]", "@[$I % len(@)] = $I % 99 if @ != []", "@[0] += $s if len(@) > 0"]
+            }
             Set => &["@ = @ | set([$I % 9])", "@ -= $S"],
             Text => &["@ += $T[0..1]", "@[0] = \"z\" if @ != \"\""],
             Nested => &["@[0] += [$s] if @ != []", "@ += [$L[0..2]]", "@[0][0] = $s if @ != [] and @[0] != []"],
@@ -274,7 +418,11 @@ impl Generator {
             3..=5 => self.assignment(),
             6 if depth > 0 => {
                 let condition = self.expression(Bool, 2);
-                format!("if {condition} {{\n{}}} else {{\n{}}}\n", self.block(place, depth - 1, in_loop), self.block(place, depth - 1, in_loop))
+                format!(
+                    "if {condition} {{\n{}}} else {{\n{}}}\n",
+                    self.block(place, depth - 1, in_loop),
+                    self.block(place, depth - 1, in_loop)
+                )
             }
             7 | 8 if depth > 0 => {
                 let (outer, mut clauses) = (self.scope.len(), vec![]);
@@ -283,7 +431,18 @@ impl Generator {
                     let source = match kind {
                         Int if self.rng.bool() => self.sequence(1),
                         Int => self.fill("<v|($I for $v in $Q)>", 1),
-                        _ => self.expression(if kind == Text { Text } else if kind == Pair { Pairs } else { Nested }, 1) + "[0..3]",
+                        _ => {
+                            self.expression(
+                                if kind == Text {
+                                    Text
+                                } else if kind == Pair {
+                                    Pairs
+                                } else {
+                                    Nested
+                                },
+                                1,
+                            ) + "[0..3]"
+                        }
                     };
                     clauses.push(format!("{name} in {source}"));
                     self.scope.push((name, kind, false));
@@ -303,7 +462,9 @@ impl Generator {
                     let kind = self.pick(&KINDS);
                     format!("print({})\n", self.expression(kind, 3))
                 }
-                Place::Function(kind) => format!("return {} if {}\n", self.expression(kind, 2), self.expression(Bool, 2)),
+                Place::Function(kind) => {
+                    format!("return {} if {}\n", self.expression(kind, 2), self.expression(Bool, 2))
+                }
                 Place::Game(shape, games) => self.move_statement(shape, games),
             },
         }
@@ -330,7 +491,8 @@ impl Generator {
         let kinds: Vec<Kind> = (0..self.rng.usize(1..3)).map(|_| self.pick(&KINDS)).collect();
         let names: Vec<String> = kinds.iter().map(|_| self.name()).collect();
         self.scope.extend(names.iter().zip(&kinds).map(|(name, kind)| (name.clone(), *kind, false)));
-        let (body, last, names) = (self.block(Place::Function(result), 1, false), self.expression(result, 2), names.join(", "));
+        let (body, last, names) =
+            (self.block(Place::Function(result), 1, false), self.expression(result, 2), names.join(", "));
         let again: Vec<String> = kinds.iter().map(|kind| self.expression(*kind, 1)).collect();
         self.scope.truncate(outer);
         self.functions.push((name.clone(), kinds, result));
@@ -348,16 +510,34 @@ impl Generator {
         let games: &[&str] = if self.rng.u8(0..4) == 0 { &["g", "h"] } else { &["g"] };
         let mut text = "fn either(c, p, q) = if c then p else q\n".to_owned();
         for game in games {
-            let (outer, names) = (self.scope.len(), shape.parameters.iter().map(|p| p.0).collect::<Vec<_>>().join(", "));
+            let (outer, names) =
+                (self.scope.len(), shape.parameters.iter().map(|p| p.0).collect::<Vec<_>>().join(", "));
             self.scope.extend(shape.parameters.iter().map(|(name, kind)| (name.to_string(), *kind, false)));
             let body = self.move_statement(shape, games) + &self.block(Place::Game(shape, games), 2, false);
             self.scope.truncate(outer);
             text += &format!("game {game}({names}) {} {{\n{body}}}\n", shape.condition);
         }
-        let splits = text.contains(") + g(") || text.contains(") + h(") || text.contains("sum(g") || text.contains("sum(h") || text.contains(") + nim");
-        let mut queries = vec!["sg(#)", "wins(#)", "winning_moves(#)", "<v|[sg(#) for $v in 0..3]>", "<v|count($v for $v in 0..3 if wins(# + nim($v)))>"];
+        let splits = text.contains(") + g(")
+            || text.contains(") + h(")
+            || text.contains("sum(g")
+            || text.contains("sum(h")
+            || text.contains(") + nim");
+        let mut queries = vec![
+            "sg(#)",
+            "wins(#)",
+            "winning_moves(#)",
+            "<v|[sg(#) for $v in 0..3]>",
+            "<v|count($v for $v in 0..3 if wins(# + nim($v)))>",
+        ];
         if !splits {
-            queries.extend(["sg(misere(#))", "wins(misere(#))", "steps(#)", "remoteness(#)", "steps(misere(#))", "<v|[remoteness(#) for $v in 0..2]>"]);
+            queries.extend([
+                "sg(misere(#))",
+                "wins(misere(#))",
+                "steps(#)",
+                "remoteness(#)",
+                "steps(misere(#))",
+                "<v|[remoteness(#) for $v in 0..2]>",
+            ]);
         }
         for _ in 0..3 {
             let query = self.pick(&queries).replace('#', self.pick(shape.starts)).replace('@', "g");

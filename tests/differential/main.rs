@@ -26,11 +26,14 @@ fn random_programs_agree_with_plain() {
             let agree = match (&plain, &fast) {
                 (Ok(expected), Ok(found)) => expected == found,
                 (Ok(_), Err(_)) => false,
-                (Err(_), _) if program.contains("game ") => true,
+                (Err(stop), _) if program.contains("game ") || stop.exit_status() == 3 => true,
                 (Err(expected), found) => found.as_ref().is_err_and(|found| found.to_string() == expected.to_string()),
             };
             if !agree {
-                faults.push((program.len(), format!("seed {seed}, {mode:?}:\n{program}\nplain: {plain:?}\nfast:  {fast:?}")));
+                faults.push((
+                    program.len(),
+                    format!("seed {seed}, {mode:?}:\n{program}\nplain: {plain:?}\nfast:  {fast:?}"),
+                ));
             }
         }
     }

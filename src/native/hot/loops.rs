@@ -84,7 +84,7 @@ impl Native<'_> {
             compile_loop(self, looped, ty, inputs, moving)
         };
         let Some((compiled, arguments)) = self.prepare(spot, source, frame, compile) else { return Ok(None) };
-        let (number, reason) = (compiled.unit.code.enter(&arguments), self.context.reason.take());
+        let (number, reason) = (self.enter(&compiled, &arguments), self.context.reason.take());
         let exit = (number != FAILED).then(|| &compiled.unit.exits[number as usize]);
         let rests = exit.map(|exit| self.take_over(exit, frame));
         if let Reason::Stop(error) = reason {

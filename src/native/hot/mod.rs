@@ -107,7 +107,7 @@ impl Native<'_> {
             };
             let Some((compiled, arguments)) = self.prepare(&spot, None, frame, compile) else { return Ok(None) };
             let result = &compiled.unit.result;
-            let value = (compiled.unit.code.enter(&arguments) != FAILED).then(|| self.spilled(result.width()));
+            let value = (self.enter(&compiled, &arguments) != FAILED).then(|| self.spilled(result.width()));
             match (value.and_then(|value| inflate(&value, result, interpreter)), self.context.reason.take()) {
                 (Some(value), _) => return Ok(Some(value)),
                 (None, Reason::Stop(error)) => return Err(error),
@@ -116,6 +116,13 @@ impl Native<'_> {
             rewind();
             Ok(None)
         })
+    }
+
+    fn enter(&self, compiled: &Compiled, arguments: &[i64]) -> i64 {
+        let share = self.budget().share.each_ref().map(Cell::get);
+        let result = compiled.unit.code.enter(arguments);
+        self.budget().set_share(share[0], share[1]);
+        result
     }
 
     fn spilled(&self, count: usize) -> Words {

@@ -29,6 +29,7 @@ impl Lowering<'_> {
             return Ok(value);
         }
         match (builtin.name, arguments) {
+            _ if builtin.is_view() => Err(Stop::Unsupported("views are not compiled")),
             ("sg" | "wins" | "steps" | "remoteness", [position]) => self.query(builtin.name, position),
             ("len" | "count", [sequence]) => self.length(sequence).map(Typed::int),
             ("sum", [items]) => self.sum(call, items),

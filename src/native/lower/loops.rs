@@ -55,6 +55,10 @@ impl Lowering<'_> {
         body: impl FnOnce(&mut Self, Word, Round) -> Lowered<()>,
     ) -> Lowered<()> {
         let done = self.code.label();
+        let outermost = self.native.state.reports_progress
+            && self.rule.is_none()
+            && self.escapes.is_empty()
+            && self.compiled.is_empty();
         self.path(|this| {
             this.code.require(Test::Less, first, stop, done);
             let low = this.code.bounds(first).low;
@@ -62,6 +66,13 @@ impl Lowering<'_> {
             let counter = this.code.variable(first);
             let round = |this: &mut Self, next: Label| {
                 let index = this.code.read(counter, bounds);
+                if outermost {
+                    let share = &this.native.budget().share;
+                    let (done, total) =
+                        (this.code.op(Op::Subtract, index, first), this.code.op(Op::Subtract, stop, first));
+                    this.store_cell(&share[0], done);
+                    this.store_cell(&share[1], total);
+                }
                 body(this, index, Round { next, done, rest: None })
             };
             this.looping(bounds.high.abs_diff(bounds.low).saturating_add(1), round, |this, top| {

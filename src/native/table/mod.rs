@@ -154,6 +154,7 @@ impl Table {
         self.dense.clear();
         self.hashed.take();
         self.positions.set(0);
+        self.moves.set(0);
     }
 }
 

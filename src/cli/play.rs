@@ -1,0 +1,208 @@
+//! A person against perfect play.
+
+use super::prompt::{Line, Prompt};
+use super::terminal::complain;
+use super::{describe, rearm};
+use crate::builtins::{GO_ON, Measure, STOP};
+use crate::diagnostic::{Diagnostic, Kind, Result};
+use crate::engine::{Engine, Session};
+use crate::value::{Position, cut};
+use crate::view::{Viewer, abridged, columns};
+
+const MOVES_LISTED: usize = 24;
+const MOST_MOVES_LISTED: usize = 1000;
+/// When the exact length of play is out of reach, this many moves are compared by how many replies they leave.
+const MOVES_WEIGHED: usize = 500;
+
+const HELP: &str = "\
+Choose a move by its number, its label or the position that it leads to (`as 3` picks the label 3).
+Or: hint, explain, moves (list more), undo, swap (the solver takes this turn), quit.
+";
+
+type Errors = Vec<Diagnostic>;
+
+pub(super) struct Match<'a> {
+    pub engine: &'a mut Engine,
+    pub session: &'a Session,
+    pub prompt: &'a mut Prompt,
+}
+
+enum Turn {
+    Move(Position),
+    Undo,
+    Swap,
+    Quit,
+}
+
+impl Match<'_> {
+    pub fn play(&mut self, start: &str, mut solver_moves: bool) -> Result<(), Errors> {
+        let mut position = self.position(start)?;
+        // Where the person had to move, for `undo`.
+        let mut earlier: Vec<Position> = Vec::new();
+        self.say("Type `help` for the ways to choose a move.\n")?;
+        loop {
+            if self.ask(|viewer| viewer.choices(&position, 0))?.1 {
+                let (loser, you_win) =
+                    (if solver_moves { "The solver has" } else { "You have" }, solver_moves != position.is_misere());
+                return self.say(&format!(
+                    "{loser} no move in {}. {}\n",
+                    abridged(&position),
+                    if you_win { "You win!" } else { "The solver wins." }
+                ));
+            }
+            if std::mem::take(&mut solver_moves) {
+                let (next, described) = self.ask(|viewer| {
+                    reply(viewer, &position)
+                        .and_then(|next| Ok((next.clone(), viewer.describe_move(&position, &next)?)))
+                })?;
+                self.say(&format!("The solver plays {described}\n"))?;
+                position = next;
+                continue;
+            }
+            match self.turn(&position)? {
+                Turn::Move(next) => {
+                    earlier.push(std::mem::replace(&mut position, next));
+                    solver_moves = true;
+                }
+                Turn::Undo => match earlier.pop() {
+                    Some(before) => position = before,
+                    None => self.say("There is nothing to undo.\n")?,
+                },
+                Turn::Swap => {
+                    earlier.push(position.clone());
+                    solver_moves = true;
+                }
+                Turn::Quit => return Ok(()),
+            }
+        }
+    }
+
+    fn turn(&mut self, position: &Position) -> Result<Turn, Errors> {
+        self.say(&format!("\nPosition: {}\n", cut(position, 1000)))?;
+        self.list(position, MOVES_LISTED)?;
+        loop {
+            let Line::Text(line) = self.prompt.read("move> ", None) else { return Ok(Turn::Quit) };
+            let outcome = match line.trim().trim_start_matches(':') {
+                "" => Ok(()),
+                "quit" | "q" | "exit" => return Ok(Turn::Quit),
+                "undo" => return Ok(Turn::Undo),
+                "swap" => return Ok(Turn::Swap),
+                "help" | "?" => self.say(HELP),
+                "moves" => self.list(position, MOST_MOVES_LISTED),
+                "explain" => self
+                    .ask(|viewer| viewer.view(crate::builtins::ViewKind::Explanation, &[position.clone().into()]))
+                    .and_then(|view| self.say(&format!("{view}\n"))),
+                "hint" => self.ask(|viewer| hint(viewer, position)).and_then(|hint| self.say(&hint)),
+                choice => match self.choose(position, choice) {
+                    Ok(next) => return Ok(Turn::Move(next)),
+                    Err(errors) => Err(errors),
+                },
+            };
+            match outcome {
+                Err(errors) if errors[0].kind == Kind::ClosedPipe => return Err(errors),
+                Err(errors) => complain(&describe(self.engine, &errors)),
+                Ok(()) => {}
+            }
+        }
+    }
+
+    fn list(&self, position: &Position, most: usize) -> Result<(), Errors> {
+        let rows = self.ask(|viewer| {
+            let (choices, complete) = viewer.choices(position, most)?;
+            let row = |(index, choice): (usize, &crate::view::Choice)| {
+                Ok(vec![format!("{:>2}", index + 1), viewer.describe_move(position, &choice.to)?])
+            };
+            let rows = choices.iter().enumerate().map(row).collect::<Result<Vec<Vec<String>>>>()?;
+            Ok(columns(&rows).into_iter().chain((!complete).then(|| "  and more".to_owned())).collect::<Vec<String>>())
+        })?;
+        self.say(&(rows.join("\n") + "\n"))
+    }
+
+    fn choose(&mut self, from: &Position, choice: &str) -> Result<Position, Errors> {
+        let refuse = |message: String| Err(vec![Diagnostic::error(message).help("type a move's number, or `help`")]);
+        if let Ok(number @ 1..) = choice.parse::<usize>() {
+            let found = self.ask(|viewer| {
+                crate::builtins::MoveList::new(&from.clone().into(), None)?.nth(&viewer.solver.interpreter, number - 1)
+            })?;
+            return found.map_or_else(|| refuse(format!("there is no move {number}")), Ok);
+        }
+        match &self.ask(|viewer| viewer.with_label(from, choice.strip_prefix("as ").unwrap_or(choice)))?[..] {
+            [only] => return Ok(only.clone()),
+            [_, ..] => return refuse(format!("more than one move is labelled `{choice}`")),
+            [] if !choice.contains('(') && choice != "0" => return refuse(format!("no move is labelled `{choice}`")),
+            [] => {}
+        }
+        let to = self.position(choice)?;
+        let to = if from.is_misere() { to.misere() } else { to };
+        if self.ask(|viewer| viewer.solver.is_move(from, &to))? {
+            Ok(to)
+        } else {
+            refuse(format!("no move leads to {}", abridged(&to)))
+        }
+    }
+
+    fn position(&mut self, text: &str) -> Result<Position, Errors> {
+        let items = self.engine.parse_text("<position>", text).map_err(|error| vec![error])?;
+        let unit = self.session.check(self.engine, items)?;
+        rearm(self.engine);
+        self.engine.position(&unit).map_err(|error| vec![error])
+    }
+
+    fn ask<T>(&self, question: impl FnOnce(&Viewer) -> Result<T>) -> Result<T, Errors> {
+        rearm(self.engine);
+        self.engine.working(|| question(&self.engine.viewer())).map_err(|error| vec![error])
+    }
+
+    fn say(&self, text: &str) -> Result<(), Errors> {
+        self.engine.console.write(text).and(self.engine.console.flush()).map_err(|error| vec![error])
+    }
+}
+
+fn hint(viewer: &Viewer, position: &Position) -> Result<String> {
+    Ok(match viewer.best_move(position)? {
+        Some(next) => format!("You can win with {}\n", viewer.describe_move(position, &next)?),
+        None => {
+            format!("No move wins. To hold out, try {}\n", viewer.describe_move(position, &reply(viewer, position)?)?)
+        }
+    })
+}
+
+/// A winning move, or else the one that holds out longest. The position has a move.
+fn reply(viewer: &Viewer, position: &Position) -> Result<Position> {
+    if let Some(next) = viewer.best_move(position)? {
+        return Ok(next);
+    }
+    let remoteness = |next: &Position| viewer.solver.measure(Measure::Remoteness, next);
+    let replies = |next: &Position| {
+        let mut count = 0;
+        let counted = viewer.solver.moves(next, None, &mut |_| {
+            count += 1;
+            if count < MOVES_WEIGHED { GO_ON } else { STOP }
+        });
+        counted.map(|_| count.into())
+    };
+    match viewer.if_quick(|| best_by(viewer, position, usize::MAX, remoteness))? {
+        Some(next) => Ok(next),
+        None => best_by(viewer, position, MOVES_WEIGHED, replies),
+    }
+}
+
+/// The last of the first so many moves that have the highest score.
+fn best_by(
+    viewer: &Viewer,
+    position: &Position,
+    mut most: usize,
+    score: impl Fn(&Position) -> Result<dashu_int::IBig>,
+) -> Result<Position> {
+    let mut best = (dashu_int::IBig::ZERO, position.clone());
+    let _ = viewer.solver.moves(position, None, &mut |next| {
+        let next = next()?;
+        let own = score(&next)?;
+        if own >= best.0 {
+            best = (own, next);
+        }
+        most -= 1;
+        if most == 0 { STOP } else { GO_ON }
+    })?;
+    Ok(best.1)
+}

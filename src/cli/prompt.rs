@@ -1,0 +1,82 @@
+//! Lines from a person at a terminal, or from a pipe, which gets no prompts.
+
+use std::io::{self, BufRead, IsTerminal};
+use std::path::PathBuf;
+
+use rustyline::error::ReadlineError;
+use rustyline::history::DefaultHistory;
+use rustyline::{CompletionType, Config, Editor};
+
+use super::repl::Assistant;
+
+pub(super) enum Line {
+    Text(String),
+    /// Ctrl-C.
+    Cancelled,
+    End,
+}
+
+pub(super) struct Prompt {
+    /// `None` for a pipe.
+    editor: Option<Editor<Assistant, DefaultHistory>>,
+    history: Option<PathBuf>,
+    /// A line that was read ahead.
+    pub ahead: Option<String>,
+}
+
+impl Prompt {
+    pub fn new() -> Self {
+        let config =
+            Config::builder().completion_type(CompletionType::List).max_history_size(5000).map(|config| config.build());
+        let editor = config.and_then(Editor::with_config).ok().filter(|_| io::stdin().is_terminal());
+        let mut prompt = Self { history: editor.as_ref().and_then(|_| history_file()), editor, ahead: None };
+        if let Some((editor, file)) = prompt.editor.as_mut().zip(prompt.history.as_ref()) {
+            // History is a comfort: a session works without it.
+            let _ = editor.load_history(file);
+        }
+        prompt
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        self.editor.is_some()
+    }
+
+    /// With an assistant, the line is code: it may span several, and it is remembered.
+    pub fn read(&mut self, prompt: &str, assistant: Option<Assistant>) -> Line {
+        if let Some(line) = self.ahead.take() {
+            return Line::Text(line);
+        }
+        let Some(editor) = &mut self.editor else {
+            let mut bytes = Vec::new();
+            return match io::stdin().lock().read_until(b'\n', &mut bytes) {
+                Ok(1..) => Line::Text(
+                    String::from_utf8_lossy(&bytes)
+                        .trim_start_matches('\u{feff}')
+                        .trim_end_matches(['\r', '\n'])
+                        .to_owned(),
+                ),
+                _ => Line::End,
+            };
+        };
+        let remembered = assistant.is_some();
+        editor.set_helper(assistant);
+        match editor.readline(prompt) {
+            Ok(line) => {
+                if remembered && !line.trim().is_empty() && editor.add_history_entry(&line).is_ok() {
+                    let _ = self.history.as_ref().map(|file| editor.append_history(file));
+                }
+                Line::Text(line)
+            }
+            Err(ReadlineError::Interrupted) => Line::Cancelled,
+            Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => Line::Cancelled,
+            Err(_) => Line::End,
+        }
+    }
+}
+
+fn history_file() -> Option<PathBuf> {
+    let state = std::env::var_os("XDG_STATE_HOME").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let folder = state.or_else(|| Some(std::env::home_dir()?.join(".local/state")))?.join("grundy");
+    std::fs::create_dir_all(&folder).ok()?;
+    Some(folder.join("history"))
+}

@@ -1,0 +1,98 @@
+//! The REPL's own commands, which start with a colon.
+
+use std::path::{Path, PathBuf};
+
+use super::{Errors, Repl, help};
+use crate::cli::files::write_file;
+use crate::cli::play::Match;
+use crate::cli::terminal::complain;
+use crate::cli::{describe, exit_status, testing};
+use crate::diagnostic::{Diagnostic, Result, closest};
+
+/// Each with its argument and what it does.
+pub(super) const COMMANDS: [(&str, &str, &str); 9] = [
+    ("help", "[NAME]", "this list, or what a name means"),
+    ("load", "FILE", "load a file's definitions"),
+    ("reload", "", "load the files again; what has not changed keeps its values"),
+    ("save", "FILE", "write the session's definitions as a file that runs"),
+    ("list", "", "show the session's definitions"),
+    ("test", "", "run the session's tests"),
+    ("stats", "", "show how each game was solved, and at what cost"),
+    ("play", "[--second] POSITION", "play against the solver"),
+    ("quit", "", "leave; so does Ctrl-D"),
+];
+
+impl Repl {
+    pub(super) fn command(&mut self, line: &str) -> Result<(), Errors> {
+        let (word, argument) =
+            line.split_once(char::is_whitespace).map_or((line, ""), |(word, rest)| (word, rest.trim()));
+        let Some((name, takes, _)) = COMMANDS.iter().find(|(name, ..)| !word.is_empty() && name.starts_with(word))
+        else {
+            let help = closest(word, COMMANDS.map(|(name, ..)| name))
+                .map_or("`:help` lists the commands".to_owned(), |meant| format!("did you mean `:{meant}`?"));
+            return Err(vec![Diagnostic::error(format!("there is no command `:{word}`")).help(help)]);
+        };
+        if takes.ends_with(char::is_uppercase) && argument.is_empty() {
+            return Err(vec![
+                Diagnostic::error(format!("`:{name}` needs more")).help(format!("write `:{name} {takes}`")),
+            ]);
+        }
+        self.stop_waiting();
+        let path = Path::new(argument.trim_matches('"'));
+        let text = match *name {
+            "help" => help::about(argument, &self.engine, &self.session),
+            "load" => return self.session.load(&mut self.engine, path),
+            "reload" if self.session.files.is_empty() => {
+                Err(Diagnostic::error("no file is loaded").help("load one with `:load FILE`"))
+            }
+            "reload" => {
+                let files: Vec<PathBuf> = self.session.files.keys().cloned().collect();
+                return files.iter().try_for_each(|file| self.session.load(&mut self.engine, file));
+            }
+            "save" => self.save(path).map(|()| String::new()),
+            "list" => self.session.source(&self.engine, |used| used.display().to_string()),
+            "test" => Ok(self.test()?),
+            "stats" => Ok(self.engine.report()),
+            "play" => {
+                let second = argument.strip_prefix("--second");
+                let mut game = Match { engine: &mut self.engine, session: &self.session, prompt: &mut self.prompt };
+                return game.play(second.unwrap_or(argument), second.is_some());
+            }
+            _ => {
+                self.ended = true;
+                return Ok(());
+            }
+        };
+        text.and_then(|text| self.engine.console.write(&text).and(self.engine.console.flush()))
+            .map_err(|error| vec![error])
+    }
+
+    /// A file that is already there may hold statements and comments that the session does not, so it is kept as a backup.
+    fn save(&self, path: &Path) -> Result<()> {
+        let folder =
+            std::path::absolute(path).ok().and_then(|whole| Some(whole.parent()?.to_owned())).unwrap_or_default();
+        let used_from_there = |used: &Path| {
+            let whole = std::path::absolute(used).unwrap_or_else(|_| used.to_owned());
+            whole.strip_prefix(&folder).unwrap_or(&whole).display().to_string()
+        };
+        let text = self.session.source(&self.engine, used_from_there)?;
+        let cannot = |error: std::io::Error| Diagnostic::error(format!("cannot write {}: {error}", path.display()));
+        if let Some(old) = std::fs::read(path).ok().filter(|old| !old.is_empty() && old != text.as_bytes()) {
+            let names = (1..).map(|number| PathBuf::from(format!("{}.{number}.bak", path.display())));
+            let backup = names.into_iter().find(|name| !name.exists()).unwrap_or_default();
+            write_file(&backup, &old).map_err(cannot)?;
+            complain(&format!("the earlier file is kept as {}\n", backup.display()));
+        }
+        write_file(path, text.as_bytes()).map_err(cannot)
+    }
+
+    fn test(&mut self) -> Result<String, Errors> {
+        let (unit, mut passed, mut failed) = (self.session.tests(&mut self.engine)?, 0, 0);
+        testing::run_tests(&self.engine, &unit.tests, |errors| {
+            complain(&describe(&self.engine, errors));
+            self.status = self.status.max(exit_status(errors));
+            *(if errors.is_empty() { &mut passed } else { &mut failed }) += 1;
+        });
+        Ok(format!("{passed} passed, {failed} failed\n"))
+    }
+}

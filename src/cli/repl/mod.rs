@@ -1,0 +1,161 @@
+//! The REPL.
+
+mod assistant;
+mod commands;
+mod help;
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::arguments::Flags;
+use super::prompt::{Line, Prompt};
+use super::terminal::{self, complain};
+use super::{describe, exit_status, rearm};
+use crate::diagnostic::{Diagnostic, Kind, Result};
+use crate::engine::{Engine, Session};
+use crate::syntax::ast::{Item, ItemKind};
+use crate::syntax::is_unfinished;
+use crate::view::Style;
+pub(super) use assistant::Assistant;
+pub(super) use help::reference;
+
+const WELCOME: &str = "\
+Try:  game g(n) where n >= 0 { move g(n - k) for k in [1, 3, 4] }
+then: g(10)    table(g(n) for n in 0..20)    explain(g(10))    :play g(10)
+:help lists the rest, and :quit leaves.
+";
+
+type Errors = Vec<Diagnostic>;
+
+struct Repl {
+    engine: Engine,
+    session: Session,
+    prompt: Prompt,
+    /// Definitions that use a name which is not defined yet, and the errors that are still to be shown for them.
+    waiting: (Vec<Rc<Item>>, Errors),
+    status: u8,
+    ended: bool,
+}
+
+pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
+    let engine = terminal::engine(&Flags { stats: true, ..flags.clone() }, true);
+    let mut repl = Repl {
+        engine,
+        session: Session::default(),
+        prompt: Prompt::new(),
+        waiting: Default::default(),
+        status: 0,
+        ended: false,
+    };
+    if repl.prompt.is_interactive() {
+        complain(&format!("grundy {}\n{WELCOME}", env!("CARGO_PKG_VERSION")));
+    }
+    for file in files {
+        let outcome = repl.session.load(&mut repl.engine, file);
+        repl.report(outcome);
+    }
+    while let Some(input) = repl.read() {
+        rearm(&repl.engine);
+        repl.engine.style.set(Style { annotates: true, ..terminal::style(flags) });
+        let outcome = match input.trim().strip_prefix(':') {
+            Some(command) => repl.command(command),
+            None => repl.code(&input),
+        };
+        repl.report(outcome);
+    }
+    repl.stop_waiting();
+    if flags.stats {
+        complain(&repl.engine.report());
+    }
+    let status = if repl.prompt.is_interactive() { 0 } else { repl.status };
+    std::mem::forget(repl.engine);
+    status
+}
+
+impl Repl {
+    /// The next whole input; `None` at the end.
+    fn read(&mut self) -> Option<String> {
+        while !self.ended {
+            let assistant = self.prompt.is_interactive().then(|| Assistant::new(&self.engine, &self.session));
+            match self.prompt.read("» ", assistant) {
+                Line::Text(text) if self.prompt.is_interactive() || text.trim_start().starts_with(':') => {
+                    return Some(text);
+                }
+                Line::Text(text) => return Some(self.rest_of(text)),
+                Line::Cancelled => {}
+                Line::End => break,
+            }
+        }
+        None
+    }
+
+    /// Reads on from a pipe until the code is complete. After an `if`, the next line may still be its `else`.
+    fn rest_of(&mut self, mut text: String) -> String {
+        loop {
+            let may_have_else = text.trim_start().starts_with("if") && text.trim_end().ends_with('}');
+            let unfinished = is_unfinished(&text);
+            match (unfinished || may_have_else).then(|| self.prompt.read("", None)) {
+                Some(Line::Text(more)) if unfinished || more.trim_start().starts_with("else") => {
+                    text = format!("{text}\n{more}")
+                }
+                Some(Line::Text(more)) => {
+                    self.prompt.ahead = Some(more);
+                    return text;
+                }
+                _ => return text,
+            }
+        }
+    }
+
+    /// Definitions may come in any order, as in a file: one that needs a later one waits for it.
+    fn code(&mut self, text: &str) -> Result<(), Errors> {
+        let items = self.engine.parse_text("<input>", text).map_err(|error| vec![error])?;
+        let defines = |item: &Rc<Item>| !item.names().is_empty() || !matches!(item.kind, ItemKind::Statement(_));
+        if !items.iter().all(defines) {
+            self.stop_waiting();
+            return self.session.enter(&mut self.engine, items);
+        }
+        let names: Vec<Rc<str>> = items.iter().flat_map(|item| item.names()).collect();
+        let mut together = self.waiting.0.clone();
+        together.retain(|item| !item.names().iter().any(|name| names.contains(name)));
+        let others = together.len();
+        together.extend(items.iter().cloned());
+        let undefined = |errors: &Errors| errors.iter().all(|error| error.kind == Kind::Undefined);
+        let errors = match self.session.enter(&mut self.engine, together.clone()) {
+            Err(errors) if undefined(&errors) => errors,
+            outcome => return outcome.map(|()| self.waiting = Default::default()),
+        };
+        let can_wait = items.iter().all(|item| !matches!(item.kind, ItemKind::Statement(_)));
+        let alone = if others == 0 { Err(errors.clone()) } else { self.session.enter(&mut self.engine, items) };
+        match alone {
+            Err(own) if can_wait && undefined(&own) && self.prompt.is_interactive() => {
+                self.waiting.0 = together;
+                Err(own
+                    .into_iter()
+                    .map(|error| error.note("this definition is kept, and takes effect once that is defined"))
+                    .collect())
+            }
+            Err(own) if can_wait && undefined(&own) => {
+                self.waiting = (together, errors);
+                Ok(())
+            }
+            outcome => outcome.map(|()| self.waiting.0 = together[..others].to_vec()),
+        }
+    }
+
+    /// A pipe hears of its waiting definitions only when something runs without them.
+    fn stop_waiting(&mut self) {
+        let errors = std::mem::take(&mut self.waiting.1);
+        self.report(Err(errors));
+    }
+
+    fn report(&mut self, outcome: Result<(), Errors>) {
+        let errors = outcome.err().unwrap_or_default();
+        complain(&describe(&self.engine, &errors));
+        self.status = self.status.max(exit_status(&errors));
+        let stops = |error: &Diagnostic| {
+            error.kind == Kind::ClosedPipe || (error.kind == Kind::Interrupted && !self.prompt.is_interactive())
+        };
+        self.ended |= errors.iter().any(stops);
+    }
+}

@@ -1,0 +1,42 @@
+//! Tells whoever is watching how long work is getting on.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use crate::budget::Budget;
+use crate::builtins::Console;
+use crate::diagnostic::Result;
+use crate::native;
+use crate::solve::Statistics;
+
+pub(crate) trait Watcher {
+    /// Called about a hundred times a second during work.
+    fn tick(&self, work: &dyn Fn() -> Work);
+    /// Called when the work has ended.
+    fn rest(&self);
+}
+
+pub(crate) struct Work {
+    pub positions: u64,
+    /// How much is done and how much there is, where the end is known.
+    pub share: Option<(u64, u64)>,
+}
+
+/// What the budget calls at each tick. It also flushes the output, so that a long run shows its results as they come.
+pub(super) fn observer(
+    console: &Rc<Console>,
+    statistics: &Rc<Statistics>,
+    native: Option<Rc<native::State>>,
+    watcher: Option<Rc<dyn Watcher>>,
+) -> impl Fn(&Budget) -> Result<()> + use<> {
+    let (console, statistics) = (Rc::clone(console), Rc::clone(statistics));
+    move |budget| {
+        let work = || {
+            let [done, total] = budget.share.each_ref().map(Cell::get);
+            let share = (0 < total && total < i64::MAX).then_some((done as u64, total as u64));
+            Work { positions: statistics.positions() + native.as_ref().map_or(0, |native| native.positions()), share }
+        };
+        watcher.iter().for_each(|watcher| watcher.tick(&work));
+        console.flush()
+    }
+}

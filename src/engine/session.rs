@@ -1,0 +1,213 @@
+//! A session's definitions, any of which may be replaced.
+//!
+//! Replacing one checks everything that depends on it again, as new definitions. So the memoized values that are
+//! dropped are exactly those that depended on it, and no table ever mixes two versions of a rule.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::Engine;
+use super::load::folder_of;
+use crate::builtins::Effects;
+use crate::check::{Definition, File, ModuleId, Namespace, Node, Unit};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::syntax::ast::{Item, ItemKind};
+use crate::value::Value;
+
+#[derive(Clone, Default)]
+pub(crate) struct Session {
+    pub names: Namespace,
+    /// In an order in which they could be written.
+    entries: Vec<Entry>,
+    tests: IndexMap<String, Rc<Item>>,
+    imports: IndexMap<PathBuf, ModuleId>,
+    /// The loaded files, each with the names that it defined.
+    pub files: IndexMap<PathBuf, Vec<Rc<str>>>,
+}
+
+#[derive(Clone)]
+struct Entry {
+    /// `None` for a value that cannot be computed again: a variable, or a constant that came from input or from its
+    /// own earlier value.
+    item: Option<Rc<Item>>,
+    defines: Vec<Definition>,
+    uses: IndexSet<Definition>,
+}
+
+type Errors = Vec<Diagnostic>;
+
+impl Session {
+    pub fn imports(&self) -> Vec<ModuleId> {
+        self.imports.values().copied().collect()
+    }
+
+    /// Takes typed input: its definitions join the session, and its statements run.
+    pub fn enter(&mut self, engine: &mut Engine, items: Vec<Rc<Item>>) -> Result<(), Errors> {
+        let (next, unit) = self.with(engine, items, Path::new(""), &[], false)?;
+        let outcome = engine.run(&unit);
+        // A `let` that failed must not cost the session the definition that it was to replace.
+        let failed = |definition: &&Definition| matches!(definition, Definition::Global(id) if engine.globals.get(*id).is_none());
+        let own: Vec<&Definition> = unit.links[..unit.own].iter().flat_map(|(defines, _)| defines).collect();
+        let replaces = |definition: &&Definition| self.names.contains_key(&engine.program.name_of(**definition));
+        if !(own.iter().all(failed) && !own.is_empty()) && !own.iter().any(|own| failed(own) && replaces(own)) {
+            self.adopt(next, engine);
+        }
+        outcome.map_err(|error| vec![error])
+    }
+
+    /// Loads a file's definitions, in place of those that it had before. Those that have not changed keep their values.
+    pub fn load(&mut self, engine: &mut Engine, path: &Path) -> Result<(), Errors> {
+        let file = engine.read(path).and_then(|(_, source)| engine.parse(source)).map_err(|error| vec![error])?;
+        let mut items = file.items;
+        items.retain(|item| !matches!(item.kind, ItemKind::Statement(_)) || !item.names().is_empty());
+        let names: Vec<Rc<str>> = items.iter().flat_map(|item| item.names()).collect();
+        let removed: Vec<Rc<str>> =
+            self.files.get(path).into_iter().flatten().filter(|name| !names.contains(name)).cloned().collect();
+        let (mut next, _) = self.with(engine, items, &folder_of(path), &removed, true)?;
+        next.files.insert(path.to_owned(), names);
+        self.adopt(next, engine);
+        Ok(())
+    }
+
+    /// Checks code that defines nothing, such as a position to play.
+    pub fn check(&self, engine: &mut Engine, items: Vec<Rc<Item>>) -> Result<Unit, Errors> {
+        engine.load_parsed(File { items, imports: self.imports(), inherited: self.names.clone(), carried: Vec::new() })
+    }
+
+    pub fn tests(&self, engine: &mut Engine) -> Result<Unit, Errors> {
+        self.check(engine, self.tests.values().cloned().collect())
+    }
+
+    /// The session as it would be with these items, and without the removed names.
+    fn with(
+        &self,
+        engine: &mut Engine,
+        items: Vec<Rc<Item>>,
+        folder: &Path,
+        removed: &[Rc<str>],
+        loading: bool,
+    ) -> Result<(Session, Unit), Errors> {
+        let mut next = self.clone();
+        let mut fresh = Vec::new();
+        for item in items {
+            match &item.kind {
+                ItemKind::Use(name) => drop(next.imports.insert(folder.join(name), ModuleId(0))),
+                ItemKind::Test { name, .. } => {
+                    next.tests.insert(name.clone(), Rc::clone(&item));
+                    fresh.push(item);
+                }
+                ItemKind::Statement(_) if !loading => fresh.push(item),
+                _ if let Some(entry) = next.entries.iter_mut().find(|entry| entry.says_the_same(&item, engine)) => {
+                    entry.item = Some(item)
+                }
+                _ => fresh.push(item),
+            }
+        }
+        if loading {
+            engine.forget_changed_files();
+        }
+        for (path, module) in &mut next.imports {
+            *module = engine.import(path)?;
+        }
+        let replaced: IndexSet<Rc<str>> =
+            fresh.iter().flat_map(|item| item.names()).chain(removed.iter().cloned()).collect();
+        let carried = next.take_dependents(engine, &replaced);
+        next.names.retain(|name, _| !removed.contains(name));
+        let file = File { items: fresh, imports: next.imports(), inherited: next.names.clone(), carried };
+        let unit = engine.load_parsed(file.clone())?;
+        for (item, (defines, uses)) in
+            file.items.iter().chain(&file.carried).zip(&unit.links).filter(|(_, (defines, _))| !defines.is_empty())
+        {
+            let repeats = |used: &Definition| {
+                replaced.contains(&engine.program.name_of(*used))
+                    && engine.program.names(unit.module).values().all(|own| own != used)
+            };
+            let is_value = matches!(defines[0], Definition::Global(id) if !loading && !is_repeatable(engine, id))
+                || uses.iter().any(repeats);
+            next.entries.push(Entry {
+                item: (!is_value).then(|| Rc::clone(item)),
+                defines: defines.clone(),
+                uses: uses.clone(),
+            });
+        }
+        next.names = engine.program.names(unit.module).clone();
+        let current = |definition: &Definition| next.names.values().any(|own| own == definition);
+        next.entries.iter_mut().for_each(|entry| entry.keep_only(current));
+        next.entries.retain(|entry| !entry.defines.is_empty());
+        Ok((next, unit))
+    }
+
+    /// Removes the entries that use a replaced name or a changed import, directly or not, and gives their items.
+    fn take_dependents(&mut self, engine: &Engine, replaced: &IndexSet<Rc<str>>) -> Vec<Rc<Item>> {
+        let (program, imports, names) = (&engine.program, self.imports(), &self.names);
+        self.entries
+            .iter_mut()
+            .for_each(|entry| entry.keep_only(|definition| !replaced.contains(&program.name_of(*definition))));
+        self.entries.retain(|entry| !entry.defines.is_empty());
+        let mut stale: IndexSet<Definition> = IndexSet::new();
+        let mut grew = true;
+        while std::mem::take(&mut grew) {
+            for entry in self.entries.iter().filter(|entry| entry.item.is_some()) {
+                let changes = |used: &Definition| {
+                    let name = program.name_of(*used);
+                    stale.contains(used)
+                        || replaced.contains(&name)
+                        || (!names.contains_key(&name) && program.imported(&imports, &name) != [*used])
+                };
+                if !stale.contains(&entry.defines[0]) && entry.uses.iter().any(changes) {
+                    stale.extend(&entry.defines);
+                    grew = true;
+                }
+            }
+        }
+        self.entries.extract_if(.., |entry| stale.contains(&entry.defines[0])).filter_map(|entry| entry.item).collect()
+    }
+
+    fn adopt(&mut self, next: Session, engine: &mut Engine) {
+        let gone = self.names.values().filter(|old| next.names.values().all(|kept| kept != *old));
+        engine.retire(&gone.filter_map(|old| if let Definition::Game(id) = old { Some(*id) } else { None }).collect());
+        *self = next;
+    }
+
+    /// The definitions as a program that runs. `path_text` gives the way to write the path of a `use`.
+    pub fn source(&self, engine: &Engine, path_text: impl Fn(&Path) -> String) -> Result<String> {
+        let written = |item: &Item| {
+            item.doc.lines().map(|line| format!("## {line}\n")).collect::<String>() + engine.sources.text(item.span)
+        };
+        let mut blocks: Vec<String> =
+            self.imports.keys().map(|path| format!("use {}", Value::from(path_text(path)))).collect();
+        for entry in &self.entries {
+            blocks.extend(entry.item.as_deref().map(written));
+            for definition in entry.defines.iter().filter(|_| entry.item.is_none()) {
+                let Definition::Global(id) = definition else { continue };
+                let (global, Some(value)) = (engine.program.global(*id), engine.globals.get(*id)) else { continue };
+                let mut line = format!("{} {} = ", if global.mutable { "var" } else { "let" }, global.name);
+                engine.budget.run(|| engine.interpreter().force(value)?.write_to(&mut line, &engine.budget))?;
+                blocks.push(line);
+            }
+        }
+        blocks.extend(self.tests.values().map(|item| written(item)));
+        Ok(blocks.iter().map(|block| format!("{block}\n")).collect::<Vec<String>>().join("\n"))
+    }
+}
+
+impl Entry {
+    fn says_the_same(&self, item: &Item, engine: &Engine) -> bool {
+        self.item.as_ref().is_some_and(|own| engine.sources.text(own.span) == engine.sources.text(item.span))
+    }
+
+    /// What is left of a `let` that declared several names is just their values.
+    fn keep_only(&mut self, keep: impl Fn(&Definition) -> bool) {
+        if !self.defines.iter().all(&keep) {
+            self.defines.retain(keep);
+            self.item = None;
+        }
+    }
+}
+
+fn is_repeatable(engine: &Engine, id: crate::check::tree::GlobalId) -> bool {
+    let initializer = engine.program.global(id).initializer.as_ref();
+    initializer.is_some_and(|initializer| engine.program.effects(Node::Expr(&initializer.value)) == Effects::NONE)
+}

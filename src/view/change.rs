@@ -1,0 +1,168 @@
+//! Moves as people name them: by the part that changes, and by its label.
+
+use super::Viewer;
+use super::layout::{abridged, bare, one_line};
+use crate::builtins::{GO_ON, Measure, STOP};
+use crate::diagnostic::Result;
+use crate::value::{Position, Shape, Value, cut};
+
+/// Steps that the search for a label may take: the move may be the last of 10^100.
+const LABEL_ALLOWANCE: u64 = 200_000;
+/// Ticks for a question that is only an extra, and may be far harder than the one asked.
+const EXTRA_TICKS: u64 = 100;
+const LONGEST_SHOWN: usize = 640;
+
+pub(crate) struct Choice {
+    pub to: Position,
+    pub label: Option<String>,
+}
+
+/// The part of a sum that a move changes, with its index and what it becomes.
+pub(super) fn changed_part(from: &Position, to: &Position) -> Option<(usize, Position, Position)> {
+    let (before, after) = (from.convention().0.parts(), to.convention().0.parts());
+    let index = before.iter().zip(after).take_while(|(a, b)| a == b).count().min(before.len().checked_sub(1)?);
+    let end = (after.len() + index + 1).checked_sub(before.len())?;
+    Some((index, before[index].clone(), Position::sum(after.get(index..end)?.iter().cloned()).ok()?))
+}
+
+impl Viewer<'_> {
+    /// The first moves, and whether they are all.
+    pub fn choices(&self, from: &Position, most: usize) -> Result<(Vec<Choice>, bool)> {
+        let mut choices = Vec::new();
+        let flow = self.solver.moves(from, None, &mut |next| {
+            if choices.len() == most {
+                return STOP;
+            }
+            let to = next()?;
+            choices.push(Choice { label: self.label(from, &to)?, to });
+            GO_ON
+        })?;
+        Ok((choices, flow.is_continue()))
+    }
+
+    /// Visits the moves of a single game that have labels, until the allowance ends.
+    fn labelled(
+        &self,
+        part: &Position,
+        wanted: Option<&Position>,
+        visit: &mut dyn FnMut(Position, String) -> bool,
+    ) -> Result<()> {
+        let (interpreter, Some(atom)) =
+            (crate::interpret::Interpreter { accelerator: None, ..self.solver.interpreter }, part.atom())
+        else {
+            return Ok(());
+        };
+        let mut sink = |next: Value, label: Option<&_>, frame: &mut _| {
+            let next = next.position()?;
+            match label.filter(|_| wanted.is_none_or(|wanted| *wanted == next)) {
+                Some(label) if !visit(next, bare(&interpreter.value(label, frame)?)) => STOP,
+                _ => GO_ON,
+            }
+        };
+        self.budget().within(LABEL_ALLOWANCE, || interpreter.run_rule(atom, &mut sink)).map(drop)
+    }
+
+    pub fn label(&self, from: &Position, to: &Position) -> Result<Option<String>> {
+        let (Some((_, part, replacement)), mut found) = (changed_part(from, to), None) else { return Ok(None) };
+        self.labelled(&part, Some(&replacement), &mut |_, label| found.replace(label).is_some())?;
+        Ok(found)
+    }
+
+    /// Up to two distinct positions that moves with this label lead to.
+    pub fn with_label(&self, from: &Position, wanted: &str) -> Result<Vec<Position>> {
+        let (sum, misere) = from.convention();
+        let plain = |text: &str| text.split_whitespace().collect::<String>().to_lowercase();
+        let mut found = indexmap::IndexSet::new();
+        for (index, part) in sum.parts().iter().enumerate() {
+            self.labelled(part, None, &mut |next, label| {
+                found.extend((plain(&label) == plain(wanted)).then(|| sum.replacing(index, &next).ok()).flatten());
+                found.len() < 2
+            })?;
+            if found.len() > 1 {
+                break;
+            }
+        }
+        Ok(found.into_iter().map(|to| if misere { to.misere() } else { to }).collect())
+    }
+
+    /// `nim(3) → nim(1) (take 2)`: exact, and short even where the position is huge.
+    pub fn describe_move(&self, from: &Position, to: &Position) -> Result<String> {
+        let label = self.label(from, to)?.map_or(String::new(), |label| format!(" ({})", one_line(&cut(&label, 120))));
+        let (before, after) = (from.convention().0, to.convention().0);
+        Ok(match (before.shape(), after.shape(), changed_part(from, to)) {
+            (Shape::Every(games), Shape::Every(next), _) => {
+                let changes = games.iter().zip(next).filter(|(old, new)| old != new);
+                first_few(changes.map(|(old, new)| format!("{} → {}", abridged(old), abridged(new))))
+            }
+            (_, _, Some((index, part, replacement))) => {
+                let place = if before.parts().len() > 8 { format!("part {}, ", index + 1) } else { String::new() };
+                let change = list_changes(&part, &replacement)
+                    .unwrap_or_else(|| format!("{} → {}", abridged(&part), cut(&replacement, LONGEST_SHOWN)));
+                format!("{place}{change}{label}")
+            }
+            _ => cut(to, LONGEST_SHOWN),
+        })
+    }
+
+    pub fn wins(&self, position: &Position) -> Result<bool> {
+        Ok(!self.solver.measure(Measure::Wins, position)?.is_zero())
+    }
+
+    pub fn best_move(&self, position: &Position) -> Result<Option<Position>> {
+        let mut best = None;
+        let _ = self.solver.moves(position, Some(&0.into()), &mut |next| {
+            best = Some(next()?);
+            STOP
+        })?;
+        Ok(best)
+    }
+
+    /// The answer, unless it is out of easy reach.
+    pub fn if_quick<T>(&self, question: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        match self.budget().within_ticks(EXTRA_TICKS, question) {
+            Err(error) if error.kind == crate::diagnostic::Kind::Limit => self.budget().poll().map(|()| None),
+            outcome => outcome,
+        }
+    }
+
+    /// One line on a position: its value, its winner and a winning move.
+    pub(super) fn verdict(&self, position: &Position) -> Result<String> {
+        let value = match self.wins(position)? {
+            true => self.if_quick(|| self.solver.measure(Measure::Value, position))?,
+            false => return Ok("value 0, P: the player to move loses".to_owned()),
+        };
+        let value = value.map_or(String::new(), |value| format!("value {}, ", abridged(&value)));
+        Ok(match self.best_move(position)? {
+            Some(next) => format!("{value}N: win by {}", self.describe_move(position, &next)?),
+            None => format!("{value}N: the player to move has won"),
+        })
+    }
+}
+
+/// For a game on a long list, just the items that change.
+fn list_changes(from: &Position, to: &Position) -> Option<String> {
+    let (before, after) = from
+        .atom()
+        .zip(to.atom())
+        .filter(|(a, b)| a.game.id == b.game.id && a.arguments.get(1..) == b.arguments.get(1..))?;
+    let (Some(Value::List(old)), Some(Value::List(new))) = (before.arguments.first(), after.arguments.first()) else {
+        return None;
+    };
+    let changes = old.iter().zip(new.iter()).enumerate().filter(|(_, (old, new))| old != new);
+    let name = &before.game.parameters[0];
+    (old.len() == new.len() && cut(to, 200).ends_with('…')).then(|| {
+        first_few(
+            changes.map(|(index, (old, new))| {
+                format!("{name}[{index}]: {} → {}", abridged(&old), cut(&new, LONGEST_SHOWN))
+            }),
+        )
+    })
+}
+
+pub(super) fn first_few(mut items: impl Iterator<Item = String>) -> String {
+    let shown = items.by_ref().take(6).collect::<Vec<String>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown}, and {} more", crate::diagnostic::grouped(more as u64)),
+    }
+}

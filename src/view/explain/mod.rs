@@ -1,0 +1,146 @@
+//! Says why a position is won or lost, by the reason that applies to it, in one screenful.
+
+mod classics;
+mod together;
+
+use dashu_int::IBig;
+
+use super::Viewer;
+use super::change::first_few;
+use super::layout::{abridged, columns};
+use crate::builtins::{GO_ON, Measure};
+use crate::diagnostic::{Result, counted};
+use crate::theory::{Classic, misere_nim};
+use crate::value::{Position, Shape, Value};
+
+/// The most rows in any list.
+const ROWS: usize = 8;
+
+pub(super) struct Explanation {
+    position: Position,
+    wins: bool,
+    best: Option<Position>,
+    pub lines: Vec<String>,
+}
+
+impl Explanation {
+    pub fn data(&self) -> Value {
+        Value::record([
+            ("view", "explanation".into()),
+            ("position", self.position.to_string().into()),
+            ("outcome", if self.wins { "N" } else { "P" }.into()),
+            ("move", self.best.as_ref().map(Position::to_string).into()),
+            ("text", self.lines.join("\n").into()),
+        ])
+    }
+}
+
+impl Viewer<'_> {
+    pub(super) fn explain(&self, position: &Position) -> Result<Explanation> {
+        let (wins, best) = (self.wins(position)?, self.best_move(position)?);
+        let verdict = if wins {
+            "won for the player to move (an N-position)"
+        } else {
+            "lost for the player to move (a P-position)"
+        };
+        let mut lines = vec![format!("{} is {verdict}.", abridged(position))];
+        let is_over = self.solver.moves(position, None, &mut |_| crate::builtins::STOP)?.is_continue();
+        if !is_over {
+            lines.extend(self.reason(position, best.as_ref())?);
+        }
+        lines.push(match &best {
+            Some(next) => format!("Move: {}", self.describe_move(position, next)?),
+            None if is_over && wins => {
+                "There is no move to make: the other player made the last one, and lost.".to_owned()
+            }
+            None if is_over => "There is no move to make.".to_owned(),
+            None => "There is no winning move: each one leaves the other player a win.".to_owned(),
+        });
+        Ok(Explanation { position: position.clone(), wins, best, lines })
+    }
+
+    fn reason(&self, position: &Position, best: Option<&Position>) -> Result<Vec<String>> {
+        let program = self.solver.interpreter.program;
+        match position.shape() {
+            Shape::Atom(atom) if let Some(classic) = Classic::of(program.game(atom.game.id)) => {
+                self.classic_reason(classic, atom, position)
+            }
+            Shape::Misere(sum) if let Some(heaps) = misere_nim::heaps(sum, program) => Ok(together::misere_nim(&heaps)),
+            Shape::Misere(_) => self.misere_reason(position, best),
+            Shape::Sum(_) => self.sum_reason(position, best),
+            Shape::Every(games) => self.every_reason(games),
+            _ => self.mex_reason(position, best),
+        }
+    }
+
+    fn value(&self, position: &Position) -> Result<IBig> {
+        self.solver.measure(Measure::Value, position)
+    }
+
+    /// A row for each of the first moves and for the best one, and the number of moves.
+    fn move_rows(
+        &self,
+        position: &Position,
+        best: Option<&Position>,
+        mut remark: impl FnMut(&Position) -> Result<String>,
+    ) -> Result<Vec<String>> {
+        let (mut rows, mut count) = (Vec::new(), 0);
+        let _ = self.solver.moves(position, None, &mut |next| {
+            let next = next()?;
+            let remark = remark(&next)?;
+            if count < ROWS || best == Some(&next) {
+                let label = self.label(position, &next)?.map_or(String::new(), |label| abridged(&label));
+                rows.push(vec![abridged(&next), remark, label]);
+            }
+            count += 1;
+            GO_ON
+        })?;
+        Ok(with_rest(&rows, count, "move"))
+    }
+
+    fn mex_reason(&self, position: &Position, best: Option<&Position>) -> Result<Vec<String>> {
+        let mut values = std::collections::BTreeSet::new();
+        let rows = self.move_rows(position, best, |next| {
+            let value = self.value(next)?;
+            values.insert(value.clone());
+            Ok(format!("value {}", abridged(&value)))
+        })?;
+        let values: Vec<IBig> = values.into_iter().collect();
+        let run = |run: &[IBig]| match run {
+            [first, _, .., last] => format!("{} to {}", abridged(first), abridged(last)),
+            _ => run.iter().map(abridged).collect::<Vec<String>>().join(", "),
+        };
+        let (seen, value) = (first_few(values.chunk_by(|a, b| a + 1 == *b).map(run)), self.value(position)?);
+        let mut lines =
+            vec!["A position's value is the least number that is not the value of any of its moves:".to_owned()];
+        lines.extend(rows);
+        lines.push(format!("The moves have the values {seen}, and the least missing one, their mex, is {value}."));
+        lines.push(
+            if value.is_zero() {
+                "Value 0 means that no move leads to a lost position."
+            } else {
+                "A move to value 0 wins."
+            }
+            .to_owned(),
+        );
+        Ok(lines)
+    }
+
+    fn misere_reason(&self, position: &Position, best: Option<&Position>) -> Result<Vec<String>> {
+        let mut lines = vec![
+            "Whoever moves last loses. The parts' normal values do not decide that, so the".to_owned(),
+            "whole position is searched. For the other player, the moves leave:".to_owned(),
+        ];
+        lines.extend(
+            self.move_rows(position, best, |next| Ok(if self.wins(next)? { "a win" } else { "a loss" }.to_owned()))?,
+        );
+        Ok(lines)
+    }
+}
+
+/// The rows, lined up, and a last line for those of `count` that are not among them.
+fn with_rest(rows: &[Vec<String>], count: usize, noun: &str) -> Vec<String> {
+    let rest = (count > rows.len())
+        .then(|| format!("  and {}", counted((count - rows.len()) as u64, &format!("more {noun}"))));
+    columns(rows).into_iter().chain(rest).collect()
+}

@@ -1,0 +1,176 @@
+//! The data behind a table or a plot: a generator's items, placed by its loop variables.
+
+use indexmap::IndexSet;
+
+use super::Viewer;
+use crate::builtins::{GO_ON, Host, Measure};
+use crate::check::Node;
+use crate::check::tree::{Expr, ExprKind, Stmt};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::interpret::Suspended;
+use crate::value::{Value, brief};
+
+const MAX_CELLS: usize = 1 << 22;
+
+pub(super) struct Grid {
+    /// The item, as it was written.
+    pub title: String,
+    /// One or two.
+    pub axes: Vec<Axis>,
+    /// By the first axis, then the second. The generator may leave gaps.
+    cells: Vec<Option<Cell>>,
+    /// Whether the items tell of positions, so that some may be lost.
+    pub judges: bool,
+}
+
+pub(super) struct Axis {
+    pub name: String,
+    pub labels: IndexSet<Value>,
+}
+
+#[derive(Clone)]
+pub(super) struct Cell {
+    pub value: Value,
+    pub lost: bool,
+}
+
+impl Grid {
+    /// The length of an axis; 1 for a second axis that is not there.
+    pub fn len(&self, axis: usize) -> usize {
+        self.axes.get(axis).map_or(1, |axis| axis.labels.len())
+    }
+
+    pub fn cell(&self, first: usize, second: usize) -> Option<&Cell> {
+        self.cells.get(first * self.len(1) + second)?.as_ref()
+    }
+
+    /// Each cell that has an item, with its indices.
+    pub fn filled(&self) -> impl Iterator<Item = (usize, usize, &Cell)> {
+        self.cells
+            .iter()
+            .enumerate()
+            .filter_map(|(index, cell)| Some((index / self.len(1), index % self.len(1), cell.as_ref()?)))
+    }
+
+    /// The labels of a cell, one for each axis.
+    pub fn labels(&self, first: usize, second: usize) -> impl Iterator<Item = &Value> {
+        self.axes.iter().zip([first, second]).map(|(axis, index)| &axis.labels[index])
+    }
+}
+
+/// An item with the values of its loop variables.
+type Entry = ([Value; 2], Value);
+
+impl Viewer<'_> {
+    pub(super) fn grid(&self, items: &Value) -> Result<Grid> {
+        let suspended = match items {
+            Value::Lazy(lazy) => lazy.recipe.downcast_ref::<Suspended>(),
+            _ => None,
+        };
+        let (names, entries) = self.entries(items, suspended)?;
+        if entries.is_empty() {
+            return Err(Diagnostic::error("there is nothing to show").help("check the ranges and the conditions"));
+        }
+        let item = suspended.and_then(written_item);
+        let lost = match item.map(|item| &item.bare().kind) {
+            _ if entries.iter().any(|(_, item)| matches!(item, Value::Position(_))) => Some(Value::Int(0)),
+            Some(ExprKind::Builtin(builtin, _)) => match builtin.name {
+                "sg" => Some(Value::Int(0)),
+                "wins" => Some(Value::Bool(false)),
+                "outcome" => Some("P".into()),
+                _ => None,
+            },
+            _ => None,
+        };
+        let axis = |(index, name): (usize, String)| {
+            let mut labels: IndexSet<Value> = entries.iter().map(|(at, _)| at[index].clone()).collect();
+            if labels.iter().all(Value::is_integer) && !labels.iter().rev().is_sorted() {
+                labels.sort();
+            }
+            Axis { name, labels }
+        };
+        let title = item.map_or("value".to_owned(), |item| {
+            self.sources.text(item.span).split_whitespace().collect::<Vec<&str>>().join(" ")
+        });
+        let mut grid = Grid {
+            title,
+            axes: names.into_iter().enumerate().map(axis).collect(),
+            cells: Vec::new(),
+            judges: lost.is_some(),
+        };
+        grid.cells = vec![None; within_limit(grid.len(0) * grid.len(1))?];
+        for (at, item) in entries {
+            let index =
+                |axis: usize| grid.axes.get(axis).and_then(|own| own.labels.get_index_of(&at[axis])).unwrap_or(0);
+            let (place, value) = (index(0) * grid.len(1) + index(1), self.read(item)?);
+            if grid.cells[place].as_ref().is_some_and(|earlier| earlier.value != value) {
+                let error =
+                    Diagnostic::error(format!("two different items fall at {} = {}", grid.axes[0].name, brief(&at[0])));
+                return Err(error.help("give each loop variable a name, and let it take each value once"));
+            }
+            grid.cells[place] = Some(Cell { lost: lost.as_ref() == Some(&value), value });
+        }
+        Ok(grid)
+    }
+
+    /// A position stands for its value.
+    fn read(&self, item: Value) -> Result<Value> {
+        match item {
+            Value::Position(position) => Ok(self.solver.measure(Measure::Value, &position.existing()?)?.into()),
+            other => Ok(other),
+        }
+    }
+
+    /// The axes' names, and the items. Without loop variables, the one axis counts from 0.
+    fn entries(&self, items: &Value, suspended: Option<&Suspended>) -> Result<(Vec<String>, Vec<Entry>)> {
+        let (interpreter, mut entries) = (&self.solver.interpreter, Vec::new());
+        let axes = suspended.map_or(&[][..], |suspended| &suspended.generator.axes);
+        if axes.len() > 2 {
+            let error =
+                Diagnostic::error(format!("a view has one axis or two, but this has {} loop variables", axes.len()));
+            return Err(error.help("fix the others with `let`, or loop over them around the view"));
+        }
+        let mut add = |at: Option<[Value; 2]>, item: Value| {
+            entries.push((at.unwrap_or_else(|| [entries.len().into(), Value::None]), item));
+            within_limit(entries.len()).and(GO_ON)
+        };
+        let _ = match suspended.filter(|_| !axes.is_empty()) {
+            Some(suspended) => interpreter.resume(suspended, &mut |item, _, frame| {
+                add(
+                    Some([0, 1].map(|axis| axes.get(axis).map_or(Value::None, |(_, slot)| frame.slots[*slot].clone()))),
+                    item,
+                )
+            })?,
+            None => interpreter.each(items, &mut |item| add(None, item))?,
+        };
+        Ok((
+            if axes.is_empty() {
+                vec!["index".to_owned()]
+            } else {
+                axes.iter().map(|(name, _)| name.to_string()).collect()
+            },
+            entries,
+        ))
+    }
+}
+
+fn written_item(suspended: &Suspended) -> Option<&Expr> {
+    let mut item = None;
+    // A generator inside the item or a clause ends before, or starts after, the item itself starts.
+    Node::Block(&suspended.generator.body).walk(&mut |node| {
+        if let Node::Stmt(Stmt::Yield(expr)) = node
+            && item.is_none_or(|known: &Expr| expr.span.start < known.span.start)
+        {
+            item = Some(expr);
+        }
+    });
+    item
+}
+
+fn within_limit(cells: usize) -> Result<usize> {
+    if cells <= MAX_CELLS {
+        return Ok(cells);
+    }
+    Err(Diagnostic::limit("this view would have more than 4,194,304 cells")
+        .help("give each range an end, or step through it with `by`"))
+}

@@ -1,0 +1,62 @@
+//! Text that lines up in a terminal, wide characters too.
+
+use std::fmt::Display;
+
+use unicode_width::UnicodeWidthStr;
+
+use crate::value::Value;
+
+pub(super) fn width(text: &str) -> usize {
+    text.width()
+}
+
+pub(super) fn align_right(text: &str, to: usize) -> String {
+    " ".repeat(to.saturating_sub(width(text))) + text
+}
+
+pub(super) fn align_left(text: &str, to: usize) -> String {
+    text.to_owned() + &" ".repeat(to.saturating_sub(width(text)))
+}
+
+/// Indented lines of left-aligned cells.
+pub(crate) fn columns(rows: &[Vec<String>]) -> Vec<String> {
+    let widest =
+        |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| width(cell)).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(widest).collect();
+    let line = |row: &Vec<String>| {
+        row.iter().zip(&widths).map(|(cell, to)| format!("  {}", align_left(cell, *to))).collect::<String>()
+    };
+    rows.iter().map(|row| line(row).trim_end().to_owned()).collect()
+}
+
+/// The value as `print` shows it.
+pub(super) fn bare(value: &Value) -> String {
+    value.text().map_or_else(|_| value.to_string(), str::to_owned)
+}
+
+/// With line ends and other control characters written as escapes, so that they cannot move the cursor.
+pub(super) fn one_line(text: &str) -> String {
+    text.chars().map(|one| if one.is_control() { one.escape_default().to_string() } else { one.to_string() }).collect()
+}
+
+pub(super) fn paint(text: &str, code: &str, colour: bool) -> String {
+    if colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
+}
+
+/// Short enough for one line of prose: long numbers lose their middle, and a long text its end.
+pub(crate) fn abridged(value: &impl Display) -> String {
+    const LONGEST: usize = 60;
+    let (text, mut short) = (crate::value::cut(value, 1 << 21), String::new());
+    for run in text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_utf8_lossy) {
+        short += &match run.len() {
+            digits @ 25.. if run.starts_with(|first: char| first.is_ascii_digit()) => {
+                format!("{}…{}", &run[..6], &run[digits - 6..])
+            }
+            _ => run.into_owned(),
+        };
+        if short.len() > 4 * LONGEST {
+            break;
+        }
+    }
+    crate::value::cut(&one_line(&short), LONGEST)
+}

@@ -1,0 +1,159 @@
+//! Tables, plots, graphs and explanations, and every format that they and plain values are written in.
+
+mod change;
+mod csv;
+mod explain;
+mod graph;
+mod grid;
+mod json;
+mod layout;
+mod plot;
+mod table;
+
+use std::any::Any;
+use std::fmt;
+use std::rc::Rc;
+
+use crate::budget::Budget;
+use crate::builtins::ViewKind;
+use crate::diagnostic::{Diagnostic, Result, Sources};
+use crate::solve::Solver;
+use crate::value::{Picture, Value};
+pub(crate) use change::Choice;
+use explain::Explanation;
+use graph::Graph;
+use grid::Grid;
+pub(crate) use layout::{abridged, columns};
+
+/// How the values of expression statements print.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Format {
+    #[default]
+    Text,
+    Json,
+    Csv,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Style {
+    pub format: Format,
+    /// In columns of the terminal.
+    pub width: usize,
+    pub colour: bool,
+    /// Whether a bare position prints with its value, its winner and a winning move.
+    pub annotates: bool,
+}
+
+impl Default for Style {
+    fn default() -> Self {
+        Self { format: Format::Text, width: 80, colour: false, annotates: false }
+    }
+}
+
+/// A view of the engine's parts, like `Solver`.
+pub(crate) struct Viewer<'e> {
+    pub solver: Solver<'e>,
+    pub sources: &'e Sources,
+}
+
+enum View {
+    /// With the length of a row, if one axis is folded.
+    Table(Grid, Option<usize>),
+    Plot(Grid),
+    Graph(Graph),
+    Explanation(Explanation),
+}
+
+impl View {
+    fn of(value: &Value) -> Option<&View> {
+        match value {
+            Value::View(picture) => (&**picture as &dyn Any).downcast_ref(),
+            _ => None,
+        }
+    }
+
+    /// With no line end after the last line.
+    fn text(&self, style: Style) -> String {
+        match self {
+            View::Table(grid, fold) => table::text(grid, *fold, style),
+            View::Plot(grid) => plot::text(grid, style),
+            View::Graph(graph) => graph.text(style),
+            View::Explanation(explanation) => explanation.lines.join("\n"),
+        }
+    }
+}
+
+impl Picture for View {}
+
+impl fmt::Display for View {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.text(Style::default()))
+    }
+}
+
+impl Viewer<'_> {
+    fn budget(&self) -> &Budget {
+        self.solver.interpreter.budget
+    }
+
+    pub fn view(&self, kind: ViewKind, arguments: &[Value]) -> Result<Value> {
+        let positive = |value: &Value| {
+            value.count().ok().filter(|count| *count > 0).ok_or_else(|| value.is_not("an integer that is at least 1"))
+        };
+        let extra = arguments.get(1).map(positive).transpose()?;
+        Ok(Value::View(Rc::new(match kind {
+            ViewKind::Table => match self.grid(&arguments[0])? {
+                grid if grid.axes.len() == 2 && extra.is_some() => {
+                    return Err(Diagnostic::error("only a table with one axis can be folded")
+                        .help("leave out the second argument"));
+                }
+                grid => View::Table(grid, extra),
+            },
+            ViewKind::Plot => View::Plot(plot::checked(self.grid(&arguments[0])?)?),
+            ViewKind::Graph => View::Graph(self.graph(arguments[0].position()?.existing()?, extra)?),
+            ViewKind::Explanation => View::Explanation(self.explain(&arguments[0].position()?.existing()?)?),
+        })))
+    }
+
+    /// The value as an expression statement prints it, with its line end.
+    pub fn show(&self, value: &Value, style: Style) -> Result<String> {
+        let mut text = String::new();
+        match (style.format, View::of(value), value) {
+            (Format::Csv, ..) => return csv::write(value, self.budget()),
+            (Format::Json, ..) => json::write(value, &mut text, self.budget())?,
+            (_, Some(view), _) => text = view.text(style),
+            (_, _, Value::Position(position)) if style.annotates => {
+                value.write_to(&mut text, self.budget())?;
+                text += &format!("  # {}", self.verdict(position)?);
+            }
+            _ => value.write_to(&mut text, self.budget())?,
+        }
+        Ok(text + "\n")
+    }
+
+    /// The content of a file with this name.
+    pub fn file(&self, value: &Value, name: &str) -> Result<Vec<u8>> {
+        let ending = name.rsplit_once('.').map_or(String::new(), |(_, ending)| ending.to_ascii_lowercase());
+        let shown = |format: Format| self.show(value, Style { format, ..Style::default() });
+        let text = match (ending.as_str(), View::of(value)) {
+            ("txt", _) => shown(Format::Text)?,
+            ("json", _) => shown(Format::Json)?,
+            ("csv", _) => shown(Format::Csv)?,
+            ("md", Some(View::Table(grid, fold))) => table::markdown(grid, *fold),
+            ("svg", Some(View::Plot(grid))) => plot::svg(grid)?,
+            ("png", Some(View::Plot(grid))) => return plot::png(grid),
+            ("dot" | "gv", Some(View::Graph(graph))) => graph.dot(),
+            (_, view) => {
+                let (what, own) = match view {
+                    Some(View::Table(..)) => ("a table", ".md, "),
+                    Some(View::Plot(_)) => ("a plot", ".svg, .png, "),
+                    Some(View::Graph(_)) => ("a graph", ".dot, "),
+                    _ => ("this value", ""),
+                };
+                let error = Diagnostic::error(format!("{what} cannot be saved as `{name}`"));
+                return Err(error.help(format!("end the name with {own}.csv, .json or .txt")));
+            }
+        };
+        Ok(text.into_bytes())
+    }
+}

@@ -1,0 +1,155 @@
+//! Plots as SVG and PNG, drawn by plotters with a bundled font, so that they are the same on every machine.
+
+use std::error::Error;
+
+use plotters::coord::Shift;
+use plotters::prelude::*;
+
+use super::{Colour, MARKED, Pixel, Raster, Scale, UNMARKED, height, shade};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::view::grid::Grid;
+use crate::view::layout::{abridged, bare, one_line};
+
+const FONT: &str = "sans-serif";
+const LEGEND_WIDTH: u32 = 130;
+const POINT: Colour = [31, 78, 140];
+/// A PNG has this many pixels to each unit, which is enough for print.
+const PNG_ZOOM: u32 = 2;
+const MOST_PIXELS: usize = 600;
+
+type Drawn = std::result::Result<(), Box<dyn Error>>;
+
+fn size(grid: &Grid, zoom: u32) -> (u32, u32) {
+    if grid.axes.len() == 1 { (900 * zoom, 420 * zoom) } else { (840 * zoom, 740 * zoom) }
+}
+
+pub(in crate::view) fn svg(grid: &Grid) -> Result<String> {
+    let mut text = String::new();
+    draw(grid, &SVGBackend::with_string(&mut text, size(grid, 1)).into_drawing_area(), 1).map_err(failed)?;
+    // Without this, a viewer shows seams between a map's cells.
+    Ok(if grid.axes.len() == 2 { text.replacen("<svg ", "<svg shape-rendering=\"crispEdges\" ", 1) } else { text })
+}
+
+pub(in crate::view) fn png(grid: &Grid) -> Result<Vec<u8>> {
+    let (across, down) = size(grid, PNG_ZOOM);
+    let (mut pixels, mut file) = (vec![0; (3 * across * down) as usize], Vec::new());
+    draw(grid, &BitMapBackend::with_buffer(&mut pixels, (across, down)).into_drawing_area(), PNG_ZOOM)
+        .map_err(failed)?;
+    let mut encoder = png::Encoder::new(&mut file, across, down);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder
+        .write_header()
+        .and_then(|mut writer| writer.write_image_data(&pixels))
+        .map_err(|error| failed(error.into()))?;
+    Ok(file)
+}
+
+fn failed(error: Box<dyn Error>) -> Diagnostic {
+    Diagnostic::error(format!("cannot draw the plot: {error}"))
+}
+
+fn rgb([red, green, blue]: Colour) -> RGBColor {
+    RGBColor(red, green, blue)
+}
+
+fn draw<B: DrawingBackend<ErrorType: 'static>>(grid: &Grid, whole: &DrawingArea<B, Shift>, zoom: u32) -> Drawn {
+    plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
+        .map_err(|_| "the font does not load")?;
+    whole.fill(&WHITE)?;
+    let (scale, (area, legend)) = (Scale::of(grid), whole.split_horizontally(size(grid, zoom).0 - LEGEND_WIDTH * zoom));
+    let span = |axis: usize| -0.5..grid.len(axis) as f64 - 0.5;
+    let slack = ((scale.highest.0 - scale.lowest.0) / 25.0).max(0.3);
+    let up = if grid.axes.len() == 2 { span(1) } else { scale.lowest.0 - slack..scale.highest.0 + slack };
+    let mut chart = ChartBuilder::on(&area)
+        .caption(one_line(&grid.title), (FONT, 22 * zoom))
+        .margin(14 * zoom)
+        .x_label_area_size(48 * zoom)
+        .y_label_area_size(68 * zoom)
+        .build_cartesian_2d(span(0), up)?;
+    let tick = |axis: usize, at: f64| match grid.axes.get(axis) {
+        _ if (at - at.round()).abs() > 1e-6 => String::new(),
+        Some(axis) => axis.labels.get_index(at.round() as usize).map_or(String::new(), |label| abridged(&bare(label))),
+        None if at.abs() >= 1e7 => format!("{at:.1e}"),
+        None => format!("{}", at.round() as i64),
+    };
+    chart
+        .configure_mesh()
+        .disable_x_mesh()
+        .light_line_style(TRANSPARENT)
+        .bold_line_style(rgb(UNMARKED).stroke_width(zoom))
+        .axis_style(BLACK.stroke_width(zoom))
+        .x_labels(grid.len(0).min(10) + 1)
+        .y_labels(
+            if grid.axes.len() == 2 { grid.len(1) } else { (scale.highest.0 - scale.lowest.0 + 1.0) as usize }.min(10)
+                + 1,
+        )
+        .x_label_formatter(&|at| tick(0, *at))
+        .y_label_formatter(&|at| tick(1, *at))
+        .x_desc(&grid.axes[0].name)
+        .y_desc(grid.axes.get(1).map_or("value", |axis| &axis.name))
+        .label_style((FONT, 16 * zoom))
+        .axis_desc_style((FONT, 18 * zoom))
+        .draw()?;
+    if grid.axes.len() == 1 {
+        let radius = zoom
+            * if grid.len(0) <= 300 {
+                3
+            } else if grid.len(0) <= 3000 {
+                2
+            } else {
+                1
+            };
+        // Points that would fall on the same spot are drawn once.
+        let mut drawn = hashbrown::HashSet::new();
+        let cells = grid.filled().filter(|(x, _, cell)| {
+            drawn.insert((x * 1400 / grid.len(0), (scale.level(cell) * 600.0) as u32, cell.lost))
+        });
+        let colour = |marked: bool| rgb(if marked { MARKED } else { POINT }).filled();
+        chart.draw_series(
+            cells.map(|(x, _, cell)| Circle::new((x as f64, height(cell)), radius, colour(scale.marks(cell)))),
+        )?;
+    } else {
+        let raster = Raster::new(grid, &scale, [MOST_PIXELS; 2]);
+        let edge = |axis: usize, pixel: usize| (pixel * raster.block[axis]).min(grid.len(axis)) as f64 - 0.5;
+        // The marked cells go last, so that rounding never hides one.
+        for (marked, (y, row)) in
+            [false, true].into_iter().flat_map(|marked| raster.rows.iter().enumerate().map(move |row| (marked, row)))
+        {
+            let mut x = 0;
+            for run in row.chunk_by(|a, b| scale.colour(*a) == scale.colour(*b)) {
+                let corners = [(edge(0, x), edge(1, y + 1)), (edge(0, x + run.len()), edge(1, y))];
+                if let Some(colour) = scale.colour(run[0]).filter(|_| marked == (run[0] == Pixel::Marked)) {
+                    chart.plotting_area().draw(&Rectangle::new(corners, rgb(colour).filled()))?;
+                }
+                x += run.len();
+            }
+        }
+    }
+    draw_legend(grid, &scale, &legend, zoom as i32)?;
+    Ok(whole.present()?)
+}
+
+fn draw_legend<B: DrawingBackend<ErrorType: 'static>>(
+    grid: &Grid,
+    scale: &Scale,
+    area: &DrawingArea<B, Shift>,
+    zoom: i32,
+) -> Drawn {
+    let swatch = |top: i32, height: i32, colour: Colour| {
+        area.draw(&Rectangle::new([(0, top * zoom), (16 * zoom, (top + height) * zoom)], rgb(colour).filled()))
+    };
+    let words =
+        |top: i32, text: &str| area.draw(&Text::new(text.to_owned(), (24 * zoom, top * zoom), (FONT, 16 * zoom)));
+    let is_map = grid.axes.len() == 2;
+    if let Some([marked, other]) = scale.classes.or(grid.judges.then_some(["lost", "won"])) {
+        swatch(56, 16, MARKED).and(words(57, marked))?;
+        if !is_map || scale.classes.is_some() {
+            swatch(82, 16, if is_map { UNMARKED } else { POINT }).and(words(83, other))?;
+        }
+    }
+    if is_map && scale.classes.is_none() {
+        (0..=48).try_for_each(|step| swatch(100 + 5 * step, 5, shade(f64::from(48 - step) / 48.0)))?;
+        words(100, &scale.highest.1).and(words(215, "value")).and(words(331, &scale.lowest.1))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! Tables, for the terminal and as Markdown.
+
+use super::Style;
+use super::grid::{Cell, Grid};
+use super::layout::{align_left, align_right, bare, one_line, paint, width};
+
+/// Rows of a heading and cells, under a row of headings.
+struct Sheet<'a> {
+    corner: String,
+    headings: Vec<String>,
+    rows: Vec<(String, Vec<Option<&'a Cell>>)>,
+}
+
+fn sheet(grid: &Grid, fold: Option<usize>) -> Sheet<'_> {
+    let (first, labels) = (&grid.axes[0], |axis: usize| grid.axes[axis].labels.iter().map(bare));
+    match (grid.axes.get(1), fold.map(|length| length.min(grid.len(0)))) {
+        (Some(second), _) => Sheet {
+            corner: format!("{} \\ {}", first.name, second.name),
+            headings: labels(1).collect(),
+            rows: labels(0)
+                .enumerate()
+                .map(|(row, label)| (label, (0..grid.len(1)).map(|column| grid.cell(row, column)).collect()))
+                .collect(),
+        },
+        (None, Some(length)) => {
+            let offset = |column: usize| match (first.labels[0].integer(), first.labels[column].integer()) {
+                (Ok(start), Ok(own)) => format!("{:+}", own - start),
+                _ => format!("+{column}"),
+            };
+            let row = |(start, label): (usize, String)| {
+                (label, (start..start + length).map(|index| grid.cell(index, 0)).collect())
+            };
+            Sheet {
+                corner: first.name.clone(),
+                headings: (0..length).map(offset).collect(),
+                rows: labels(0).enumerate().step_by(length).map(row).collect(),
+            }
+        }
+        (None, None) => Sheet {
+            corner: first.name.clone(),
+            headings: labels(0).collect(),
+            rows: vec![(grid.title.clone(), (0..grid.len(0)).map(|index| grid.cell(index, 0)).collect())],
+        },
+    }
+}
+
+/// Columns that do not fit the width go on in further blocks below.
+pub(super) fn text(grid: &Grid, fold: Option<usize>, style: Style) -> String {
+    let sheet = sheet(grid, fold);
+    let shown = |cell: Option<&Cell>| cell.map_or(String::new(), |cell| one_line(&bare(&cell.value)));
+    let mut lines: Vec<(String, Vec<(String, bool)>)> =
+        vec![(sheet.corner, sheet.headings.iter().map(|heading| (one_line(heading), false)).collect())];
+    for (heading, cells) in &sheet.rows {
+        let cells = cells.iter().map(|cell| (shown(*cell), cell.is_some_and(|cell| cell.lost)));
+        lines.push((crate::value::cut(&one_line(heading), style.width / 3), cells.collect()));
+    }
+    let margin = lines.iter().map(|(heading, _)| width(heading)).max().unwrap_or(0);
+    let each = lines.iter().flat_map(|(_, cells)| cells).map(|(cell, _)| width(cell)).max().unwrap_or(0);
+    let fitting = (style.width.saturating_sub(margin + 1) / (each + 2)).max(1);
+    // A round number of columns keeps the headings easy to follow.
+    let per_block = if fitting < sheet.headings.len() && fitting > 10 { fitting - fitting % 5 } else { fitting };
+    let block = |start: usize| {
+        let line = |(row, (heading, cells)): (usize, &(String, Vec<(String, bool)>))| {
+            let cell = |(text, lost): &(String, bool)| match lost {
+                true => paint(&format!(" {}*", align_right(text, each)), "1;31", style.colour),
+                false => format!(" {} ", align_right(text, each)),
+            };
+            let cells: String = cells.iter().skip(start).take(per_block).map(cell).collect();
+            let line = format!("{} {cells}", align_left(heading, margin));
+            paint(line.trim_end(), "2", style.colour && row == 0)
+        };
+        lines.iter().enumerate().map(line).collect::<Vec<String>>().join("\n")
+    };
+    (0..sheet.headings.len()).step_by(per_block).map(block).collect::<Vec<String>>().join("\n\n")
+}
+
+/// Lost positions are bold. One axis that is not folded runs down the page.
+pub(super) fn markdown(grid: &Grid, fold: Option<usize>) -> String {
+    let mut sheet = sheet(grid, fold.or((grid.axes.len() == 1).then_some(1)));
+    if grid.axes.len() == 1 && fold.is_none() {
+        sheet.headings = vec![grid.title.clone()];
+    }
+    let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let cell = |cell: &Option<&Cell>| match cell {
+        Some(Cell { value, lost: true }) => format!("**{}**", escaped(&bare(value))),
+        _ => cell.map_or(String::new(), |cell| escaped(&bare(&cell.value))),
+    };
+    let mut text = line([&sheet.corner].into_iter().chain(&sheet.headings).map(|heading| escaped(heading)).collect());
+    text += &line(vec!["---:".to_owned(); sheet.headings.len() + 1]);
+    text.extend(
+        sheet
+            .rows
+            .iter()
+            .map(|(heading, cells)| line([escaped(heading)].into_iter().chain(cells.iter().map(cell)).collect())),
+    );
+    text
+}
+
+fn escaped(text: &str) -> String {
+    let escape = |one: char| match one {
+        '\n' => "<br>".to_owned(),
+        '<' | '>' | '&' => format!("&#{};", one as u32),
+        _ if one.is_control() => format!("&#{};", one as u32),
+        '\\' | '|' | '*' | '_' | '`' | '[' | ']' | '~' | '$' => format!("\\{one}"),
+        _ => one.to_string(),
+    };
+    text.chars().map(escape).collect()
+}
