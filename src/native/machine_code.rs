@@ -9,7 +9,7 @@ use cranelift_codegen::ir::{
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
-use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_jit::{ArenaMemoryProvider, JITBuilder, JITModule};
 use cranelift_module::{FuncId, Module, default_libcall_names};
 
 use super::ir::{Callee, Function, Inst, Op, Register, Test, Unary, Word};
@@ -61,7 +61,10 @@ impl Drop for MachineCode {
 
 /// `None` if this machine cannot run generated code.
 pub(super) fn compile(functions: &[Function]) -> Option<MachineCode> {
-    let builder = JITBuilder::with_isa(TARGET.clone()?, default_libcall_names());
+    let mut builder = JITBuilder::with_isa(TARGET.clone()?, default_libcall_names());
+    // One reservation for all the functions, since a call reaches only 2 GiB and separate ones may lie further apart.
+    let room = functions.iter().map(|function| (1 << 16) + 512 * function.body.len()).sum();
+    builder.memory_provider(Box::new(ArenaMemoryProvider::new_with_size(room).ok()?));
     let mut code = MachineCode { module: Some(JITModule::new(builder)), entry: std::ptr::null() };
     let module = code.module.as_mut()?;
     let signatures: Vec<Signature> = functions.iter().map(|function| signature(module, function.parameters)).collect();
