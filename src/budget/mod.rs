@@ -52,6 +52,8 @@ pub(crate) struct Budget {
     stack_floor: Cell<usize>,
     /// How much of the present stretch of work is done, and how much there is: 0 if its end is not known.
     pub share: [Cell<i64>; 2],
+    /// Raised when the work is no longer wanted.
+    pub cancelled: Option<Arc<AtomicBool>>,
     observer: Option<Box<Observer>>,
 }
 
@@ -68,6 +70,7 @@ impl Budget {
             pause_at_tick: Cell::new(u64::MAX),
             stack_floor: Cell::new(0),
             share: Default::default(),
+            cancelled: None,
             observer: None,
         }
     }
@@ -124,7 +127,7 @@ impl Budget {
 
     #[cold]
     fn tick(&self) -> Result<()> {
-        if is_interrupted() {
+        if is_interrupted() || self.cancelled.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
             return Err(Diagnostic::new(Kind::Interrupted, "interrupted"));
         }
         if let Some(limit) = self.limits.time.filter(|limit| self.started.get().elapsed() > *limit) {

@@ -61,6 +61,7 @@ pub(super) const ALL: &[Builtin] = &[
 pub(crate) struct Console {
     input: RefCell<Input>,
     output: RefCell<Box<dyn Write>>,
+    captured: RefCell<Option<String>>,
 }
 
 struct Input {
@@ -80,10 +81,20 @@ fn is_blank(character: char) -> bool {
 impl Console {
     pub fn new(input: Box<dyn Read>, output: Box<dyn Write>) -> Self {
         let input = Input { stream: Some(input), pending: Vec::new(), text: String::new(), at: 0 };
-        Self { input: RefCell::new(input), output: RefCell::new(output) }
+        Self { input: RefCell::new(input), output: RefCell::new(output), captured: RefCell::default() }
+    }
+
+    /// Runs the job, and gives what it would have printed.
+    pub fn capture<T>(&self, job: impl FnOnce() -> T) -> (String, T) {
+        let (outer, result) = (self.captured.replace(Some(String::new())), job());
+        (self.captured.replace(outer).unwrap_or_default(), result)
     }
 
     pub fn write(&self, text: &str) -> Result<()> {
+        if let Some(captured) = &mut *self.captured.borrow_mut() {
+            captured.push_str(text);
+            return Ok(());
+        }
         self.output.borrow_mut().write_all(text.as_bytes()).map_err(output_failed)
     }
 

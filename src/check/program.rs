@@ -98,6 +98,15 @@ impl Program {
         }
     }
 
+    /// Whether the code, or a function that it calls, has such an expression.
+    pub fn reaches(&self, node: Node, test: impl Fn(&ExprKind) -> bool) -> bool {
+        let bodies = self.functions_reached(node).into_iter().map(|id| Node::Block(&self.function(id).body));
+        [node]
+            .into_iter()
+            .chain(bodies)
+            .any(|node| node.any(|inner| matches!(inner, Node::Expr(expr) if test(&expr.kind))))
+    }
+
     /// Whether the function can call itself, directly or through other functions.
     pub fn is_recursive(&self, id: FunctionId) -> bool {
         self.functions_reached(Node::Block(&self.function(id).body)).contains(&id)

@@ -121,6 +121,7 @@ impl Flags {
             mode: if self.plain { Mode::Plain } else { Mode::Fast },
             limits: Limits { time: self.time_limit, memory: self.memory_limit, depth: self.depth_limit },
             statistics: self.stats,
+            threads: self.threads(),
         }
     }
 

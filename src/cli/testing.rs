@@ -1,6 +1,7 @@
 //! `grundy test`: runs files on as many threads as allowed, and reports as one thread would.
 
 use std::io::{self, Read, Write};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::mpsc::{Sender, channel};
@@ -34,7 +35,12 @@ pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
                     // Input shared by several files would go to whichever asked first.
                     let input: Box<dyn Read> =
                         if files.len() == 1 { Box::new(io::stdin()) } else { Box::new(io::empty()) };
-                    let mut engine = terminal::engine_on(flags, input, Relay(events.clone()), files.len() == 1);
+                    // The threads go to the files, or else to the work within the one.
+                    let own = Flags {
+                        threads: if files.len() == 1 { flags.threads } else { Some(NonZeroUsize::MIN) },
+                        ..flags.clone()
+                    };
+                    let mut engine = terminal::engine_on(&own, input, Relay(events.clone()), files.len() == 1);
                     engine.budget.start_clock(started);
                     test_file(&mut engine, file, flags, &events);
                 }

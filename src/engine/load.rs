@@ -7,6 +7,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use super::Engine;
+use super::parallel::{Recipe, plans};
 use crate::check::{File, ModuleId, Unit};
 use crate::diagnostic::{Diagnostic, Result, SourceId, Span, decode};
 use crate::syntax::ast::{Item, ItemKind};
@@ -28,11 +29,13 @@ pub(crate) struct Loaded {
     files: IndexMap<PathBuf, ModuleId>,
     /// Each path that was asked for, with what it held.
     seen: IndexMap<PathBuf, Option<Contents>>,
+    /// Every batch of files after the built-in games, for a worker to check again.
+    pub(super) batches: Vec<Vec<Recipe>>,
 }
 
 impl Loaded {
     pub fn new(disk: Disk) -> Self {
-        Self { disk, files: IndexMap::new(), seen: IndexMap::new() }
+        Self { disk, files: IndexMap::new(), seen: IndexMap::new(), batches: Vec::new() }
     }
 }
 
@@ -83,7 +86,7 @@ impl Engine {
 
     /// If any file that was used has changed, all are read again when next used.
     pub(super) fn forget_changed_files(&mut self) {
-        let Loaded { disk, files, seen } = &mut self.loaded;
+        let Loaded { disk, files, seen, .. } = &mut self.loaded;
         let is_used = |contents: &Contents| files.contains_key(&contents.0);
         if seen
             .iter()
@@ -129,9 +132,18 @@ impl Engine {
             }
             next += 1;
         }
-        let files: Vec<File> = batch.files.into_iter().map(|(file, _)| file).collect();
-        let mut units = self.budget.run(|| self.program.add(&{ files }))?;
+        let unit = self.add(batch.files.into_iter().map(|(file, _)| file).collect())?;
         self.loaded.files.extend(batch.paths);
+        Ok(unit)
+    }
+
+    /// Checks the files together, and gives the first one's unit.
+    pub(super) fn add(&mut self, files: Vec<File>) -> Result<Unit, Vec<Diagnostic>> {
+        let recipes = files.iter().map(Recipe::of).collect();
+        let mut units = self.budget.run(|| self.program.add(&{ files }))?;
+        let plans = self.budget.run(|| plans(&self.program, &units[0]));
+        self.plans.extend(plans.into_iter().map(|plan| (plan.place, plan)));
+        self.loaded.batches.push(recipes);
         self.globals.grow_to(self.program.globals.len());
         Ok(units.swap_remove(0))
     }

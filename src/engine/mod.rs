@@ -1,6 +1,7 @@
 //! Owns the loaded definitions and their caches, and chooses the road for each query.
 
 mod load;
+mod parallel;
 mod progress;
 mod report;
 mod roads;
@@ -16,7 +17,7 @@ use crate::budget::{Budget, Limits};
 use crate::builtins::{Console, Presenter, ViewKind};
 use crate::check::tree::{Stmt, Variable};
 use crate::check::{Program, Script, Unit};
-use crate::diagnostic::{Diagnostic, Result, Sources, render};
+use crate::diagnostic::{Diagnostic, Result, Sources, Span, render};
 use crate::interpret::{Frame, Globals, Interpreter};
 use crate::native::{self, Native};
 use crate::solve::{Memo, Solver, Statistics};
@@ -44,6 +45,8 @@ pub(crate) struct Options {
     pub mode: Mode,
     pub limits: Limits,
     pub statistics: bool,
+    /// 0 counts as 1.
+    pub threads: usize,
 }
 
 pub(crate) struct Engine {
@@ -61,6 +64,9 @@ pub(crate) struct Engine {
     watcher: Option<Rc<dyn Watcher>>,
     pub style: Cell<Style>,
     calls: Cell<usize>,
+    /// The loops and comprehensions that can use several threads, by their place.
+    plans: hashbrown::HashMap<Span, parallel::Plan>,
+    in_rounds: Cell<bool>,
 }
 
 impl Engine {
@@ -87,6 +93,8 @@ impl Engine {
             memo: Memo::default(),
             statistics,
             calls: Cell::new(0),
+            plans: Default::default(),
+            in_rounds: Cell::new(false),
         };
         engine.load_classics();
         engine

@@ -2,24 +2,23 @@
 
 use std::fmt::Write;
 
-use indexmap::IndexSet;
-
 use super::Engine;
 use crate::budget::size;
 use crate::diagnostic::counted;
+use crate::solve::Records;
 
 impl Engine {
+    pub(super) fn records(&self) -> Records {
+        let mut records = self.statistics.records();
+        for (game, record) in self.native.iter().flat_map(|native| native.records()) {
+            records.entry(game).or_default().add(record);
+        }
+        records
+    }
+
     /// One line for each game that was asked about.
     pub fn report(&self) -> String {
-        let (mut records, mut remarks) = (self.statistics.records(), IndexSet::new());
-        for table in self.native.iter().flat_map(|native| native.summaries()) {
-            let record = records.entry(table.game).or_default();
-            record.methods.extend(table.method);
-            record.positions += table.positions;
-            record.moves += table.moves;
-            record.bytes += table.bytes;
-            remarks.extend(table.remark.map(|(remark, span)| (table.game, self.sources.place(span), remark)));
-        }
+        let records = self.records();
         let mut text = String::new();
         for (id, record) in records.iter().filter(|(_, record)| !record.methods.is_empty()) {
             let methods: Vec<&str> = record.methods.iter().copied().collect();
@@ -33,8 +32,8 @@ impl Engine {
                 record.time.as_secs_f64(),
                 size(record.bytes.into()),
             );
-            for (_, place, remark) in remarks.iter().filter(|(game, ..)| game == id) {
-                let _ = writeln!(text, "  {place}: {remark}");
+            for (span, remark) in &record.remarks {
+                let _ = writeln!(text, "  {}: {remark}", self.sources.place(*span));
             }
         }
         text

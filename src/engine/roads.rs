@@ -103,10 +103,16 @@ impl Theorems for Engine {
 
 impl Accelerator for Engine {
     fn evaluate(&self, site: &Site, frame: &mut Frame) -> Result<Option<Value>> {
+        if let Some(value) = self.run_rounds(site.expr.span, None, frame)? {
+            return Ok(Some(value));
+        }
         self.native().map_or(Ok(None), |native| native.evaluate(site, frame))
     }
 
     fn run_loop(&self, looped: &Rc<Loop>, source: Option<Value>, frame: &mut Frame) -> Result<Exit> {
+        if looped.catches_break && self.run_rounds(looped.span, source.as_ref(), frame)?.is_some() {
+            return Ok(Exit::Next);
+        }
         match self.native() {
             Some(native) => native.run_loop(looped, source, frame),
             None => self.interpreter().run_loop(looped, source, frame, &mut no_sink),

@@ -207,7 +207,7 @@ impl Native<'_> {
     #[inline]
     fn answer(&self, table: &Table, words: &[i64]) -> i64 {
         if let Some(index) = table.dense.index_of(words) {
-            return table.dense.get(index).unwrap_or_else(|| self.run_inside(table, words, false));
+            return table.dense.get(index).unwrap_or_else(|| self.run_inside(table, words, 0));
         }
         let mut key = Key::new();
         if table.schema.pack(words, &self.solver.interpreter, &mut key).is_none() {
@@ -216,10 +216,10 @@ impl Native<'_> {
         table.get_hashed(&key).unwrap_or_else(|| self.run_outside(table, words, &key))
     }
 
-    /// If `doubtful`, the position may not exist, and then nothing is done.
+    /// Unless `sweep_to` is 0, this sweeps the last coordinate up to just below it.
     #[inline]
-    pub(super) fn run_inside(&self, table: &Table, words: &[i64], doubtful: bool) -> i64 {
-        let mut arguments = [i64::from(doubtful); super::table::MAX_DIMENSIONS + 1];
+    pub(super) fn run_inside(&self, table: &Table, words: &[i64], sweep_to: i64) -> i64 {
+        let mut arguments = [sweep_to; super::table::MAX_DIMENSIONS + 1];
         arguments.iter_mut().zip(words).for_each(|(argument, word)| *argument = *word);
         match self.code(table, true) {
             Some(unit) => unit.code.enter(&arguments),
@@ -231,7 +231,7 @@ impl Native<'_> {
     fn run_outside(&self, table: &Table, words: &[i64], key: &[u32]) -> i64 {
         table.make_room(words, self.budget());
         if table.dense.index_of(words).is_some() {
-            return self.run_inside(table, words, false);
+            return self.run_inside(table, words, 0);
         }
         let answer = match self.code(table, false) {
             _ if (stack_pointer() as i64) < self.context.search_floor.get() => self.context.fail(Reason::Retry),

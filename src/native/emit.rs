@@ -10,6 +10,10 @@ pub(super) struct Emitter {
     bounds: Vec<Bounds>,
     /// Bounds that a passed test has narrowed, with what they were.
     narrowed: Vec<(Register, Bounds)>,
+    /// Pairs of which the first is at most the second. They show that `n - k` is not negative when `k` counts up to `n`.
+    ordered: Vec<(Word, Word)>,
+    /// Numbers with their square roots.
+    roots: Vec<(Word, Word)>,
     jumped_to: Vec<bool>,
     /// Whether no path reaches the next instruction.
     pub dead: bool,
@@ -20,6 +24,7 @@ pub(super) struct Emitter {
 pub(super) struct Checkpoint {
     instructions: usize,
     narrowed: usize,
+    ordered: usize,
     dead: bool,
 }
 
@@ -39,11 +44,17 @@ impl Emitter {
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { instructions: self.size(), narrowed: self.narrowed.len(), dead: self.dead }
+        Checkpoint {
+            instructions: self.size(),
+            narrowed: self.narrowed.len(),
+            ordered: self.ordered.len(),
+            dead: self.dead,
+        }
     }
 
     /// Forgets what the tests since the checkpoint showed, as paths that skipped them are about to join.
     pub fn widen_to(&mut self, checkpoint: Checkpoint) {
+        self.ordered.truncate(checkpoint.ordered);
         for (register, bounds) in self.narrowed.drain(checkpoint.narrowed..).rev() {
             self.bounds[register.0 as usize] = bounds;
         }
@@ -118,8 +129,41 @@ impl Emitter {
             (Op::Xor, Some(a), Some(b)) => return (a ^ b).into(),
             _ => {}
         }
-        let bounds = Bounds::of(op, self.bounds(a), self.bounds(b)).unwrap_or(Bounds::ANY);
-        self.define(bounds, |result| Inst::Binary(result, op, a, b))
+        let (left, right) = (self.bounds(a), self.bounds(b));
+        let Some(mut bounds) = Bounds::of(op, left, right) else {
+            return self.define(Bounds::ANY, |result| Inst::Binary(result, op, a, b));
+        };
+        if op == Op::Subtract && bounds.high >= 0 && self.is_at_most(b, a, 4) {
+            bounds.low = bounds.low.max(0);
+        }
+        // A narrower division is quicker, by a constant too.
+        let narrow = op == Op::NaturalQuotient && left.within(0, u32::MAX.into()) && right.within(1, u32::MAX.into());
+        let result =
+            self.define(bounds, |result| Inst::Binary(result, if narrow { Op::NarrowQuotient } else { op }, a, b));
+        match op {
+            Op::Min => self.ordered.extend([(result, a), (result, b)]),
+            Op::Subtract if right.low >= 0 => self.note_order(result, a),
+            Op::NaturalQuotient | Op::ShiftRight if left.low >= 0 => self.note_order(result, a),
+            Op::Multiply if a == b && left.low >= 0 => {
+                let square_of = self.roots.iter().rev().find(|(_, root)| self.is_at_most(a, *root, 4)).copied();
+                self.ordered.extend(square_of.map(|(number, _)| (result, number)));
+            }
+            _ => {}
+        }
+        result
+    }
+
+    pub fn note_order(&mut self, less: Word, more: Word) {
+        self.ordered.push((less, more));
+    }
+
+    pub fn note_root(&mut self, number: Word, root: Word) {
+        self.roots.push((number, root));
+    }
+
+    fn is_at_most(&self, a: Word, b: Word, depth: u32) -> bool {
+        let above = self.ordered.iter().rev().take(32).filter(|(less, _)| *less == a);
+        a == b || (depth > 0 && above.into_iter().any(|(_, more)| self.is_at_most(*more, b, depth - 1)))
     }
 
     /// An addition, subtraction or multiplication that goes to `overflow` rather than wrap.
@@ -260,6 +304,7 @@ impl Emitter {
         match test {
             Test::Less | Test::AtMost => {
                 let gap = i64::from(test == Test::Less);
+                self.note_order(a, b);
                 self.narrow(a, i64::MIN, right.high - gap);
                 self.narrow(b, left.low + gap, i64::MAX);
             }

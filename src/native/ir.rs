@@ -47,6 +47,8 @@ pub(super) enum Op {
     Quotient,
     /// The same, of operands that are not negative.
     NaturalQuotient,
+    /// The same, of operands that fit 32 bits.
+    NarrowQuotient,
     And,
     Or,
     Xor,

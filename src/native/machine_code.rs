@@ -166,8 +166,14 @@ impl<'a> Translator<'a> {
             }
             Inst::Load(result, bytes, address, offset) => {
                 let address = self.value(address);
-                let value = self.builder.ins().load(integer_type(bytes), flags, address, offset);
-                (result, if bytes == 8 { value } else { self.builder.ins().uextend(WORD, value) })
+                let ins = self.builder.ins();
+                let value = match bytes {
+                    1 => ins.uload8(WORD, flags, address, offset),
+                    2 => ins.uload16(WORD, flags, address, offset),
+                    4 => ins.uload32(flags, address, offset),
+                    _ => ins.load(WORD, flags, address, offset),
+                };
+                (result, value)
             }
             Inst::FrameAddress(result) => {
                 let data = StackSlotData::new(StackSlotKind::ExplicitSlot, self.function.frame_bytes, 4);
@@ -215,13 +221,18 @@ impl<'a> Translator<'a> {
 
     fn binary(&mut self, op: Op, a: Word, b: Word) -> Value {
         let (a, b) = (self.value(a), self.value(b));
+        if op == Op::NarrowQuotient {
+            let (a, b) = (self.builder.ins().ireduce(types::I32, a), self.builder.ins().ireduce(types::I32, b));
+            let quotient = self.builder.ins().udiv(a, b);
+            return self.builder.ins().uextend(WORD, quotient);
+        }
         let ins = self.builder.ins();
         match op {
             Op::Add => ins.iadd(a, b),
             Op::Subtract => ins.isub(a, b),
             Op::Multiply => ins.imul(a, b),
             Op::Quotient => ins.sdiv(a, b),
-            Op::NaturalQuotient => ins.udiv(a, b),
+            Op::NaturalQuotient | Op::NarrowQuotient => ins.udiv(a, b),
             Op::And => ins.band(a, b),
             Op::Or => ins.bor(a, b),
             Op::Xor => ins.bxor(a, b),

@@ -23,6 +23,7 @@ use crate::solve::Solver;
 use crate::value::Value;
 use runtime::Context;
 pub(crate) use table::Question;
+pub(crate) use tables::unchanging;
 
 /// Interpreted steps after which code is compiled. Compiling costs about as much as ten times this.
 const HOT: u64 = 2000;

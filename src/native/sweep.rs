@@ -115,8 +115,18 @@ impl Progress {
         let slowest = self.axes[self.axes.len() - 1];
         loop {
             native.budget().set_share(self.next[slowest], self.extents[slowest]);
-            let unknown = table.dense.index_of(&self.next).is_some_and(|index| table.dense.get(index).is_none());
-            if unknown && native.run_inside(table, &self.next, true) == FAILED {
+            // The code runs through a stretch of the last axis by itself.
+            let last = self.next.len() - 1;
+            let stop = self.extents[last].min(self.next[last] + if self.axes[0] == last { 1 << 16 } else { 1 });
+            native.context.swept_to.set(self.next[last]);
+            let outcome = native.run_inside(table, &self.next, stop);
+            // A sweep inside this one may have moved the mark.
+            self.next[last] = if outcome == FAILED {
+                native.context.swept_to.get().clamp(self.next[last], stop - 1)
+            } else {
+                stop - 1
+            };
+            if outcome == FAILED {
                 return FAILED;
             }
             if !self.advance() {

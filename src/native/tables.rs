@@ -9,7 +9,7 @@ use super::types::Type;
 use super::{Native, State};
 use crate::check::tree::{ExprKind, FunctionId, Variable};
 use crate::check::{Node, Program};
-use crate::diagnostic::Span;
+use crate::solve::Record;
 use crate::value::{Atom, GameId, Value};
 
 /// An entry of a line of play has room for this many table numbers.
@@ -34,43 +34,36 @@ pub(super) struct Family {
     pub heat: u64,
 }
 
-/// What `--stats` shows of one table.
-pub(crate) struct Summary {
-    pub game: GameId,
-    pub method: Option<&'static str>,
-    pub positions: u64,
-    pub moves: u64,
-    pub bytes: u64,
-    /// What keeps it from running faster, and where.
-    pub remark: Option<(String, Span)>,
-}
-
 impl State {
-    pub fn summaries(&self) -> Vec<Summary> {
-        let summary = |table: &Rc<Table>| Summary {
-            game: table.question.game,
-            method: (table.positions.get() > table.bails.get()).then_some(match table.dense.bytes() {
+    /// What `--stats` shows of each table.
+    pub fn records(&self) -> Vec<(GameId, Record)> {
+        let record = |table: &Rc<Table>| {
+            let method = match table.dense.bytes() {
                 _ if table.swept.get() => "native code, swept upward",
                 0 => "native code, hash table",
                 _ => "native code, dense table",
-            }),
-            positions: (table.positions.get() - table.bails.get()).max(0) as u64,
-            moves: table.moves.get() as u64,
-            bytes: table.bytes() as u64,
-            remark: match (table.refusal.borrow().clone(), table.callout.get()) {
-                (Some((reason, span)), _) => Some((format!("not compiled, because {reason}"), span)),
+            };
+            let remark = match (table.refusal.borrow().clone(), table.callout.get()) {
+                (Some((reason, span)), _) => Some((span, format!("not compiled, because {reason}"))),
                 (None, callout) => {
-                    callout.map(|span| ("the native code calls the interpreter for this".to_owned(), span))
+                    callout.map(|span| (span, "the native code calls the interpreter for this".to_owned()))
                 }
-            },
+            };
+            let record = Record {
+                methods: (table.solved() > 0).then_some(method).into_iter().collect(),
+                positions: table.solved(),
+                moves: table.moves.get() as u64,
+                bytes: table.bytes() as u64,
+                remarks: remark.into_iter().collect(),
+                ..Record::default()
+            };
+            (table.question.game, record)
         };
-        self.tables.borrow().all.iter().map(summary).collect()
+        self.tables.borrow().all.iter().map(record).collect()
     }
 
     pub fn positions(&self) -> u64 {
-        self.tables.try_borrow().map_or(0, |tables| {
-            tables.all.iter().map(|table| (table.positions.get() - table.bails.get()).max(0) as u64).sum()
-        })
+        self.tables.try_borrow().map_or(0, |tables| tables.all.iter().map(|table| table.solved()).sum())
     }
 
     /// Frees the tables that `stale` picks by their game. No code may be running.
@@ -157,7 +150,7 @@ impl Family {
 /// The parameters that reach every mention of the game unchanged, through any functions and other games.
 ///
 /// Nothing but speed rests on this: a move that did change one would just lead to another table.
-fn unchanging(program: &Program, game: GameId) -> Vec<bool> {
+pub(crate) fn unchanging(program: &Program, game: GameId) -> Vec<bool> {
     #[derive(Clone, Copy, PartialEq, Eq, Hash)]
     enum Body {
         Game(GameId),

@@ -17,7 +17,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::interpret::Interpreter;
 use crate::value::{Position, brief};
 pub(crate) use runaway::Depth;
-pub(crate) use statistics::Statistics;
+pub(crate) use statistics::{Record, Records, Statistics};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Solver<'e> {

@@ -6,13 +6,14 @@ use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 
+use crate::diagnostic::Span;
 use crate::value::{GameId, Position, Value};
 
 #[derive(Default)]
 pub(crate) struct Statistics {
     /// Timing and counting moves cost a little, so they are done only on request.
     pub detailed: bool,
-    games: RefCell<BTreeMap<GameId, Record>>,
+    games: RefCell<Records>,
     /// The game that time is being charged to, and since when.
     running: Cell<Option<(GameId, Instant)>>,
 }
@@ -24,6 +25,21 @@ pub(crate) struct Record {
     pub moves: u64,
     pub time: Duration,
     pub bytes: u64,
+    /// What keeps it from running faster, and where.
+    pub remarks: IndexSet<(Span, String)>,
+}
+
+pub(crate) type Records = BTreeMap<GameId, Record>;
+
+impl Record {
+    pub fn add(&mut self, other: Record) {
+        self.methods.extend(other.methods);
+        self.positions += other.positions;
+        self.moves += other.moves;
+        self.time += other.time;
+        self.bytes += other.bytes;
+        self.remarks.extend(other.remarks);
+    }
 }
 
 /// Charges time to a game until dropped.
@@ -34,8 +50,13 @@ impl Statistics {
         Self { detailed, ..Self::default() }
     }
 
-    pub fn records(&self) -> BTreeMap<GameId, Record> {
+    pub fn records(&self) -> Records {
         self.games.borrow().clone()
+    }
+
+    /// Adds what another thread has done.
+    pub fn absorb(&self, records: Records) {
+        records.into_iter().for_each(|(game, record)| self.games.borrow_mut().entry(game).or_default().add(record));
     }
 
     pub fn positions(&self) -> u64 {

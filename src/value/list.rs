@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use smallvec::SmallVec;
+
 use super::{Value, descend};
 use crate::budget::Budget;
 use crate::diagnostic::Result;
@@ -14,15 +16,28 @@ pub(crate) struct List {
 }
 
 /// Integers are stored bare, which halves their memory and lets native code read them where they lie.
-#[derive(Clone)]
 enum Items {
-    Integers(Vec<i64>),
+    Integers(Integers),
     Values(Vec<Value>),
+}
+
+/// A short list needs no second allocation, and with its counts fills two cache lines exactly.
+const INLINE: usize = 11;
+
+type Integers = SmallVec<[i64; INLINE]>;
+
+impl Clone for Items {
+    fn clone(&self) -> Self {
+        match self {
+            Items::Integers(items) => Items::Integers(Integers::from_slice(items)),
+            Items::Values(items) => Items::Values(items.clone()),
+        }
+    }
 }
 
 impl Default for Items {
     fn default() -> Self {
-        Items::Integers(Vec::new())
+        Items::Integers(Integers::new())
     }
 }
 
@@ -100,7 +115,8 @@ impl List {
     #[inline]
     pub fn push_within(&mut self, item: Value, budget: &Budget) -> Result<()> {
         match &self.items {
-            Items::Integers(items) => budget.room_for_one(items)?,
+            Items::Integers(items) if items.len() == items.capacity() => budget.reserve(items.len(), 16)?,
+            Items::Integers(_) => {}
             Items::Values(items) => budget.room_for_one(items)?,
         }
         self.push(item);
@@ -184,7 +200,10 @@ impl List {
 
 impl From<Vec<i64>> for List {
     fn from(items: Vec<i64>) -> Self {
-        List { items: Items::Integers(items), hash: Cell::new(0) }
+        List {
+            items: Items::Integers(if items.len() <= INLINE { items[..].into() } else { items.into() }),
+            hash: Cell::new(0),
+        }
     }
 }
 
@@ -194,7 +213,8 @@ impl FromIterator<Value> for List {
         if items.peek().is_some_and(|first| !matches!(first, Value::Int(_))) {
             return List { items: Items::Values(items.collect()), hash: Cell::new(0) };
         }
-        let mut list = List::from(Vec::with_capacity(items.size_hint().0));
+        let mut list =
+            List { items: Items::Integers(Integers::with_capacity(items.size_hint().0)), hash: Cell::new(0) };
         items.for_each(|item| list.push(item));
         list
     }

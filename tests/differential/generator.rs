@@ -78,6 +78,8 @@ fn templates(kind: Kind) -> &'static [&'static str] {
             "<v|first($I for $v in 0.. if $v > 2)>",
             "sg(nim($I % 20))",
             "sum(sum(row) for row in $N)",
+            "<v|sum($I - $v for $v in 0..5 if $v * $v $c $s - $v)>",
+            "<v|count(0 for $v in -2..6 if 2 * $v + $s $c 7 - $v / 2)>",
             "pow_mod($I, $s, 7)",
             "sg(kayles($s) + bash($s, 2))",
         ],
@@ -481,6 +483,13 @@ impl Generator {
             2 => format!("move either({condition}, {first}, 0)\n"),
             3 => format!("return if {condition}\n"),
             4 => format!("move {first} as 1 / 0\n"),
+            6 if shape.parameters.len() == 1 && shape.condition == "where n >= 0" => self
+                .pick(&[
+                    "move g(n - k * k) for k in 1..isqrt(n)\n",
+                    "move g(k) for k in 0..<n\n",
+                    "move g(n - k) for k in 1..n / 2\n",
+                ])
+                .to_owned(),
             5 => format!("move 0 if {condition}\n"),
             _ => format!("move {first} if {condition}\n"),
         }

@@ -96,11 +96,15 @@ impl Lowering<'_> {
         self.guard(Test::AtLeast, number, 0);
         let high = self.code.bounds(number).high.max(0);
         let bounds = Bounds::new(0, high.isqrt());
-        if high < 1 << 52 {
-            return self.code.unary(Unary::SquareRoot, number, bounds);
-        }
-        let root = helper!(self.checked, numbers::isqrt, number);
-        self.code.read(root, bounds)
+        let root = match high < 1 << 52 {
+            true => self.code.unary(Unary::SquareRoot, number, bounds),
+            false => {
+                let root = helper!(self.checked, numbers::isqrt, number);
+                self.code.read(root, bounds)
+            }
+        };
+        self.code.note_root(number, root);
+        root
     }
 
     pub(super) fn bit_length(&mut self, number: Word) -> Word {

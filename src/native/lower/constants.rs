@@ -75,9 +75,10 @@ impl Constants {
 fn integers_in(value: &Value, ty: &Type) -> Option<Bounds> {
     match (value, ty) {
         (Value::Int(number), _) => Some(Bounds::new(*number, *number)),
-        (Value::List(items) | Value::Set(items), Type::Sequence(_, item)) => {
-            items.iter().filter_map(|own| integers_in(&own, item)).reduce(Bounds::join)
-        }
+        (Value::List(items) | Value::Set(items), Type::Sequence(_, item)) => match items.values() {
+            Some(values) => values.iter().filter_map(|own| integers_in(own, item)).reduce(Bounds::join),
+            None => items.integers()?.iter().map(|number| Bounds::new(*number, *number)).reduce(Bounds::join),
+        },
         (Value::Tuple(items), Type::Tuple(fields)) => {
             items.iter().zip(fields.iter()).filter_map(|(own, field)| integers_in(&own, field)).reduce(Bounds::join)
         }
@@ -86,14 +87,8 @@ fn integers_in(value: &Value, ty: &Type) -> Option<Bounds> {
     }
 }
 
-/// Whether the code, or a function that it calls, has such an expression.
-fn reaches(program: &Program, node: Node, test: impl Fn(&ExprKind) -> bool) -> bool {
-    let bodies = program.functions_reached(node).into_iter().map(|id| Node::Block(&program.function(id).body));
-    [node].into_iter().chain(bodies).any(|node| node.any(|inner| matches!(inner, Node::Expr(expr) if test(&expr.kind))))
-}
-
 pub(super) fn asks_queries(program: &Program, node: Node) -> bool {
-    reaches(program, node, |kind| matches!(kind, ExprKind::Builtin(builtin, _) if builtin.is_query()))
+    program.reaches(node, |kind| matches!(kind, ExprKind::Builtin(builtin, _) if builtin.is_query()))
 }
 
 impl Lowering<'_> {
@@ -131,7 +126,7 @@ impl Lowering<'_> {
         let sound = !self.assumptions.unfoldable.contains(&address)
             && Effects { variable: false, ..program.effects(node) } == Effects::NONE
             && !asks_queries(program, node)
-            && !reaches(program, node, |kind| matches!(kind, ExprKind::Position(..)))
+            && !program.reaches(node, |kind| matches!(kind, ExprKind::Position(..)))
             && program.functions_reached(node).into_iter().all(reads_only_constants);
         sound.then_some(())?;
         let mut frame = Frame::new(node.slots(), &[]);

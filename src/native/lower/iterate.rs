@@ -200,8 +200,8 @@ impl<'a> Lowering<'a> {
             self.guard(Test::AtMost, length, LONGEST_SPECULATION);
         }
         if step == Word::Constant(1) {
-            let stop = self.code.exact(Op::Add, last, i64::from(end == End::Included).into(), self.fail);
-            return self.count(start, stop, visit);
+            self.guard(Test::Less, last, i64::MAX);
+            return self.count_while(start, if end == End::Included { Test::AtMost } else { Test::Less }, last, visit);
         }
         let (length, bounds) = (self.range_length(range, end), self.code.bounds(start).join(self.code.bounds(last)));
         self.count(0.into(), length, |this, index, round| {

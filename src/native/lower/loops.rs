@@ -54,18 +54,31 @@ impl Lowering<'_> {
         stop: Word,
         body: impl FnOnce(&mut Self, Word, Round) -> Lowered<()>,
     ) -> Lowered<()> {
+        self.count_while(first, Test::Less, stop, body)
+    }
+
+    /// Counts up from `first` while the count is `Less` than `stop`, or `AtMost` a `stop` that is not the largest word.
+    pub(super) fn count_while(
+        &mut self,
+        first: Word,
+        test: Test,
+        stop: Word,
+        body: impl FnOnce(&mut Self, Word, Round) -> Lowered<()>,
+    ) -> Lowered<()> {
         let done = self.code.label();
         let outermost = self.native.state.reports_progress
             && self.rule.is_none()
             && self.escapes.is_empty()
             && self.compiled.is_empty();
         self.path(|this| {
-            this.code.require(Test::Less, first, stop, done);
+            this.code.require(test, first, stop, done);
             let low = this.code.bounds(first).low;
-            let bounds = Bounds::new(low, this.code.bounds(stop).high.saturating_sub(1).max(low));
+            let bounds =
+                Bounds::new(low, this.code.bounds(stop).high.saturating_sub(i64::from(test == Test::Less)).max(low));
             let counter = this.code.variable(first);
             let round = |this: &mut Self, next: Label| {
                 let index = this.code.read(counter, bounds);
+                this.code.note_order(index, stop);
                 if outermost {
                     let share = &this.native.budget().share;
                     let (done, total) =
@@ -77,7 +90,7 @@ impl Lowering<'_> {
             };
             this.looping(bounds.high.abs_diff(bounds.low).saturating_add(1), round, |this, top| {
                 this.code.update(counter, Op::Add, 1);
-                this.code.jump_if(Test::Less, counter, stop, top);
+                this.code.jump_if(test, counter, stop, top);
             })
         })?;
         self.code.place(done);
@@ -97,6 +110,9 @@ impl Lowering<'_> {
     pub(super) fn poll(&mut self) {
         let flag =
             self.code.load(1, Word::Constant(self.native.budget().attention_address() as i64), 0, Bounds::BOOLEAN);
+        if self.is_hopeful() {
+            return self.guard(Test::Equal, flag, 0);
+        }
         let (raised, cost) = (self.code.cold_label(), self.cost);
         self.code.jump_if(Test::NotEqual, flag, 0, raised);
         self.aside(raised, |this| {

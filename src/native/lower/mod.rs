@@ -23,6 +23,7 @@ mod rule;
 mod script;
 mod sequence;
 mod statement;
+mod trend;
 mod variables;
 
 use std::any::Any;
@@ -159,6 +160,8 @@ struct Lowering<'a> {
     copies: usize,
     /// The rule being compiled, which makes tables' layouts constants.
     rule: Option<rule::Rule>,
+    /// Whether the code may solve positions other than by missing them in a dense table.
+    calls_back: bool,
     script: script::Script,
     /// The games whose `where` is being inlined.
     conditions: Vec<GameId>,
@@ -210,6 +213,7 @@ impl<'a> Lowering<'a> {
             cost: 0,
             copies: 1,
             rule: None,
+            calls_back: false,
             script: script::Script::default(),
             conditions: Vec::new(),
             functions: vec![Function::default()],
@@ -307,6 +311,7 @@ impl<'a> Lowering<'a> {
 
     fn reentrant(&mut self, function: usize, arguments: Vec<Word>) -> Word {
         let result = self.checked(function, arguments);
+        self.calls_back = true;
         if self.rule.is_some() {
             let (moved, stale) =
                 (self.code.cold_label(), self.code.load(1, Word::address(self.stale.as_ptr()), 0, Bounds::BOOLEAN));

@@ -137,36 +137,45 @@ impl Lowering<'_> {
             let answer = self.resolve(table, key);
             return self.code.read(answer, bounds);
         }
-        let (outside, unknown, checkpoint, cost) =
-            (self.code.cold_label(), self.code.cold_label(), self.code.checkpoint(), self.cost);
-        let address = self.cell_address(table, key, Some(outside));
-        let cell = if baked {
-            self.code.load(table.dense.cell_bytes.get() as usize, address, 0, Bounds::ANY)
-        } else {
-            let (cells, mask) = (self.code.load(4, address, 0, Bounds::ANY), self.load_cell(&table.dense.cell_mask));
-            self.code.op(Op::And, cells, mask)
-        };
+        if self.is_hopeful() {
+            let cell = self.cell(table, key, self.fail);
+            if !self.rule.as_ref().is_some_and(|rule| rule.marks_unknown && Rc::ptr_eq(&rule.table, table)) {
+                self.guard(Test::NotEqual, cell, 0);
+            }
+            let answer = self.code.op(Op::Add, cell, -1);
+            return self.code.read(answer, bounds);
+        }
+        let (outside, unknown, checkpoint) = (self.code.cold_label(), self.code.cold_label(), self.code.checkpoint());
+        let cell = self.cell(table, key, outside);
         let recurses = self.rule.as_ref().is_some_and(|rule| rule.inside && Rc::ptr_eq(&rule.table, table));
         self.code.jump_if(Test::Equal, cell, 0, if recurses { unknown } else { outside });
         self.code.widen_to(checkpoint);
-        let found = self.code.variable(cell);
-        let solved = |this: &mut Self, answer: Word| {
-            let cell = this.code.op(Op::Add, answer, 1);
-            this.code.set(found, cell);
-        };
-        self.aside(unknown, |this| {
-            let answer = this.code.call(Callee::Own(super::rule::SOLVER), key.to_vec());
-            this.guard(Test::NotEqual, answer, FAILED);
-            solved(this, answer);
-        });
-        self.aside(outside, |this| {
-            let answer = this.resolve(table, key);
-            solved(this, answer);
-        });
-        // Solving a position polls by itself.
-        self.cost = cost;
-        let cell = self.code.read(found, Bounds::new(1, bounds.high + 1));
-        self.code.op(Op::Subtract, cell, 1)
+        let answer = self.code.op(Op::Add, cell, -1);
+        // Solving a position polls by itself, and a hopeful version does not do it at all.
+        let (found, join, before) = (self.code.variable(answer), self.code.label(), (self.cost, self.calls_back));
+        self.code.jump(join);
+        self.code.place(unknown);
+        let answer = self.code.call(Callee::Own(super::rule::CAREFUL), key.to_vec());
+        self.guard(Test::NotEqual, answer, FAILED);
+        self.code.set(found, answer);
+        self.code.jump(join);
+        self.code.place(outside);
+        let answer = self.resolve(table, key);
+        self.code.set(found, answer);
+        self.code.widen_to(checkpoint);
+        self.code.place(join);
+        (self.cost, self.calls_back) = before;
+        self.code.read(found, bounds)
+    }
+
+    /// The answer plus 1, or 0.
+    pub(super) fn cell(&mut self, table: &Table, key: &[Word], outside: Label) -> Word {
+        let address = self.cell_address(table, key, Some(outside));
+        if self.rule.is_some() {
+            return self.code.load(table.dense.cell_bytes.get() as usize, address, 0, Bounds::ANY);
+        }
+        let (cells, mask) = (self.code.load(4, address, 0, Bounds::ANY), self.load_cell(&table.dense.cell_mask));
+        self.code.op(Op::And, cells, mask)
     }
 
     /// Without `outside`, the key must be in the box.
@@ -174,7 +183,8 @@ impl Lowering<'_> {
         let (dense, baked) = (&table.dense, self.rule.is_some());
         let field =
             |this: &mut Self, cell: &std::cell::Cell<i64>| if baked { cell.get().into() } else { this.load_cell(cell) };
-        let mut address = field(self, &dense.address);
+        let own = self.rule.as_ref().filter(|rule| std::ptr::eq(&*rule.table, table)).and_then(|rule| rule.hopeful);
+        let mut address = own.unwrap_or_else(|| field(self, &dense.address));
         for (axis, coordinate) in key.iter().enumerate() {
             if let Some(outside) = outside {
                 let extent = field(self, &dense.extents[axis]);

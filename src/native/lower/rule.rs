@@ -10,13 +10,13 @@ use crate::builtins::Measure;
 use crate::check::tree::{Expr, ExprKind};
 use crate::native::bounds::Bounds;
 use crate::native::ir::{Callee, Label, Op, Register, Test, Unary, Word};
-use crate::native::runtime::sequences;
+use crate::native::runtime::{FAILED, sequences};
 use crate::native::table::Table;
-use crate::native::types::Type;
+use crate::native::types::{Term, Type};
 use crate::native::{Native, driver};
 
-/// The function that solves one position. It comes right after the entry.
-pub(super) const SOLVER: usize = 1;
+/// The function that solves one position, whatever it takes. It comes right after the entry.
+pub(super) const CAREFUL: usize = 1;
 
 /// The marks for larger values would take too much of the stack.
 const HIGHEST_CEILING: i64 = 1 << 20;
@@ -25,7 +25,15 @@ pub(super) struct Rule {
     pub table: Rc<Table>,
     /// Whether the code is for keys in the table's box. Then it stores its own answers, and calls itself directly.
     pub inside: bool,
+    /// Set while lowering the version that hopes to find every successor solved, and gives up if not. With no calls
+    /// in its loops, it keeps its values in registers, this one too: the address of the table.
+    pub hopeful: Option<Word>,
+    /// Whether the answer being looked up is marked unchecked. An unknown one is -1, which has a mark of its own.
+    pub marks_unknown: bool,
 }
+
+/// The marks start this far into the frame, after the one for -1.
+const MARKS_OFFSET: i64 = 8;
 
 /// What a rule keeps of its successors' answers.
 #[derive(Clone, Copy)]
@@ -40,13 +48,14 @@ enum Tally {
     Lengths(Register, Register),
 }
 
-/// The entry takes a key. For keys in the box, one more word says whether the position may not exist.
+/// The entry takes a key. For keys in the box, one more word is 0, or asks for a sweep: of the unknown positions that
+/// exist, from this key up to just below that last coordinate.
 pub(in crate::native) fn compile_rule(native: &Native, table: &Rc<Table>, inside: bool) -> Result<Unit, &'static str> {
     if table.question.measure == Measure::Value && table.ceiling.get() > HIGHEST_CEILING {
         return Err("its values pass a million");
     }
     compile(native, |this| {
-        this.rule = Some(Rule { table: Rc::clone(table), inside });
+        this.rule = Some(Rule { table: Rc::clone(table), inside, hopeful: None, marks_unknown: false });
         table.dependents.borrow_mut().push(Rc::downgrade(&this.stale));
         let bounds: Vec<Bounds> = match inside {
             true => table.dense.shape().iter().map(|extent| Bounds::new(0, extent - 1)).collect(),
@@ -65,23 +74,70 @@ pub(in crate::native) fn compile_rule(native: &Native, table: &Rc<Table>, inside
         })?;
         let key: Vec<Word> =
             bounds.iter().zip(0..).map(|(bounds, index)| this.code.load(8, address, 8 * index, *bounds)).collect();
-        let (absent, present) = (this.code.label(), this.code.label());
+        let hopeful = match inside && !this.calls_back && this.compiled.is_empty() {
+            true => Some(this.separately(&bounds, |this, words| this.solve_hopefully(table, &words), |_| ())?),
+            false => None,
+        };
+        this.rule.iter_mut().for_each(|rule| rule.hopeful = None);
         if inside {
-            let doubtful = this.code.load_word(address, key.len());
-            this.code.jump_if(Test::Equal, doubtful, 0, present);
-            let arguments = this.arguments(table, &key);
-            this.path(|this| this.require_existence(native.program().game(table.question.game), arguments, absent))?;
+            let (stop, single) = (this.code.load_word(address, key.len()), this.code.label());
+            this.code.jump_if(Test::Equal, stop, 0, single);
+            this.path(|this| this.sweep(table, key.clone(), stop, hopeful))?;
+            this.code.finish_with(0);
+            this.code.place(single);
         }
-        this.code.place(present);
-        let answer = this.code.call(Callee::Own(SOLVER), key);
+        let answer = this.call_solver(key, hopeful);
         this.code.finish_with(answer);
-        this.code.place(absent);
-        this.code.finish_with(0);
         Ok(())
     })
 }
 
 impl Lowering<'_> {
+    pub(super) fn is_hopeful(&self) -> bool {
+        self.rule.as_ref().is_some_and(|rule| rule.hopeful.is_some())
+    }
+
+    fn solve_hopefully(&mut self, table: &Table, key: &[Word]) -> Lowered<()> {
+        let address = self.load_cell(&table.dense.address);
+        self.rule.iter_mut().for_each(|rule| rule.hopeful = Some(address));
+        self.solve_position(table, true, key)
+    }
+
+    fn call_solver(&mut self, key: Vec<Word>, hopeful: Option<usize>) -> Word {
+        let Some(hopeful) = hopeful else { return self.code.call(Callee::Own(CAREFUL), key) };
+        let (context, disappointed) = (self.native.context, self.code.cold_label());
+        let marks =
+            (self.allocations > 0).then(|| (self.load_cell(&context.arena.top), self.load_cell(&context.pile.top)));
+        let first = self.code.call(Callee::Own(hopeful), key.clone());
+        let answer = self.code.variable(first);
+        self.code.jump_if(Test::Equal, first, FAILED, disappointed);
+        self.aside(disappointed, |this| {
+            if let Some((arena, pile)) = marks {
+                this.release(arena);
+                this.store_cell(&context.pile.top, pile);
+            }
+            let second = this.code.call(Callee::Own(CAREFUL), key);
+            this.code.set(answer, second);
+        });
+        self.code.current(answer)
+    }
+
+    fn sweep(&mut self, table: &Table, mut key: Vec<Word>, stop: Word, hopeful: Option<usize>) -> Lowered<()> {
+        let Some(first) = key.pop() else { return Ok(()) };
+        let stop = self.code.read(stop, Bounds::new(1, table.dense.extents[key.len()].get()));
+        self.count(first, stop, |this, coordinate, round| {
+            key.push(coordinate);
+            this.store_cell(&this.native.context.swept_to, coordinate);
+            let cell = this.cell(table, &key, round.next);
+            this.code.require(Test::Equal, cell, 0, round.next);
+            let arguments = this.arguments(table, &key);
+            this.require_existence(this.native.program().game(table.question.game), arguments, round.next)?;
+            let answer = this.call_solver(key, hopeful);
+            this.guard(Test::NotEqual, answer, FAILED);
+            Ok(())
+        })
+    }
+
     fn arguments(&mut self, table: &Table, key: &[Word]) -> Vec<Typed> {
         let mut varying =
             Typed::new(Type::Tuple(table.schema.types.clone().into()), key.iter().copied()).fields().into_iter();
@@ -94,7 +150,7 @@ impl Lowering<'_> {
 
     fn solve_position(&mut self, table: &Table, inside: bool, key: &[Word]) -> Lowered<()> {
         let (question, context) = (table.question, self.native.context);
-        if inside {
+        if inside && !self.is_hopeful() {
             let (stack, floor, deep) =
                 (self.code.stack_pointer(), self.load_cell(&context.search_floor), self.code.cold_label());
             self.code.jump_if(Test::Less, stack, floor, deep);
@@ -119,7 +175,12 @@ impl Lowering<'_> {
             self.release(mark);
         }
         let outgrown = self.code.cold_label();
-        self.code.require(Test::AtMost, answer, table.largest_answer(), outgrown);
+        self.code.require(
+            Test::AtMost,
+            answer,
+            table.largest_answer(),
+            if self.is_hopeful() { self.fail } else { outgrown },
+        );
         self.aside(outgrown, |this| {
             helper!(this.pure, driver::outgrow, Word::address(table), answer);
             this.code.jump(this.fail);
@@ -146,8 +207,8 @@ impl Lowering<'_> {
         match (table.question.measure, table.ceiling.get()) {
             (Measure::Value, ..=64) => Tally::Bits(self.code.variable(0)),
             (Measure::Value, ceiling) => {
-                let marks = self.code.frame(ceiling as u32);
-                helper!(self.pure, sequences::clear_marks, marks, ceiling / 8);
+                let marks = self.code.frame((MARKS_OFFSET + ceiling) as u32);
+                helper!(self.pure, sequences::clear_marks, marks, (MARKS_OFFSET + ceiling) / 8);
                 Tally::Marks(marks)
             }
             (Measure::Wins, _) => Tally::Won(self.code.label()),
@@ -169,7 +230,12 @@ impl Lowering<'_> {
         } else {
             self.path(|this| {
                 let position = this.expression_or(target, Some(skip))?;
-                let answer = this.answer(position, table.question.measure, table.question.misere, skip)?;
+                let single = matches!(&position.terms()[..], [(Term { many: false, .. }, _)])
+                    && table.question.measure == Measure::Value;
+                this.rule.iter_mut().for_each(|rule| rule.marks_unknown = single);
+                let answer = this.answer(position, table.question.measure, table.question.misere, skip);
+                this.rule.iter_mut().for_each(|rule| rule.marks_unknown = false);
+                let answer = answer?;
                 // Nothing reads this count in normal play without `--stats`, so it is dropped.
                 if table.question.misere || this.native.solver.statistics.detailed {
                     this.code.update(moves, Op::Add, 1);
@@ -193,7 +259,7 @@ impl Lowering<'_> {
             Tally::Marks(marks) => {
                 self.code.require(Test::Below, answer, table.ceiling.get(), done);
                 let address = self.code.op(Op::Add, marks, answer);
-                self.code.store(1, address, 0, 1);
+                self.code.store(1, address, MARKS_OFFSET as i32, 1);
             }
             Tally::Won(won) => self.code.jump_if(Test::Equal, answer, 0, won),
             Tally::Lengths(lost, any) => {
@@ -213,10 +279,23 @@ impl Lowering<'_> {
         }
         let found = match tally {
             Tally::Bits(bits) => {
+                // A shift by -1 is one by 63.
+                if self.is_hopeful() {
+                    self.code.jump_if(Test::Less, bits, 0, self.fail);
+                }
                 let unseen = self.code.op(Op::Xor, bits, -1);
                 self.code.unary(Unary::TrailingZeros, unseen, Bounds::new(0, 64))
             }
-            Tally::Marks(marks) => helper!(self.pure, sequences::first_unmarked, marks, table.ceiling.get() / 8),
+            Tally::Marks(marks) => {
+                let unknown = self.code.load(1, marks, MARKS_OFFSET as i32 - 1, Bounds::BOOLEAN);
+                self.guard(Test::Equal, unknown, 0);
+                helper!(
+                    self.pure,
+                    sequences::first_unmarked,
+                    self.code.op(Op::Add, marks, MARKS_OFFSET),
+                    table.ceiling.get() / 8
+                )
+            }
             Tally::Won(won) => {
                 self.code.set(answer, 0);
                 self.code.jump(done);

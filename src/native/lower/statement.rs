@@ -105,7 +105,10 @@ impl<'a> Lowering<'a> {
                 return this.resumable_round(looped, round, head, targets);
             }
             head(this)?;
-            this.block(&looped.body, targets)
+            match super::trend::final_condition(looped) {
+                Some((condition, then)) => this.require(condition, round.done).and_then(|()| this.block(then, targets)),
+                None => this.block(&looped.body, targets),
+            }
         };
         let outcome = match &looped.head {
             LoopHead::While(condition) => {

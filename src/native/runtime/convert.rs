@@ -30,6 +30,9 @@ pub(in crate::native) fn flatten(value: &Value, ty: &Type, heap: &impl Heap, out
         (Type::Sequence(Sequence::List, item), Value::List(items))
         | (Type::Sequence(Sequence::Set, item), Value::Set(items)) => match (items.integers(), &**item) {
             (Some(bare), Type::Int) => out.extend([bare.as_ptr() as i64, bare.len() as i64]),
+            _ if let Some(values) = items.values() => {
+                lay_out(values.iter(), item.width(), heap, out, |own, out| flatten(own, item, heap, out))?
+            }
             _ => lay_out(items.iter(), item.width(), heap, out, |own, out| flatten(&own, item, heap, out))?,
         },
         (Type::Tuple(fields), Value::Tuple(items)) => flatten_fields(items.iter(), fields, heap, out)?,
@@ -82,7 +85,10 @@ pub(in crate::native) fn lay_out<T>(
     for (index, item) in items.enumerate() {
         own.clear();
         flatten_item(item, &mut own)?;
-        words_mut(address + (8 * index * width) as i64, width).copy_from_slice(&own);
+        words_mut(address + (8 * index * width) as i64, width)
+            .iter_mut()
+            .zip(&own)
+            .for_each(|(slot, word)| *slot = *word);
     }
     out.extend([address, count as i64]);
     Some(())

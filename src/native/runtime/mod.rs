@@ -32,6 +32,8 @@ pub(super) struct Context {
     pub search_floor: Cell<i64>,
     /// Below this address, a function gives up.
     pub call_floor: Cell<i64>,
+    /// The last coordinate of the position that a sweep has reached.
+    pub swept_to: Cell<i64>,
     pub reason: RefCell<Reason>,
     /// The positions whose code has given up, the innermost first.
     pub unwound: RefCell<Trail>,
@@ -57,6 +59,7 @@ impl Context {
             scratch: [const { Cell::new(0) }; SCRATCH_WORDS],
             search_floor: Cell::new(0),
             call_floor: Cell::new(0),
+            swept_to: Cell::new(0),
             reason: RefCell::default(),
             unwound: RefCell::default(),
         }))
@@ -71,7 +74,12 @@ impl Context {
     /// A copy, since the next helper overwrites them.
     #[inline]
     pub fn given(&self, count: usize) -> convert::Words {
-        self.scratch[..count].iter().map(Cell::get).collect()
+        let mut words = [0; 8];
+        if count > words.len() {
+            return self.scratch[..count].iter().map(Cell::get).collect();
+        }
+        words.iter_mut().zip(&self.scratch).for_each(|(word, cell)| *word = cell.get());
+        convert::Words::from_buf_and_len(words, count)
     }
 
     pub fn fail(&self, reason: Reason) -> i64 {

@@ -56,7 +56,7 @@ impl Schema {
     pub fn pack(&self, own: &[i64], interpreter: &Interpreter, key: &mut Key) -> Option<()> {
         if self.flat {
             // The high halves come last, where they are trimmed away if they are zero.
-            key.extend(own.iter().map(|word| zigzag(*word) as u32));
+            own.iter().for_each(|word| key.push(zigzag(*word) as u32));
             if own.iter().any(|word| zigzag(*word) >> 32 != 0) {
                 key.extend(own.iter().map(|word| (zigzag(*word) >> 32) as u32));
             }
@@ -68,6 +68,12 @@ impl Schema {
     }
 
     fn pack_bytes(&self, own: &[i64], interpreter: &Interpreter, key: &mut Key) -> Option<()> {
+        if let [Type::Sequence(_, item)] = &self.types[..]
+            && **item == Type::Int
+            && pack_small(words(own[0], own[1] as usize), key)
+        {
+            return Some(());
+        }
         let mut bytes = Bytes::new();
         bytes.push(INLINE);
         split(&self.types, own).try_for_each(|(ty, own)| self.write(own, ty, interpreter, &mut bytes))?;
@@ -148,6 +154,22 @@ impl Schema {
         }
         Some(())
     }
+}
+
+/// The commonest key of all, one short list or string of small numbers, straight into the words that `write` would give.
+#[inline]
+fn pack_small(items: &[i64], key: &mut Key) -> bool {
+    if items.len() + 2 > LONGEST_INLINE_BYTES || items.iter().fold(0, |any, item| any | item) as u64 >> 7 != 0 {
+        return false;
+    }
+    let word = |bytes: &[i64]| bytes.iter().rev().fold(0, |word, byte| word << 8 | *byte as u32);
+    let ((first, rest), mut packed) = (items.split_at(items.len().min(2)), [0; 12]);
+    let (whole, last) = rest.as_chunks::<4>();
+    packed[0] = u32::from(INLINE) | (items.len() as u32) << 8 | word(first) << 16;
+    packed[1..].iter_mut().zip(whole).for_each(|(slot, bytes)| *slot = word(bytes));
+    packed[whole.len() + 1] = word(last);
+    *key = Key::from_buf_and_len(packed, whole.len() + 2);
+    true
 }
 
 pub(super) fn trimmed(key: &[u32]) -> &[u32] {

@@ -27,8 +27,9 @@ pub(crate) struct Question {
     pub misere: bool,
 }
 
-/// A box may have this many cells for each position solved. A hashed entry costs about half as many bytes.
-const CELLS_PER_POSITION: u64 = 64;
+/// A box may have this many cells for each position solved. That is a few times what a hashed entry costs, for
+/// look-ups that are several times quicker.
+const CELLS_PER_POSITION: u64 = 128;
 const FREE_CELLS: u64 = 1 << 16;
 
 pub(super) struct Table {
@@ -80,6 +81,11 @@ impl Table {
 
     pub fn is_refused(&self) -> bool {
         self.refusal.borrow().is_some()
+    }
+
+    /// How many positions the code has solved.
+    pub fn solved(&self) -> u64 {
+        (self.positions.get() - self.bails.get()).max(0) as u64
     }
 
     pub fn bytes(&self) -> usize {

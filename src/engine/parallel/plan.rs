@@ -1,0 +1,115 @@
+//! Finds the loops whose rounds are independent: they change nothing outside, and each names games of its own.
+
+use std::rc::Rc;
+
+use hashbrown::HashSet;
+
+use crate::builtins::{self, Builtin};
+use crate::check::tree::{Block, Expr, ExprKind, Generator, Loop, LoopHead, Pattern, Site, Stmt, Variable};
+use crate::check::{Node, Program, Unit};
+use crate::diagnostic::{Result, Span};
+use crate::interpret::Interpreter;
+use crate::native::unchanging;
+use crate::value::{List, Value};
+
+pub(in crate::engine) struct Plan {
+    pub place: Span,
+    pub pattern: Pattern,
+    pub source: Expr,
+    /// For a comprehension, this returns the round's part of the result.
+    pub round: Block,
+    /// What joins the rounds' results. Lists are first laid end to end.
+    total: Option<&'static Builtin>,
+}
+
+impl Plan {
+    pub(super) fn combine(&self, interpreter: &Interpreter, values: List) -> Result<Value> {
+        let Some(total) = self.total else { return Ok(Value::None) };
+        let mut items = List::default();
+        for value in values.iter() {
+            match value {
+                Value::List(part) => items.append(&part, interpreter.budget)?,
+                single => items.push(single),
+            }
+        }
+        (total.body)(interpreter, &[items.into()])
+    }
+}
+
+pub(in crate::engine) fn plans(program: &Program, unit: &Unit) -> Vec<Plan> {
+    let mut plans = Vec::new();
+    for script in unit.statements.iter().chain(unit.tests.iter().map(|test| &test.script)) {
+        Node::Block(&script.body).walk(&mut |node| match node {
+            Node::Stmt(Stmt::Loop(looped)) if !looped.yields && looped.catches_break => {
+                plans.extend(plan(program, looped, looped.span, || looped.body.clone(), None));
+            }
+            Node::Expr(Expr { kind: ExprKind::Site(site), .. }) => plans.extend(comprehension(program, &site.expr)),
+            _ => {}
+        });
+    }
+    plans
+}
+
+fn comprehension(program: &Program, call: &Expr) -> Option<Plan> {
+    let ExprKind::Builtin(builtin, arguments) = &call.kind else { return None };
+    let [Expr { kind: ExprKind::Generator(generator), span }] = &arguments[..] else { return None };
+    let [Stmt::Loop(looped)] = &generator.body[..] else { return None };
+    let (part, total) = match builtin.name {
+        "list" | "set" | "sorted" | "min" | "max" => ("list", builtin.name),
+        "sum" | "nim_sum" | "product" => (builtin.name, builtin.name),
+        "count" | "len" => ("count", "sum"),
+        _ => return None,
+    };
+    let part = builtins::find(part)?;
+    let round = || {
+        let at = |kind: ExprKind| Expr { kind, span: *span };
+        let items = Generator { body: looped.body.clone(), axes: Vec::new(), effects: Default::default() };
+        let expr = at(ExprKind::Builtin(part, vec![at(ExprKind::Generator(Rc::new(items)))]));
+        vec![Stmt::Return(Some(at(ExprKind::Site(Rc::new(Site { expr, spot: Default::default() })))))]
+    };
+    plan(program, looped, call.span, round, builtins::find(total))
+}
+
+fn plan(
+    program: &Program,
+    looped: &Loop,
+    place: Span,
+    round: impl FnOnce() -> Block,
+    total: Option<&'static Builtin>,
+) -> Option<Plan> {
+    let (LoopHead::Each(pattern, source), body) = (&looped.head, Node::Block(&looped.body)) else { return None };
+    let of_source = program.effects(Node::Expr(source));
+    let independent = selects_tables(program, body, pattern.variables().into_iter().collect(), 0)
+        && !(of_source.input || of_source.output || program.effects(body).input)
+        && !program.reaches(body, |kind| matches!(kind, ExprKind::Builtin(builtin, _) if builtin.name == "save"))
+        && !body.any(|node| matches!(node, Node::Stmt(Stmt::Break)))
+        && !body.free_variables().into_iter().any(|variable| body.assigns(variable));
+    independent.then(|| Plan { place, pattern: pattern.clone(), source: source.clone(), round: round(), total })
+}
+
+/// Whether something computed from these variables becomes an argument that selects a table. Rounds that share all
+/// their tables would only repeat each other's work.
+fn selects_tables(program: &Program, code: Node, mut derived: HashSet<Variable>, depth: usize) -> bool {
+    let mut found = false;
+    code.walk(&mut |node| {
+        let depends = |expr: &Expr| Node::Expr(expr).free_variables().iter().any(|variable| derived.contains(variable));
+        match node {
+            _ if found => {}
+            Node::Stmt(Stmt::Let { pattern, value, .. }) if depends(value) => derived.extend(pattern.variables()),
+            Node::Expr(Expr { kind: ExprKind::Position(game, arguments), .. }) if arguments.len() > 1 => {
+                found = arguments
+                    .iter()
+                    .zip(unchanging(program, *game))
+                    .any(|(argument, fixed)| fixed && depends(argument));
+            }
+            Node::Expr(Expr { kind: ExprKind::Call(function, arguments), .. }) if depth < 3 => {
+                let passed: HashSet<Variable> =
+                    (0..arguments.len()).filter(|slot| depends(&arguments[*slot])).map(Variable::Local).collect();
+                found = !passed.is_empty()
+                    && selects_tables(program, Node::Block(&program.function(*function).body), passed, depth + 1);
+            }
+            _ => {}
+        }
+    });
+    found
+}

@@ -1,0 +1,102 @@
+//! Deep copies of values, which may pass between threads.
+
+use std::rc::Rc;
+
+use dashu_int::IBig;
+
+use crate::check::Program;
+use crate::value::{GameId, List, Position, Range, Shape, Value};
+
+/// Shared parts are copied each time, so a value is given up past this many.
+const MOST_PARTS: usize = 1 << 24;
+const DEEPEST: usize = 100;
+
+pub(super) enum Portable {
+    None,
+    Bool(bool),
+    Integer(IBig),
+    Text(String),
+    Range(Range),
+    Integers(Container, Vec<i64>),
+    Parts(Container, Vec<Portable>),
+}
+
+#[derive(Clone)]
+pub(super) enum Container {
+    List,
+    Tuple,
+    Set,
+    Record(Vec<String>),
+    Atom(GameId),
+    Sum,
+    Misere,
+    Every,
+}
+
+impl Portable {
+    /// `None` for a view, a lazy list or a value past the limits.
+    pub fn of(value: &Value) -> Option<Self> {
+        copy(value, 0, &mut 0)
+    }
+
+    pub fn restore(&self, program: &Program) -> Value {
+        let (container, items): (&Container, List) = match self {
+            Portable::None => return Value::None,
+            Portable::Bool(truth) => return Value::Bool(*truth),
+            Portable::Integer(number) => return number.clone().into(),
+            Portable::Text(text) => return text.as_str().into(),
+            Portable::Range(range) => return Value::Range(Rc::new(range.clone())),
+            Portable::Integers(container, items) => (container, items.clone().into()),
+            Portable::Parts(container, parts) => (container, parts.iter().map(|part| part.restore(program)).collect()),
+        };
+        let positions = || items.iter().filter_map(|part| part.position().ok());
+        let sum = || Position::sum(positions()).expect("these parts were a sum");
+        match container {
+            Container::List => items.into(),
+            Container::Tuple => Value::Tuple(Rc::new(items)),
+            Container::Set => Value::Set(Rc::new(items)),
+            Container::Record(names) => {
+                Value::Record(Rc::new(names.iter().map(|name| name.as_str().into()).zip(items.iter()).collect()))
+            }
+            Container::Atom(game) => Position::of(&program.game(*game).signature, items.iter()).into(),
+            Container::Sum => sum().into(),
+            Container::Misere => sum().misere().into(),
+            Container::Every => Position::new(Shape::Every(positions().collect())).into(),
+        }
+    }
+}
+
+fn copy(value: &Value, depth: usize, parts: &mut usize) -> Option<Portable> {
+    let positions = |all: &[Position]| -> Rc<List> { Rc::new(all.iter().cloned().map(Value::from).collect()) };
+    let (container, items): (Container, Rc<List>) = match value {
+        Value::None => return Some(Portable::None),
+        Value::Bool(truth) => return Some(Portable::Bool(*truth)),
+        Value::Int(_) | Value::Big(_) => return value.integer().ok().map(Portable::Integer),
+        Value::Text(text) => return Some(Portable::Text(text.as_str().to_owned())),
+        Value::Range(range) => return Some(Portable::Range(Range::clone(range))),
+        Value::View(_) | Value::Lazy(_) => return None,
+        Value::List(items) => (Container::List, Rc::clone(items)),
+        Value::Tuple(items) => (Container::Tuple, Rc::clone(items)),
+        Value::Set(items) => (Container::Set, Rc::clone(items)),
+        Value::Record(record) => (
+            Container::Record(record.keys().map(|name| name.to_string()).collect()),
+            Rc::new(record.values().cloned().collect()),
+        ),
+        Value::Position(position) => match position.shape() {
+            Shape::Atom(atom) => (Container::Atom(atom.game.id), Rc::new(atom.arguments.iter().cloned().collect())),
+            Shape::Missing(_) => return None,
+            Shape::Sum(_) => (Container::Sum, positions(position.parts())),
+            Shape::Misere(inner) => (Container::Misere, positions(inner.parts())),
+            Shape::Every(games) => (Container::Every, positions(games)),
+        },
+    };
+    *parts += items.len();
+    match items.integers() {
+        _ if depth == DEEPEST || *parts > MOST_PARTS => None,
+        Some(numbers) => Some(Portable::Integers(container, numbers.to_vec())),
+        None => Some(Portable::Parts(
+            container,
+            items.iter().map(|item| copy(&item, depth + 1, parts)).collect::<Option<_>>()?,
+        )),
+    }
+}

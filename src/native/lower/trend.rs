@@ -1,0 +1,71 @@
+//! Finds the conditions that, once false in a rising loop, stay false: `a < n - a`, `k * k <= n`.
+
+use crate::check::Node;
+use crate::check::tree::{BinaryOp, CompareOp, Expr, ExprKind, Loop, LoopHead, Pattern, Stmt, Variable};
+use crate::value::Value;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Trend {
+    Falling,
+    Flat,
+    Rising,
+}
+
+impl Trend {
+    fn reversed(self) -> Trend {
+        [Trend::Rising, Trend::Flat, Trend::Falling][self as usize]
+    }
+
+    fn plus(self, other: Trend) -> Option<Trend> {
+        if self == Trend::Flat { Some(other) } else { (other == Trend::Flat || other == self).then_some(self) }
+    }
+}
+
+struct Counter<'a> {
+    variable: Variable,
+    is_natural: bool,
+    body: Node<'a>,
+}
+
+/// If the loop's body is one such condition around a block: both.
+pub(super) fn final_condition(looped: &Loop) -> Option<(&Expr, &[Stmt])> {
+    let LoopHead::Each(Pattern::Bind(variable), Expr { kind: ExprKind::Range(range), .. }) = &looped.head else {
+        return None;
+    };
+    let [Stmt::If(condition, then, otherwise)] = &looped.body[..] else { return None };
+    let ExprKind::Compare(left, rest) = &condition.kind else { return None };
+    let is_natural = matches!(range.start.kind, ExprKind::Constant(Value::Int(0..)));
+    let counter = Counter { variable: *variable, is_natural, body: Node::Block(&looped.body) };
+    let gap = match &rest[..] {
+        [(CompareOp::Less | CompareOp::AtMost, right)] => {
+            counter.trend(right)?.plus(counter.trend(left)?.reversed())?
+        }
+        [(CompareOp::Greater | CompareOp::AtLeast, right)] => {
+            counter.trend(left)?.plus(counter.trend(right)?.reversed())?
+        }
+        _ => return None,
+    };
+    (gap == Trend::Falling && range.step.is_none() && otherwise.is_empty()).then_some((condition, then))
+}
+
+impl Counter<'_> {
+    /// `None` if the expression may go both ways.
+    fn trend(&self, expr: &Expr) -> Option<Trend> {
+        let is_counter = |expr: &Expr| matches!(expr.kind, ExprKind::Variable(variable) if variable == self.variable);
+        let is_positive = |expr: &Expr| matches!(expr.kind, ExprKind::Constant(Value::Int(1..)));
+        match &expr.kind {
+            _ if is_counter(expr) => Some(Trend::Rising),
+            ExprKind::Constant(_) => Some(Trend::Flat),
+            ExprKind::Variable(variable) => (!self.body.assigns(*variable)).then_some(Trend::Flat),
+            ExprKind::Binary(op, left, right) => match op {
+                BinaryOp::Add => self.trend(left)?.plus(self.trend(right)?),
+                BinaryOp::Subtract => self.trend(left)?.plus(self.trend(right)?.reversed()),
+                BinaryOp::Multiply | BinaryOp::Divide if is_positive(right) => self.trend(left),
+                BinaryOp::Multiply if is_positive(left) => self.trend(right),
+                BinaryOp::Multiply if self.is_natural && is_counter(left) && is_counter(right) => Some(Trend::Rising),
+                _ => (self.trend(left)? == Trend::Flat && self.trend(right)? == Trend::Flat).then_some(Trend::Flat),
+            },
+            _ => None,
+        }
+    }
+}
