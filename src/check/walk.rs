@@ -69,6 +69,19 @@ impl<'a> Node<'a> {
             .unwrap_or(0)
     }
 
+    /// In how many places the code reads or assigns the variable.
+    pub fn mentions(self, wanted: Variable) -> usize {
+        let mut count = 0;
+        self.walk(&mut |node| {
+            if let Node::Expr(Expr { kind: ExprKind::Variable(variable), .. })
+            | Node::Stmt(Stmt::Assign { variable, .. }) = node
+            {
+                count += usize::from(*variable == wanted);
+            }
+        });
+        count
+    }
+
     pub fn assigns(self, wanted: Variable) -> bool {
         self.any(|node| matches!(node, Node::Stmt(Stmt::Assign { variable, .. }) if *variable == wanted))
     }

@@ -187,7 +187,7 @@ impl Native<'_> {
             );
         }
         let Some(answer) = i64::try_from(outcome?).ok().filter(|answer| *answer <= MAX_ANSWER) else {
-            self.refuse(&table, "its answers pass 32 bits");
+            self.refuse(&table, "its answers pass 31 bits");
             return Ok(false);
         };
         self.hosting(|| match table.schema.unpack(&key, &self.context.arena) {

@@ -199,6 +199,10 @@ impl Emitter {
         self.define(bounds, |result| Inst::Load(result, bytes, address, offset))
     }
 
+    pub fn load_flag(&mut self, address: Word) -> Word {
+        self.define(Bounds::BOOLEAN, |result| Inst::LoadFlag(result, address))
+    }
+
     pub fn store(&mut self, bytes: usize, address: Word, offset: i32, value: impl Into<Word>) {
         self.push(Inst::Store(bytes, address, offset, value.into()));
     }

@@ -113,6 +113,8 @@ pub(super) enum Inst {
     Compare(Register, Test, Word, Word),
     /// Of so many bytes, unsigned, at an address plus an offset.
     Load(Register, usize, Word, i32),
+    /// Of a byte that another thread sets, so that it is read afresh each time.
+    LoadFlag(Register, Word),
     Store(usize, Word, i32, Word),
     /// The address of the function's own bytes on the stack.
     FrameAddress(Register),

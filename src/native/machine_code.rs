@@ -175,6 +175,11 @@ impl<'a> Translator<'a> {
                 };
                 (result, value)
             }
+            Inst::LoadFlag(result, address) => {
+                let address = self.value(address);
+                let flag = self.builder.ins().atomic_load(types::I8, flags, address);
+                (result, self.builder.ins().uextend(WORD, flag))
+            }
             Inst::FrameAddress(result) => {
                 let data = StackSlotData::new(StackSlotKind::ExplicitSlot, self.function.frame_bytes, 4);
                 let slot = self.builder.create_sized_stack_slot(data);

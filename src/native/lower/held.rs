@@ -64,6 +64,7 @@ impl Lowering<'_> {
 
     pub(super) fn held_assignment(
         &mut self,
+        variable: Variable,
         (mut address, key, expected): (Word, Key, &Type),
         path: &[Expr],
         op: Option<BinaryOp>,
@@ -84,6 +85,10 @@ impl Lowering<'_> {
             self.settle(key, expected, &(0..lists).fold(value.ty.as_key(), |ty, _| Type::list(ty)).bounded())?;
         }
         let pushes = appends && value.ty == Type::Int;
+        if let (true, [index]) = (pushes && self.script.only_appended.contains(&variable), &path[..]) {
+            helper!(self.checked, held::push_later, address, *index, value.words[0]);
+            return Ok(());
+        }
         let (last, leading) =
             path.split_last().filter(|_| !pushes).map_or((None, &path[..]), |(last, leading)| (Some(*last), leading));
         let value = if appends && !pushes { self.list_of(vec![value])? } else { self.ready_to_inflate(value)? };

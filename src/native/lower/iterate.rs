@@ -181,6 +181,7 @@ impl<'a> Lowering<'a> {
 
     fn each_in_range(&mut self, range: &Typed, end: End, order: Order, consume: Consumer<'_, 'a>) -> Lowered<()> {
         let [start, last, step] = range.words[..] else { unreachable!("a range has three words") };
+        self.rule.iter_mut().for_each(|rule| rule.has_long_loop |= order.unrolls);
         let mut visit = |this: &mut Self, item: Word, round: Round| {
             let rest = Typed::new(range.ty.clone(), [item, last, step]);
             consume(this, Typed::int(item), Round { rest: Some((rest, 0.into())), ..round })

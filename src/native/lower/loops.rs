@@ -108,8 +108,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn poll(&mut self) {
-        let flag =
-            self.code.load(1, Word::Constant(self.native.budget().attention_address() as i64), 0, Bounds::BOOLEAN);
+        let flag = self.code.load_flag(Word::Constant(self.native.budget().attention_address() as i64));
         if self.is_hopeful() {
             return self.guard(Test::Equal, flag, 0);
         }

@@ -71,8 +71,18 @@ impl Lowering<'_> {
         if misere || !matches!(measure, Measure::Value | Measure::Wins) {
             return Ok(self.ask(sum.clone(), measure, misere, self.fail));
         }
-        let mut total = Word::Constant(0);
-        for (term, part) in sum.terms() {
+        let (mut total, mut terms) = (Word::Constant(0), sum.terms());
+        if let [(first @ Term { many: false, .. }, a), (second @ Term { many: false, .. }, b), ..] = &terms[..]
+            && self.is_hopeful()
+            && let Some(((table, a), (other, b))) =
+                self.locate(first, a, Measure::Value, false)?.zip(self.locate(second, b, Measure::Value, false)?)
+            && Rc::ptr_eq(&table, &other)
+            && table.dense.bytes() > 0
+        {
+            total = self.value_of_pair(&table, [&a.words, &b.words]);
+            terms.drain(..2);
+        }
+        for (term, part) in terms {
             let value = if term.many {
                 self.value_of_parts(&term, part)?
             } else {
@@ -95,6 +105,22 @@ impl Lowering<'_> {
     }
 
     fn answer_of_part(&mut self, term: &Term, arguments: Typed, measure: Measure, misere: bool) -> Lowered<Word> {
+        if let Some((table, key)) = self.locate(term, &arguments, measure, misere)? {
+            return Ok(self.look_up(&table, &key.words));
+        }
+        let part = Type::Position([Term { many: false, ..term.clone() }].into());
+        let part = Typed::new(part, [Word::Constant(1)].into_iter().chain(arguments.words));
+        Ok(self.ask(part, measure, misere, self.fail))
+    }
+
+    /// The position's table and its key there, if the table is known now and no theorem makes it needless.
+    fn locate(
+        &mut self,
+        term: &Term,
+        arguments: &Typed,
+        measure: Measure,
+        misere: bool,
+    ) -> Lowered<Option<(Rc<Table>, Typed)>> {
         let (question, fields) = (Question { game: term.game, measure, misere }, arguments.fields());
         let is_fixed = self.native.fixed_parameters(term.game);
         let fixed: Option<Vec<Option<Value>>> = fields
@@ -108,13 +134,14 @@ impl Lowering<'_> {
         let table = fixed
             .filter(|fixed| !self.native.theorems.answer(question, fixed))
             .and_then(|fixed| self.native.table(question, fixed, &types));
-        let Some(table) = table else {
-            let part = Type::Position([Term { many: false, ..term.clone() }].into());
-            let part = Typed::new(part, [Word::Constant(1)].into_iter().chain(arguments.words));
-            return Ok(self.ask(part, measure, misere, self.fail));
-        };
+        let Some(table) = table else { return Ok(None) };
+        self.kept.push(table.clone());
+        // A rule has its tables' layouts built in, and is compiled again when they change. Other code reads them as it runs.
+        if self.rule.is_some() {
+            table.dependents.borrow_mut().push(Rc::downgrade(&self.stale));
+        }
         let key = self.coerce(Typed::tuple(key), &Type::Tuple(table.schema.types.clone().into()))?;
-        Ok(self.look_up(&table, &key.words))
+        Ok(Some((table, key)))
     }
 
     /// Asks the engine, which may have a theorem, or must search.
@@ -125,13 +152,8 @@ impl Lowering<'_> {
         self.code.read(answer, Bounds::new(0, i64::MAX))
     }
 
-    /// A rule has its tables' layouts built in, and is compiled again when they change. Other code reads them as it runs.
     fn look_up(&mut self, table: &Rc<Table>, key: &[Word]) -> Word {
-        self.kept.push(table.clone());
         let baked = self.rule.is_some();
-        if baked {
-            table.dependents.borrow_mut().push(Rc::downgrade(&self.stale));
-        }
         let bounds = Bounds::new(0, if baked { table.ceiling.get() - 1 } else { MAX_ANSWER });
         if table.dense.dimensions == 0 || (baked && table.dense.bytes() == 0) {
             let answer = self.resolve(table, key);
@@ -139,18 +161,15 @@ impl Lowering<'_> {
         }
         if self.is_hopeful() {
             let cell = self.cell(table, key, self.fail);
-            if !self.rule.as_ref().is_some_and(|rule| rule.marks_unknown && Rc::ptr_eq(&rule.table, table)) {
-                self.guard(Test::NotEqual, cell, 0);
-            }
-            let answer = self.code.op(Op::Add, cell, -1);
-            return self.code.read(answer, bounds);
+            self.guard(Test::NotEqual, cell, 0);
+            return self.answer_in(table, cell, bounds);
         }
         let (outside, unknown, checkpoint) = (self.code.cold_label(), self.code.cold_label(), self.code.checkpoint());
         let cell = self.cell(table, key, outside);
         let recurses = self.rule.as_ref().is_some_and(|rule| rule.inside && Rc::ptr_eq(&rule.table, table));
         self.code.jump_if(Test::Equal, cell, 0, if recurses { unknown } else { outside });
         self.code.widen_to(checkpoint);
-        let answer = self.code.op(Op::Add, cell, -1);
+        let answer = self.answer_in(table, cell, bounds);
         // Solving a position polls by itself, and a hopeful version does not do it at all.
         let (found, join, before) = (self.code.variable(answer), self.code.label(), (self.cost, self.calls_back));
         self.code.jump(join);
@@ -168,7 +187,27 @@ impl Lowering<'_> {
         self.code.read(found, bounds)
     }
 
-    /// The answer plus 1, or 0.
+    fn answer_in(&mut self, table: &Table, cell: Word, bounds: Bounds) -> Word {
+        if self.rule.is_none() {
+            let mask = self.load_cell(&table.dense.cell_mask);
+            let mask = self.code.op(Op::ShiftRight, mask, 1);
+            return self.code.op(Op::And, cell, mask);
+        }
+        let answer = self.code.op(Op::Subtract, cell, table.dense.top_bit());
+        let answer = self.code.read(answer, bounds);
+        self.rule.iter_mut().for_each(|rule| rule.latest = Some((answer, cell, table.dense.top_bit())));
+        answer
+    }
+
+    /// The value of a sum of two positions of one table, straight from their cells.
+    fn value_of_pair(&mut self, table: &Table, keys: [&[Word]; 2]) -> Word {
+        let [a, b] = keys.map(|key| self.cell(table, key, self.fail));
+        let both = self.code.op(Op::And, a, b);
+        self.guard(Test::NotEqual, both, 0);
+        let value = self.code.op(Op::Xor, a, b);
+        self.code.read(value, Bounds::new(0, table.ceiling.get() - 1))
+    }
+
     pub(super) fn cell(&mut self, table: &Table, key: &[Word], outside: Label) -> Word {
         let address = self.cell_address(table, key, Some(outside));
         if self.rule.is_some() {

@@ -12,7 +12,7 @@ use crate::native::bounds::Bounds;
 use crate::native::ir::{Callee, Label, Op, Register, Test, Unary, Word};
 use crate::native::runtime::{FAILED, sequences};
 use crate::native::table::Table;
-use crate::native::types::{Term, Type};
+use crate::native::types::Type;
 use crate::native::{Native, driver};
 
 /// The function that solves one position, whatever it takes. It comes right after the entry.
@@ -28,12 +28,11 @@ pub(super) struct Rule {
     /// Set while lowering the version that hopes to find every successor solved, and gives up if not. With no calls
     /// in its loops, it keeps its values in registers, this one too: the address of the table.
     pub hopeful: Option<Word>,
-    /// Whether the answer being looked up is marked unchecked. An unknown one is -1, which has a mark of its own.
-    pub marks_unknown: bool,
+    /// The latest answer read from a cell, with the cell and its top bit. A mark can be made from the cell itself.
+    pub latest: Option<(Word, Word, i64)>,
+    /// Whether it has a loop of moves that may be long, for which a byte for each value is quicker than a bit.
+    pub has_long_loop: bool,
 }
-
-/// The marks start this far into the frame, after the one for -1.
-const MARKS_OFFSET: i64 = 8;
 
 /// What a rule keeps of its successors' answers.
 #[derive(Clone, Copy)]
@@ -55,7 +54,7 @@ pub(in crate::native) fn compile_rule(native: &Native, table: &Rc<Table>, inside
         return Err("its values pass a million");
     }
     compile(native, |this| {
-        this.rule = Some(Rule { table: Rc::clone(table), inside, hopeful: None, marks_unknown: false });
+        this.rule = Some(Rule { table: Rc::clone(table), inside, hopeful: None, latest: None, has_long_loop: false });
         table.dependents.borrow_mut().push(Rc::downgrade(&this.stale));
         let bounds: Vec<Bounds> = match inside {
             true => table.dense.shape().iter().map(|extent| Bounds::new(0, extent - 1)).collect(),
@@ -100,6 +99,7 @@ impl Lowering<'_> {
     fn solve_hopefully(&mut self, table: &Table, key: &[Word]) -> Lowered<()> {
         let address = self.load_cell(&table.dense.address);
         self.rule.iter_mut().for_each(|rule| rule.hopeful = Some(address));
+        self.rule.iter_mut().for_each(|rule| rule.latest = None);
         self.solve_position(table, true, key)
     }
 
@@ -186,7 +186,8 @@ impl Lowering<'_> {
             this.code.jump(this.fail);
         });
         if inside {
-            let (address, cell) = (self.cell_address(table, key, None), self.code.op(Op::Add, answer, 1));
+            let (address, cell) =
+                (self.cell_address(table, key, None), self.code.op(Op::Or, answer, table.dense.top_bit()));
             self.code.store(table.dense.cell_bytes.get() as usize, address, 0, cell);
             self.increase(&table.positions, 1.into());
         }
@@ -205,10 +206,13 @@ impl Lowering<'_> {
 
     fn start_tally(&mut self, table: &Table) -> Tally {
         match (table.question.measure, table.ceiling.get()) {
-            (Measure::Value, ..=64) => Tally::Bits(self.code.variable(0)),
+            (Measure::Value, ..=64) if !self.rule.as_ref().is_some_and(|rule| rule.has_long_loop) => {
+                Tally::Bits(self.code.variable(0))
+            }
             (Measure::Value, ceiling) => {
-                let marks = self.code.frame((MARKS_OFFSET + ceiling) as u32);
-                helper!(self.pure, sequences::clear_marks, marks, (MARKS_OFFSET + ceiling) / 8);
+                let marks = self.code.frame(ceiling as u32);
+                self.code.store_words(self.scratch(), &[marks]);
+                helper!(self.pure, sequences::clear_marks, ceiling / 8);
                 Tally::Marks(marks)
             }
             (Measure::Wins, _) => Tally::Won(self.code.label()),
@@ -230,12 +234,7 @@ impl Lowering<'_> {
         } else {
             self.path(|this| {
                 let position = this.expression_or(target, Some(skip))?;
-                let single = matches!(&position.terms()[..], [(Term { many: false, .. }, _)])
-                    && table.question.measure == Measure::Value;
-                this.rule.iter_mut().for_each(|rule| rule.marks_unknown = single);
-                let answer = this.answer(position, table.question.measure, table.question.misere, skip);
-                this.rule.iter_mut().for_each(|rule| rule.marks_unknown = false);
-                let answer = answer?;
+                let answer = this.answer(position, table.question.measure, table.question.misere, skip)?;
                 // Nothing reads this count in normal play without `--stats`, so it is dropped.
                 if table.question.misere || this.native.solver.statistics.detailed {
                     this.code.update(moves, Op::Add, 1);
@@ -249,19 +248,21 @@ impl Lowering<'_> {
     }
 
     fn note(&mut self, answer: Word, table: &Table, tally: Tally, done: Label) {
+        let latest = self.rule.as_ref().and_then(|rule| rule.latest).filter(|(own, ..)| *own == answer);
+        let (raised, raised_by) = latest.map_or((answer, 0), |(_, cell, top_bit)| (cell, top_bit));
         // A value at or past the ceiling cannot matter to a mex that stays below it.
         match tally {
             Tally::Bits(bits) => {
                 self.code.require(Test::Below, answer, 64, done);
-                let bit = self.code.op(Op::ShiftLeft, 1, answer);
+                let bit = self.code.op(Op::ShiftLeft, 1, raised);
                 self.code.update(bits, Op::Or, bit);
             }
             Tally::Marks(marks) => {
                 self.code.require(Test::Below, answer, table.ceiling.get(), done);
-                let address = self.code.op(Op::Add, marks, answer);
-                self.code.store(1, address, MARKS_OFFSET as i32, 1);
+                let address = self.code.op(Op::Add, marks, raised);
+                self.code.store(1, address, -raised_by as i32, 1);
             }
-            Tally::Won(won) => self.code.jump_if(Test::Equal, answer, 0, won),
+            Tally::Won(won) => self.code.jump_if(Test::Equal, raised, raised_by, won),
             Tally::Lengths(lost, any) => {
                 let (among_lost, among_all) = length_rules(table.question.measure);
                 self.code.update(any, among_all.0, answer);
@@ -279,22 +280,12 @@ impl Lowering<'_> {
         }
         let found = match tally {
             Tally::Bits(bits) => {
-                // A shift by -1 is one by 63.
-                if self.is_hopeful() {
-                    self.code.jump_if(Test::Less, bits, 0, self.fail);
-                }
                 let unseen = self.code.op(Op::Xor, bits, -1);
                 self.code.unary(Unary::TrailingZeros, unseen, Bounds::new(0, 64))
             }
             Tally::Marks(marks) => {
-                let unknown = self.code.load(1, marks, MARKS_OFFSET as i32 - 1, Bounds::BOOLEAN);
-                self.guard(Test::Equal, unknown, 0);
-                helper!(
-                    self.pure,
-                    sequences::first_unmarked,
-                    self.code.op(Op::Add, marks, MARKS_OFFSET),
-                    table.ceiling.get() / 8
-                )
+                self.code.store_words(self.scratch(), &[marks]);
+                helper!(self.pure, sequences::first_unmarked, table.ceiling.get() / 8)
             }
             Tally::Won(won) => {
                 self.code.set(answer, 0);

@@ -56,6 +56,8 @@ pub(in crate::native) enum Continuation {
 #[derive(Default)]
 pub(super) struct Script {
     pub exits: Vec<Exit>,
+    /// The variables whose one use in the loop is an edit, which may therefore wait.
+    pub only_appended: Vec<Variable>,
     /// For each exit, its label and the words that it leaves.
     handlers: Vec<(Label, Vec<Word>)>,
     /// The variables that the interpreter does not have up to date, in order of declaration.
@@ -92,6 +94,11 @@ pub(in crate::native) fn compile_loop(
     compile(native, |this| {
         let (whole, untouched) = (Stmt::Loop(Rc::clone(looped)), this.fail);
         this.scope.moving = moving;
+        this.script.only_appended = inputs
+            .iter()
+            .map(|(variable, _)| *variable)
+            .filter(|variable| Node::Stmt(&whole).mentions(*variable) == 1)
+            .collect();
         let address = this.take_inputs(inputs, Node::Stmt(&whole))?;
         let sequence = sequence.map(|ty| this.load(ty, address, Bounds::ANY));
         let mut sink = |this: &mut Lowering, _: &Expr| this.give_up();

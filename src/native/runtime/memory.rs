@@ -31,6 +31,12 @@ pub(in crate::native) fn value<'a>(address: i64) -> &'a Value {
     unsafe { &*(address as *const Value) }
 }
 
+/// Only for a held variable's item, which nothing else refers to.
+pub(in crate::native) fn value_mut<'a>(address: i64) -> &'a mut Value {
+    // SAFETY: see the module.
+    unsafe { &mut *(address as *mut Value) }
+}
+
 /// Room for the words, or `None` when there is no more.
 pub(in crate::native) trait Heap {
     fn allocate(&self, words: usize) -> Option<i64>;

@@ -34,6 +34,8 @@ pub(super) struct Context {
     pub call_floor: Cell<i64>,
     /// The last coordinate of the position that a sweep has reached.
     pub swept_to: Cell<i64>,
+    /// Appends that are still to be made: the address of a list, and an integer.
+    pub appends: RefCell<Vec<(i64, i64)>>,
     pub reason: RefCell<Reason>,
     /// The positions whose code has given up, the innermost first.
     pub unwound: RefCell<Trail>,
@@ -60,6 +62,7 @@ impl Context {
             search_floor: Cell::new(0),
             call_floor: Cell::new(0),
             swept_to: Cell::new(0),
+            appends: RefCell::default(),
             reason: RefCell::default(),
             unwound: RefCell::default(),
         }))

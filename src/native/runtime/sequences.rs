@@ -137,15 +137,16 @@ pub(in crate::native) extern "C" fn mex(_: &Native, address: i64, length: usize)
     seen[..length].iter().take_while(|seen| **seen).count() as i64
 }
 
-/// The marks of a rule are one byte for each value, in so many words.
-pub(in crate::native) extern "C" fn clear_marks(_: &Native, address: i64, count: usize) -> i64 {
-    words_mut(address, count).fill(0);
+/// The marks of a rule are one byte for each value, in so many words. Their address is in `scratch`: as an argument,
+/// it would be tied to a register that the loop of moves cannot keep.
+pub(in crate::native) extern "C" fn clear_marks(native: &Native, count: usize) -> i64 {
+    words_mut(native.context.scratch[0].get(), count).fill(0);
     0
 }
 
-pub(in crate::native) extern "C" fn first_unmarked(_: &Native, address: i64, count: usize) -> i64 {
+pub(in crate::native) extern "C" fn first_unmarked(native: &Native, count: usize) -> i64 {
     const ALL_MARKED: i64 = 0x0101_0101_0101_0101;
-    let marks = words(address, count);
+    let marks = words(native.context.scratch[0].get(), count);
     let full = marks.iter().take_while(|word| **word == ALL_MARKED).count();
     let partial = marks.get(full).map_or(0, |word| word.to_ne_bytes().iter().take_while(|mark| **mark == 1).count());
     (8 * full + partial) as i64

@@ -1,6 +1,7 @@
 //! An array over a box of integer keys from 0, with cells as narrow as the answers allow.
 //!
-//! A cell holds its answer plus 1, or 0 while that is unknown, so that untouched pages cost nothing.
+//! A cell is 0 while its answer is unknown, so that untouched pages cost nothing. Then it is the answer with the top
+//! bit set, so that one `and` shows two cells to be known, and their xor is the xor of their answers.
 
 use std::cell::{Cell, RefCell};
 
@@ -51,8 +52,13 @@ impl Dense {
         self.extents[..self.dimensions].iter().map(Cell::get).collect()
     }
 
+    /// The bit that marks a cell as known.
+    pub fn top_bit(&self) -> i64 {
+        self.largest_answer() + 1
+    }
+
     pub fn largest_answer(&self) -> i64 {
-        self.cell_mask.get() - 1
+        self.cell_mask.get() >> 1
     }
 
     #[inline]
@@ -68,13 +74,12 @@ impl Dense {
 
     #[inline]
     pub fn get(&self, index: usize) -> Option<i64> {
-        let cell = read(&self.bytes.borrow(), index, self.cell_bytes.get() as usize);
-        (cell != 0).then(|| i64::from(cell) - 1)
+        read(&self.bytes.borrow(), index, self.cell_bytes.get() as usize).map(i64::from)
     }
 
     #[inline]
     pub fn set(&self, index: usize, answer: i64) {
-        write(&mut self.bytes.borrow_mut(), index, self.cell_bytes.get() as usize, answer as u32 + 1);
+        write(&mut self.bytes.borrow_mut(), index, self.cell_bytes.get() as usize, answer as u32);
     }
 
     #[inline]
@@ -109,9 +114,9 @@ impl Dense {
     }
 
     pub fn widen_for(&self, answer: i64, budget: &Budget) -> Result<()> {
-        let cell_bytes = if answer < 0xff {
+        let cell_bytes = if answer < 0x80 {
             1
-        } else if answer < 0xffff {
+        } else if answer < 0x8000 {
             2
         } else {
             4
@@ -165,8 +170,9 @@ impl Dense {
                 if old_width == new_width {
                     new[to * new_width..][..cells.len()].copy_from_slice(cells);
                 } else {
-                    (0..cells.len() / old_width)
-                        .for_each(|index| write(new, to + index, new_width, read(cells, index, old_width)));
+                    let known =
+                        (0..cells.len() / old_width).filter_map(|index| Some((index, read(cells, index, old_width)?)));
+                    known.for_each(|(index, answer)| write(new, to + index, new_width, answer));
                 }
             }
         }
@@ -183,16 +189,18 @@ fn volume(extents: &[i64]) -> u64 {
 }
 
 #[inline]
-fn read(bytes: &[u8], index: usize, width: usize) -> u32 {
-    match bytes[index * width..][..width] {
+fn read(bytes: &[u8], index: usize, width: usize) -> Option<u32> {
+    let cell: u32 = match bytes[index * width..][..width] {
         [a] => a.into(),
         [a, b] => u16::from_le_bytes([a, b]).into(),
         [a, b, c, d] => u32::from_le_bytes([a, b, c, d]),
         _ => unreachable!("a cell has 1, 2 or 4 bytes"),
-    }
+    };
+    cell.checked_sub(1 << (8 * width - 1))
 }
 
 #[inline]
-fn write(bytes: &mut [u8], index: usize, width: usize, cell: u32) {
+fn write(bytes: &mut [u8], index: usize, width: usize, answer: u32) {
+    let cell = answer | 1 << (8 * width - 1);
     bytes[index * width..][..width].iter_mut().zip(cell.to_le_bytes()).for_each(|(byte, new)| *byte = new);
 }

@@ -165,4 +165,4 @@ impl Table {
 }
 
 /// The largest answer that any table takes.
-pub(super) const MAX_ANSWER: i64 = u32::MAX as i64 - 1;
+pub(super) const MAX_ANSWER: i64 = i32::MAX as i64;
