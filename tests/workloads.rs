@@ -1,0 +1,53 @@
+//! The benchmarks' rules and their rewordings, at small sizes: right, and on the native road.
+
+#[path = "../benches/catalogue.rs"]
+mod catalogue;
+mod support;
+
+use support::{root, run, run_in};
+
+#[test]
+fn every_wording_is_compiled_whole_and_agrees_with_plain() {
+    for workload in catalogue::workloads() {
+        let with = |source: &str, flag: &str| run_in(root(), &["eval", source, flag], workload.small.as_bytes());
+        let plain = with(&workload.source, "--plain");
+        assert_eq!(plain.status, 0, "{}", plain.errors);
+        for source in workload.reworded.iter().map(|(_, source)| source).chain([&workload.source]) {
+            let fast = with(source, "--stats");
+            assert_eq!(fast.output, plain.output, "{source}");
+            assert!(fast.errors.contains("native code,") && !fast.errors.contains("<eval>"), "{source}{}", fast.errors);
+        }
+    }
+}
+
+#[test]
+fn every_rule_among_the_problems_is_compiled_once_it_is_hot() {
+    let mut compiled = 0;
+    for path in support::files("tests/programs/problems", "game") {
+        let report = run(&["test", "--stats", path.to_str().unwrap()]).errors;
+        assert!(!report.contains("not compiled"), "{report}");
+        compiled += usize::from(report.contains("native code,"));
+    }
+    assert!(compiled >= 15, "only {compiled} ran hot");
+}
+
+const FAMILY: &str = "game g(n, step) { move g(n - k * k, step) for k in 1..isqrt(n) by step }\nlet top = 60_000\n";
+
+#[test]
+fn independent_rounds_print_what_one_thread_does() {
+    for code in [
+        "[(sg(g(top, step)), best_move(g(99, step) + nim(1))) for step in 1..9]",
+        "sum(sg(g(n, step)) for step in 1..9, n in 0..top)",
+        "for step in 1..9 { print(step, sg(g(top, step))); assert step != 6 }",
+        "for step in 1..9 { print(step); sg(g(top, step)) / (step - 7) }",
+    ] {
+        let [one, two] = ["1", "3"].map(|threads| run(&["eval", &format!("{FAMILY}{code}"), "--threads", threads]));
+        assert!(one == two && !one.output.is_empty(), "{one:?}\n{two:?}");
+    }
+}
+
+#[test]
+fn a_failing_round_does_not_wait_for_a_later_one_that_never_ends() {
+    let code = "for step in 1..4 { assert sg(g(top, step)) < 0 or step == 1; while step > 2 { } }";
+    assert_eq!(run(&["eval", &format!("{FAMILY}{code}"), "--threads", "3"]).status, 1);
+}
