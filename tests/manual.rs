@@ -1,0 +1,43 @@
+//! The manual's examples. The ```session blocks of a page are one REPL session; each ```example block is an `eval`.
+
+mod support;
+
+use support::{files, folder_with, read, run, run_in};
+
+/// The input and the output of each block of that kind. Input starts with `» `, and goes on in lines with `… `.
+fn blocks(page: &str, kind: &str) -> Vec<(String, String)> {
+    let block = |text: &str| {
+        let (mut input, mut output) = (String::new(), String::new());
+        for line in text.split("```").next().unwrap().lines() {
+            match line.strip_prefix("» ").or(line.strip_prefix("… ")) {
+                Some(code) => input += &format!("{code}\n"),
+                None => output += &format!("{line}\n"),
+            }
+        }
+        (input, output)
+    };
+    page.split(&format!("```{kind}\n")).skip(1).map(block).collect()
+}
+
+#[test]
+fn every_example_prints_what_the_page_shows() {
+    let (folder, mut count) = (folder_with(&[]), 0);
+    for path in [files("docs", "md"), vec!["README.md".into()]].concat() {
+        let page = read(&path);
+        let (input, output): (String, String) = blocks(&page, "session").into_iter().unzip();
+        let session = run_in(folder.path(), &[], input.as_bytes());
+        assert_eq!((session.errors.as_str(), session.output), ("", output), "{}", path.display());
+        count += input.lines().count();
+        for (code, printed) in blocks(&page, "example") {
+            let run = run_in(folder.path(), &["eval", &code], b"3 4 5\n");
+            assert_eq!((run.errors.as_str(), run.output), ("", printed), "{code}");
+            count += 1;
+        }
+    }
+    assert!(count > 100);
+}
+
+#[test]
+fn the_reference_is_up_to_date() {
+    assert!(run(&["reference"]).output == read("docs/reference.md"), "run `grundy reference > docs/reference.md`");
+}

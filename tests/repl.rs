@@ -1,0 +1,145 @@
+//! The REPL and `play`, through a pipe and on a pseudo-terminal.
+#![cfg(unix)]
+#![allow(clippy::disallowed_methods)]
+
+mod support;
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use rexpect::session::{PtySession, spawn_command};
+use support::{BINARY, folder_with, root, run_in};
+
+fn terminal(folder: &Path, arguments: &[&str]) -> PtySession {
+    let mut command = Command::new("sh");
+    command.args(["-c", "stty cols 100 rows 40; exec \"$0\" \"$@\"", BINARY]).args(arguments);
+    command.current_dir(folder).env("TERM", "xterm").env("NO_COLOR", "1").env("XDG_STATE_HOME", folder);
+    spawn_command(command, Some(60_000)).unwrap()
+}
+
+/// Waits for the editor to ask for a line, types the keys, and waits for the answer.
+fn type_in(session: &mut PtySession, keys: &str, answer: &str) {
+    session.exp_string("\x1b[?2004h").unwrap();
+    session.send(keys).unwrap();
+    session.flush().unwrap();
+    session.exp_string(answer).unwrap();
+}
+
+fn piped(input: &str) -> support::Run {
+    run_in(root(), &[], input.as_bytes())
+}
+
+#[test]
+fn a_session_on_a_terminal() {
+    let folder = folder_with(&[]);
+    let session = &mut terminal(folder.path(), &[]);
+    let program =
+        "## My game.\ngame mine(n) where n >= 0 {\n  move mine(n - k) for k in takes()\n}\nfn takes() = [1, 2]\n40 + 2";
+    type_in(session, &format!("\x1b[200~{program}\x1b[201~\r"), "\n42");
+    type_in(session, "winning_m\t(mine(4))\r", "[mine(3)]");
+    type_in(session, "fn takes() = [1,\r2, 3]\r", "\n");
+    type_in(session, "mine(4)\r", "value 0, P");
+    type_in(session, ":he\t mine\r", "My game.");
+    type_in(session, "bash(", "# bash(n, m)");
+    session.send_control('c').unwrap();
+    for endless in ["first(n for n in 0.. if n < 0)", "sg(grundys_game(10 ** 7))"] {
+        type_in(session, &format!("{endless}\r"), "/s, ");
+        session.send_control('c').unwrap();
+        session.exp_string("interrupted").unwrap();
+    }
+    type_in(session, "[sg(mine(n)) for n in 3..4]\r", "[3, 0]");
+    type_in(session, ":save saved.game\r", "\n");
+    type_in(session, ":quit\r", "\n");
+    session.exp_eof().unwrap();
+    assert_eq!(run_in(folder.path(), &["run", "saved.game"], b"").status, 0);
+    assert_eq!(run_in(folder.path(), &["eval", "-f", "saved.game", "sg(mine(7))"], b"").output, "3\n");
+
+    // The history outlives the run.
+    type_in(&mut terminal(folder.path(), &[]), "\x1b[A\x1b[A", "saved.game");
+}
+
+#[test]
+fn a_game_on_a_terminal() {
+    let folder = folder_with(&[]);
+    let session = &mut terminal(folder.path(), &["play", "bash(7, 2)"]);
+    type_in(session, "2\r", "The solver plays bash(5, 2) → bash(3, 2)");
+    type_in(session, "undo\r", "Position: bash(7, 2)");
+    type_in(session, "hint\r", "bash(6, 2)");
+    type_in(session, "take 9\r", "no move is labelled");
+    type_in(session, "take 1\r", "Position: bash(4, 2)");
+    type_in(session, "bash(3, 2)\r", "Position: bash(1, 2)");
+    type_in(session, "1\r", "You win!");
+}
+
+#[test]
+fn watch_runs_again_when_a_used_file_changes() {
+    let folder = folder_with(&[("a.game", b"use \"b.game\"\nanswer * 2\n"), ("b.game", b"let answer = 21\n")]);
+    let mut session = terminal(folder.path(), &["run", "--watch", "a.game"]);
+    session.exp_string("42").unwrap();
+    std::fs::write(folder.path().join("b.game"), "let answer = 50\n").unwrap();
+    session.exp_string("100").unwrap();
+    session.send_control('c').unwrap();
+    session.exp_eof().unwrap();
+}
+
+#[test]
+fn a_piped_program_runs_as_a_file_would() {
+    let run = piped(
+        "game g(n)\n{\n  move g(k) for k in below(n)\n}\nfn below(n) = 0..<n\nif sg(g(3)) == 2 { 1 }\nelse { 2 }\nread_int() +\n1\n41\n",
+    );
+    assert_eq!((run.status, run.output.as_str(), run.errors.as_str()), (0, "2\n42\n", ""));
+}
+
+#[test]
+fn replacing_a_definition_drops_exactly_what_depended_on_it() {
+    let setup = "let m = 2\nfn most() = m\ngame a(n) { move a(n - k) for k in 1..min(n, most()) }\ngame b(n) { move b(n - 1) if n > 0 }\nlet v = sg(a(9000))\n";
+    let run = piped(&format!("{setup}sg(b(9001))\nlet m = 6\n:stats\nv\n"));
+    let lines: Vec<&str> = run.output.lines().collect();
+    assert!(matches!(lines[..], ["1", kept, "5"] if kept.starts_with("b: ")), "{run:?}");
+}
+
+#[test]
+fn an_error_loses_nothing() {
+    let run = piped(
+        "fn f(n) = n\nfn twice(n) = 2 * f(n)\nvar x = [1]\nlet y = 5\nfn f(a, b) = a\nlet y = 1 / 0\nx += 2\nf(\n)\n(twice(y), x)\n",
+    );
+    assert_eq!((run.status, run.output.as_str(), run.errors.matches('×').count()), (2, "(10, [1])\n", 4));
+}
+
+#[test]
+fn a_position_of_a_replaced_rule_is_refused() {
+    let run = piped("game g(n) { }\nvar p = g(1)\ngame g(n) { move 0 }\nsg(p)\n");
+    assert!(run.output.is_empty() && run.errors.contains("an earlier definition of `g`"), "{run:?}");
+}
+
+#[test]
+fn reload_follows_the_file_and_save_keeps_a_backup() {
+    let folder = folder_with(&[
+        ("r.game", b"use \"u.game\"\nfn f() = base\ntest \"t\" { assert f() == 2 }\n"),
+        ("u.game", b"let base = 1\n"),
+    ]);
+    let session = &mut terminal(folder.path(), &["repl", "r.game"]);
+    type_in(session, ":test\r", "0 passed, 1 failed");
+    std::fs::write(folder.path().join("u.game"), "let base = 2\n").unwrap();
+    type_in(session, ":reload\r", "\n");
+    type_in(session, ":test\r", "1 passed, 0 failed");
+    type_in(session, ":save r.game\r", "kept as r.game.1.bak");
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let mut child = Command::new(BINARY)
+        .args(["eval", "print(n) for n in 0.."])
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    let done = child.wait_with_output().unwrap();
+    assert_eq!((done.status.code(), done.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn completions_know_the_flags() {
+    assert!(support::run(&["completions", "bash"]).output.contains("--memory-limit"));
+}
