@@ -24,9 +24,13 @@ mod interpret;
 
 mod solve;
 
+mod shape;
+
 mod native;
 
 mod theory;
+
+mod guess;
 
 mod view;
 

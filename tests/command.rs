@@ -120,7 +120,7 @@ fn check_runs_nothing() {
 fn limits_stop_every_road_with_status_3() {
     let endless = [
         "while true { }",
-        "first(n for n in 0.. if n < 0)",
+        "first(n for n in 0.. if n == -1)",
         "game g(n) { move 0 for _ in 1..n if n % 7 == 9 }\nsg(g(10 ** 17))",
     ];
     for (code, flag) in endless.iter().flat_map(|code| [(code, "--stats"), (code, "--plain")]) {
@@ -147,8 +147,8 @@ fn values_may_be_nested_deeper_than_any_stack() {
 fn stats_name_the_road_and_why_a_faster_one_was_not_taken() {
     let report = |code: &str| run(&["eval", code, "--stats"]).errors;
     assert!(report("sg(nim(5))").starts_with("nim: theorem (Bouton); 0 positions"));
-    assert!(report("sg(grundys_game(500))").contains("native code, dense table"));
-    assert!(report("game g(n) where n >= 0 { move g(n - 1) }\nsg(g(10 ** 6))").contains("swept upward"));
+    assert!(report("sg(fibonacci_nim(500, 499))").contains("native code, dense table"));
+    assert!(report("game g(n) where n >= 0 { move g(n - 1 - n % 2) }\nsg(g(10 ** 6))").contains("swept upward"));
     assert!(
         report("game g(n) where n >= 0 { move g(n - lcm(1, n % 2 + 1)) }\nsg(g(9000))")
             .contains("<eval>:1:37: the native code calls")

@@ -15,7 +15,12 @@ fn every_wording_is_compiled_whole_and_agrees_with_plain() {
         for source in workload.reworded.iter().map(|(_, source)| source).chain([&workload.source]) {
             let fast = with(source, "--stats");
             assert_eq!(fast.output, plain.output, "{source}");
-            assert!(fast.errors.contains("native code,") && !fast.errors.contains("<eval>"), "{source}{}", fast.errors);
+            assert!(
+                ["native code,", "kernel", "theorem"].iter().any(|road| fast.errors.contains(road))
+                    && !fast.errors.contains("<eval>"),
+                "{source}{}",
+                fast.errors
+            );
         }
     }
 }
@@ -26,7 +31,7 @@ fn every_rule_among_the_problems_is_compiled_once_it_is_hot() {
     for path in support::files("tests/programs/problems", "game") {
         let report = run(&["test", "--stats", path.to_str().unwrap()]).errors;
         assert!(!report.contains("not compiled"), "{report}");
-        compiled += usize::from(report.contains("native code,"));
+        compiled += usize::from(["native code,", "kernel", "theorem"].iter().any(|road| report.contains(road)));
     }
     assert!(compiled >= 15, "only {compiled} ran hot");
 }

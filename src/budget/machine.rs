@@ -41,3 +41,14 @@ fn system_limits() -> (u64, u64) {
 fn system_limits() -> (u64, u64) {
     (ASSUMED_MEMORY, u64::MAX)
 }
+
+/// A recursion millions of calls deep otherwise spends most of its time on page faults.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code)]
+pub(super) fn prefer_large_pages(start: usize, bytes: usize) {
+    // SAFETY: this advice changes how memory is backed, and never what it holds. A refusal is harmless.
+    unsafe { libc::madvise(start.next_multiple_of(1 << 16) as *mut libc::c_void, bytes, libc::MADV_HUGEPAGE) };
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn prefer_large_pages(_: usize, _: usize) {}

@@ -99,6 +99,7 @@ impl Budget {
         let size = (self.usable_memory() / 4).clamp(32 << 20, 4 << 30) as usize;
         let outcome = stacker::grow(size, || {
             self.stack_floor.set(stack_pointer() - (size - STACK_RESERVE));
+            machine::prefer_large_pages(self.stack_floor.get(), size - 2 * STACK_RESERVE);
             job()
         });
         self.stack_floor.set(0);

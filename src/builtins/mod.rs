@@ -162,6 +162,8 @@ pub(crate) trait Oracle {
     fn measure(&self, measure: Measure, position: &Position) -> Result<IBig>;
     /// Visits the distinct positions one move away, in the rule's order: all, or those whose value is `target`.
     fn moves(&self, position: &Position, target: Option<&IBig>, visit: MoveVisitor) -> Result<Flow>;
+    fn period(&self, items: &Value) -> Result<Value>;
+    fn guess(&self, items: &Value) -> Result<Value>;
     fn is_move(&self, from: &Position, to: &Position) -> Result<bool>;
 }
 

@@ -1,4 +1,4 @@
-//! Tables, pictures and explanations. The presenter makes them, since it knows of terminals and files.
+//! Tables, pictures, explanations and periods. The engine makes them, since it knows of files and theorems.
 
 use super::{Builtin, Effects};
 use crate::value::Value;
@@ -32,6 +32,21 @@ pub(super) const ALL: &[Builtin] = &[
         "Why the position is won or lost, and the move to make.",
         ("explain(0)", "0 is lost for the player to move (a P-position).\nThere is no move to make."),
         |host, args| host.presenter().view(ViewKind::Explanation, args),
+    ),
+    Builtin::new(
+        "period",
+        &["[items]"],
+        "The least period of the items and then its least preperiod, or `none`. From there on, each item is the one \
+         `period` before plus `saltus`. Unless `proved` is true, the pattern was only seen.",
+        ("period(kayles(n) for n in 0..)", "{preperiod: 71, period: 12, saltus: 0, proved: true}"),
+        |host, args| host.oracle().period(&args[0]),
+    ),
+    Builtin::new(
+        "guess",
+        &["[items]"],
+        "A conjecture: the simplest formula in the loop variables that fits all the items, or `none`.",
+        ("guess(bash(n, 4) for n in 0..50)", "{formula: \"n % 5\", checked: 51, proved: false}"),
+        |host, args| host.oracle().guess(&args[0]),
     ),
     Builtin::new(
         "save",

@@ -107,6 +107,14 @@ impl Program {
             .any(|node| node.any(|inner| matches!(inner, Node::Expr(expr) if test(&expr.kind))))
     }
 
+    /// Whether the global is a `let` that gives the same value whenever it is computed.
+    pub fn is_repeatable(&self, id: GlobalId) -> bool {
+        self.global(id)
+            .initializer
+            .as_ref()
+            .is_some_and(|initializer| self.effects(Node::Expr(&initializer.value)) == Effects::NONE)
+    }
+
     /// Whether the function can call itself, directly or through other functions.
     pub fn is_recursive(&self, id: FunctionId) -> bool {
         self.functions_reached(Node::Block(&self.function(id).body)).contains(&id)

@@ -2,6 +2,7 @@
 
 mod load;
 mod parallel;
+mod period;
 mod progress;
 mod report;
 mod roads;
@@ -67,6 +68,7 @@ pub(crate) struct Engine {
     /// The loops and comprehensions that can use several threads, by their place.
     plans: hashbrown::HashMap<Span, parallel::Plan>,
     in_rounds: Cell<bool>,
+    known_rules: roads::KnownRules,
 }
 
 impl Engine {
@@ -95,6 +97,7 @@ impl Engine {
             calls: Cell::new(0),
             plans: Default::default(),
             in_rounds: Cell::new(false),
+            known_rules: Default::default(),
         };
         engine.load_classics();
         engine
@@ -157,6 +160,7 @@ impl Engine {
         for game in games {
             self.program.games[game.0].retired = true;
             self.statistics.forget(*game);
+            self.known_rules.get_mut().remove(game);
         }
         self.memo.forget(|position| involves(position, games));
         self.native.iter().for_each(|native| native.forget(|game| games.contains(&game)));

@@ -10,8 +10,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Engine;
 use super::load::folder_of;
-use crate::builtins::Effects;
-use crate::check::{Definition, File, ModuleId, Namespace, Node, Unit};
+use crate::check::{Definition, File, ModuleId, Namespace, Unit};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::ast::{Item, ItemKind};
 use crate::value::Value;
@@ -51,7 +50,8 @@ impl Session {
         let failed = |definition: &&Definition| matches!(definition, Definition::Global(id) if engine.globals.get(*id).is_none());
         let own: Vec<&Definition> = unit.links[..unit.own].iter().flat_map(|(defines, _)| defines).collect();
         let replaces = |definition: &&Definition| self.names.contains_key(&engine.program.name_of(**definition));
-        if !(own.iter().all(failed) && !own.is_empty()) && !own.iter().any(|own| failed(own) && replaces(own)) {
+        let is_spoilt = own.iter().any(|one| failed(one) && (replaces(one) || own.iter().all(failed)));
+        if !is_spoilt {
             self.adopt(next, engine);
         }
         outcome.map_err(|error| vec![error])
@@ -124,7 +124,7 @@ impl Session {
                 replaced.contains(&engine.program.name_of(*used))
                     && engine.program.names(unit.module).values().all(|own| own != used)
             };
-            let is_value = matches!(defines[0], Definition::Global(id) if !loading && !is_repeatable(engine, id))
+            let is_value = matches!(defines[0], Definition::Global(id) if !loading && !engine.program.is_repeatable(id))
                 || uses.iter().any(repeats);
             next.entries.push(Entry {
                 item: (!is_value).then(|| Rc::clone(item)),
@@ -205,9 +205,4 @@ impl Entry {
             self.item = None;
         }
     }
-}
-
-fn is_repeatable(engine: &Engine, id: crate::check::tree::GlobalId) -> bool {
-    let initializer = engine.program.global(id).initializer.as_ref();
-    initializer.is_some_and(|initializer| engine.program.effects(Node::Expr(&initializer.value)) == Effects::NONE)
 }

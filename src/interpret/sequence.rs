@@ -16,6 +16,15 @@ pub(crate) struct Suspended {
     pub frame: Frame,
 }
 
+impl Suspended {
+    pub fn of(value: &Value) -> Option<&Suspended> {
+        match value {
+            Value::Lazy(lazy) => lazy.recipe.downcast_ref(),
+            _ => None,
+        }
+    }
+}
+
 impl Interpreter<'_> {
     /// A generator that reads input or a variable, or prints, runs at once: later would not be the same.
     #[inline(never)]

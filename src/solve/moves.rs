@@ -40,7 +40,7 @@ impl Solver<'_> {
         }
     }
 
-    fn has_value(&self, position: &Position, target: &IBig) -> Result<bool> {
+    pub fn has_value(&self, position: &Position, target: &IBig) -> Result<bool> {
         Ok(self.measure(if target.is_zero() { Measure::Wins } else { Measure::Value }, position)? == *target)
     }
 

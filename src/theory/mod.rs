@@ -10,6 +10,7 @@ mod lasker;
 pub(crate) mod misere_nim;
 pub(crate) mod moore;
 mod nim;
+pub(crate) mod recognised;
 mod staircase;
 pub(crate) mod wythoff;
 

@@ -63,10 +63,7 @@ type Entry = ([Value; 2], Value);
 
 impl Viewer<'_> {
     pub(super) fn grid(&self, items: &Value) -> Result<Grid> {
-        let suspended = match items {
-            Value::Lazy(lazy) => lazy.recipe.downcast_ref::<Suspended>(),
-            _ => None,
-        };
+        let suspended = Suspended::of(items);
         let (names, entries) = self.entries(items, suspended)?;
         if entries.is_empty() {
             return Err(Diagnostic::error("there is nothing to show").help("check the ranges and the conditions"));

@@ -44,11 +44,14 @@ fn sheet(grid: &Grid, fold: Option<usize>) -> Sheet<'_> {
     }
 }
 
+/// A heading, and each cell's text with whether it is lost.
+type Line = (String, Vec<(String, bool)>);
+
 /// Columns that do not fit the width go on in further blocks below.
 pub(super) fn text(grid: &Grid, fold: Option<usize>, style: Style) -> String {
     let sheet = sheet(grid, fold);
     let shown = |cell: Option<&Cell>| cell.map_or(String::new(), |cell| one_line(&bare(&cell.value)));
-    let mut lines: Vec<(String, Vec<(String, bool)>)> =
+    let mut lines: Vec<Line> =
         vec![(sheet.corner, sheet.headings.iter().map(|heading| (one_line(heading), false)).collect())];
     for (heading, cells) in &sheet.rows {
         let cells = cells.iter().map(|cell| (shown(*cell), cell.is_some_and(|cell| cell.lost)));
@@ -60,7 +63,7 @@ pub(super) fn text(grid: &Grid, fold: Option<usize>, style: Style) -> String {
     // A round number of columns keeps the headings easy to follow.
     let per_block = if fitting < sheet.headings.len() && fitting > 10 { fitting - fitting % 5 } else { fitting };
     let block = |start: usize| {
-        let line = |(row, (heading, cells)): (usize, &(String, Vec<(String, bool)>))| {
+        let line = |(row, (heading, cells)): (usize, &Line)| {
             let cell = |(text, lost): &(String, bool)| match lost {
                 true => paint(&format!(" {}*", align_right(text, each)), "1;31", style.colour),
                 false => format!(" {} ", align_right(text, each)),

@@ -79,11 +79,13 @@ fn plan(
 ) -> Option<Plan> {
     let (LoopHead::Each(pattern, source), body) = (&looped.head, Node::Block(&looped.body)) else { return None };
     let of_source = program.effects(Node::Expr(source));
-    let independent = selects_tables(program, body, pattern.variables().into_iter().collect(), 0)
-        && !(of_source.input || of_source.output || program.effects(body).input)
-        && !program.reaches(body, |kind| matches!(kind, ExprKind::Builtin(builtin, _) if builtin.name == "save"))
-        && !body.any(|node| matches!(node, Node::Stmt(Stmt::Break)))
-        && !body.free_variables().into_iter().any(|variable| body.assigns(variable));
+    let is_tied = of_source.input
+        || of_source.output
+        || program.effects(body).input
+        || program.reaches(body, |kind| matches!(kind, ExprKind::Builtin(builtin, _) if builtin.name == "save"))
+        || body.any(|node| matches!(node, Node::Stmt(Stmt::Break)))
+        || body.free_variables().into_iter().any(|variable| body.assigns(variable));
+    let independent = !is_tied && selects_tables(program, body, pattern.variables().into_iter().collect(), 0);
     independent.then(|| Plan { place, pattern: pattern.clone(), source: source.clone(), round: round(), total })
 }
 

@@ -1,0 +1,139 @@
+//! `period`: proved where the items are the heaps of a rule that a theorem fits, and otherwise just seen.
+
+use dashu_int::IBig;
+
+use super::Engine;
+use crate::builtins::{GO_ON, Host, Measure, STOP};
+use crate::check::Node;
+use crate::check::tree::{Expr, ExprKind, LoopHead, Pattern as Binding, Stmt};
+use crate::diagnostic::Result;
+use crate::interpret::Suspended;
+use crate::theory::recognised::pattern::Pattern;
+use crate::value::{GameId, Value};
+
+/// With no end and no theorem, a pattern is given once it shows in this many items, or in a later doubling of them.
+const HELD_FOR_LONG: usize = 1 << 14;
+const MOST_ITEMS_WITHOUT_END: usize = 1 << 17;
+
+/// A generator of the form `g(…, n, …) for n in first..last`, or of its `sg` or `wins`.
+struct Heaps {
+    game: GameId,
+    fixed: Vec<Option<Value>>,
+    measure: Measure,
+    first: usize,
+    /// One past the last heap.
+    end: Option<usize>,
+}
+
+impl Engine {
+    pub(super) fn period_of(&self, items: &Value) -> Result<Value> {
+        let suspended = Suspended::of(items);
+        let proved = suspended
+            .and_then(|suspended| self.heaps(suspended))
+            .map(|heaps| self.proved_period(&heaps))
+            .transpose()?
+            .flatten();
+        let is_proved = proved.is_some();
+        let pattern = if is_proved { proved } else { self.seen_period(items, suspended.is_some_and(is_endless))? };
+        let record = |Pattern { preperiod, period, saltus }| {
+            Value::record([
+                ("preperiod", preperiod.into()),
+                ("period", period.into()),
+                ("saltus", saltus.into()),
+                ("proved", is_proved.into()),
+            ])
+        };
+        Ok(pattern.map(record).into())
+    }
+
+    fn heaps(&self, suspended: &Suspended) -> Option<Heaps> {
+        let [Stmt::Loop(looped)] = &suspended.generator.body[..] else { return None };
+        let (LoopHead::Each(Binding::Bind(heap), source), [Stmt::Yield(item)]) = (&looped.head, &looped.body[..])
+        else {
+            return None;
+        };
+        let (measure, position) = match &item.kind {
+            ExprKind::Builtin(builtin, inner) if builtin.name == "sg" => (Measure::Value, &inner[0]),
+            ExprKind::Builtin(builtin, inner) if builtin.name == "wins" => (Measure::Wins, &inner[0]),
+            _ => (Measure::Value, item),
+        };
+        let ExprKind::Position(game, arguments) = &position.kind else { return None };
+        let value = |expr: &Expr| {
+            let (node, frame) = (Node::Expr(expr), &mut suspended.frame.clone());
+            let effects = self.program.effects(node);
+            (node.mentions(*heap) == 0 && !effects.input && !effects.output)
+                .then(|| self.interpreter().value(expr, frame).ok())
+                .flatten()
+        };
+        let fixed = |argument: &Expr| {
+            if matches!(argument.kind, ExprKind::Variable(own) if own == *heap) {
+                Some(None)
+            } else {
+                value(argument).map(Some)
+            }
+        };
+        let fixed: Vec<Option<Value>> = arguments.iter().map(fixed).collect::<Option<_>>()?;
+        let Value::Range(range) = value(source)? else { return None };
+        let first = usize::try_from(&range.start)
+            .ok()
+            .filter(|_| range.step.is_one() && fixed.iter().filter(|own| own.is_none()).count() == 1)?;
+        // The first item shows any mistake in the arguments, and that the heaps start where they exist.
+        self.interpreter().resume(suspended, &mut |_, _, _| STOP).ok()?.is_break().then_some(())?;
+        let end = range.len().and_then(|length| usize::try_from(length + first).ok());
+        Some(Heaps { game: *game, fixed, measure, first, end })
+    }
+
+    fn proved_period(&self, heaps: &Heaps) -> Result<Option<Pattern>> {
+        let (solver, Some(rule)) = (self.solver(), self.recognised(heaps.game, &heaps.fixed)) else { return Ok(None) };
+        let proved = rule.with_heap(&solver, 0, |sequence, small| {
+            match heaps.end {
+                _ if !sequence.has_theorem() => return Ok(None),
+                Some(end) => {
+                    sequence.compute(end, u64::MAX, &self.budget, small).map(|()| sequence.look_for_period())?
+                }
+                None => sequence.prove(&self.budget, small)?,
+            }
+            // What an earlier query has computed past the end must not change the answer.
+            Ok(sequence.proved().filter(|_| heaps.end.is_none_or(|end| sequence.is_provable_within(end))))
+        })?;
+        let Some(pattern) = proved else { return Ok(None) };
+        let item = |index: &IBig| {
+            self.budget.poll()?;
+            let value = rule.heap_value(&solver, index + heaps.first)?;
+            Ok(if heaps.measure == Measure::Wins { (!value.is_zero()).into() } else { value })
+        };
+        let preperiod = pattern.preperiod.saturating_sub(heaps.first);
+        match heaps.measure {
+            // Values that climb are all above 0 one period later.
+            Measure::Wins if !pattern.saltus.is_zero() => Pattern {
+                preperiod: preperiod + usize::try_from(pattern.period).unwrap_or(0),
+                period: IBig::ONE,
+                saltus: IBig::ZERO,
+            },
+            _ => Pattern { preperiod, ..pattern },
+        }
+        .least(item)
+        .map(Some)
+    }
+
+    fn seen_period(&self, items: &Value, is_endless: bool) -> Result<Option<Pattern>> {
+        let (mut values, mut pattern) = (Vec::new(), None);
+        let flow = self.interpreter().each(items, &mut |item| {
+            self.budget.room_for_one(&values)?;
+            values.push(match item {
+                Value::Position(position) => self.solver().measure(Measure::Value, &position.existing()?)?.into(),
+                other => other,
+            });
+            if is_endless && values.len() >= HELD_FOR_LONG && values.len().is_power_of_two() {
+                pattern = Pattern::seen(&values);
+            }
+            if pattern.is_some() || (is_endless && values.len() == MOST_ITEMS_WITHOUT_END) { STOP } else { GO_ON }
+        })?;
+        Ok(if flow.is_break() { pattern } else { Pattern::seen(&values) })
+    }
+}
+
+fn is_endless(suspended: &Suspended) -> bool {
+    let is_open = |source: &Expr| matches!(&source.kind, ExprKind::Range(range) if range.end.is_none());
+    matches!(&suspended.generator.body[..], [Stmt::Loop(looped)] if is_open(looped.head.expr()))
+}

@@ -1,0 +1,78 @@
+//! Finds the simplest formula that fits some values. It is a conjecture, however many of them it fits.
+//!
+//! Each model is fitted to the smaller two thirds of the points, and must then hold at the others.
+
+mod features;
+mod models;
+
+use crate::builtins::{GO_ON, Measure};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::interpret::Suspended;
+use crate::solve::Solver;
+use crate::value::Value;
+
+const MOST_VARIABLES: usize = 3;
+const FEWEST_POINTS: usize = 8;
+const MOST_POINTS: usize = 1 << 22;
+/// Larger numbers are not guessed at, which keeps every feature within 128 bits.
+const LARGEST: i64 = 1 << 40;
+
+type Point = [i128; MOST_VARIABLES];
+
+struct Data {
+    names: Vec<String>,
+    /// Smallest first. A boolean item is 1 or 0.
+    items: Vec<(Point, i128)>,
+    is_boolean: bool,
+}
+
+/// `{formula, checked, proved}`, or `none`.
+pub(crate) fn guess(solver: &Solver, items: &Value) -> Result<Value> {
+    let suspended =
+        Suspended::of(items).filter(|suspended| (1..=MOST_VARIABLES).contains(&suspended.generator.axes.len()));
+    let Some(suspended) = suspended else {
+        return Err(Diagnostic::error("`guess` needs a generator with one to three loop variables")
+            .help("write `guess(g(n) for n in 0..200)`"));
+    };
+    let (axes, mut points, mut kinds) = (&suspended.generator.axes, Vec::new(), indexmap::IndexSet::new());
+    let number = |value: &Value| match value {
+        Value::Int(number) if (-LARGEST..=LARGEST).contains(number) => Ok(i128::from(*number)),
+        _ => Err(value
+            .is_not("an integer within 2 ** 40 of 0")
+            .help("`guess` takes integers for its variables, and integers, booleans or positions as items")),
+    };
+    let _ = solver.interpreter.resume(suspended, &mut |item, _, frame| {
+        let item = match item {
+            Value::Position(position) => solver.measure(Measure::Value, &position.existing()?)?.into(),
+            other => other,
+        };
+        let mut point = Point::default();
+        for (coordinate, (_, slot)) in point.iter_mut().zip(axes) {
+            *coordinate = number(&frame.slots[*slot])?;
+        }
+        kinds.insert(item.kind());
+        points.push((point, if let Value::Bool(truth) = item { truth.into() } else { number(&item)? }));
+        if points.len() <= MOST_POINTS {
+            GO_ON
+        } else {
+            Err(Diagnostic::limit("`guess` takes at most 4,194,304 items").help("give each range an end"))
+        }
+    })?;
+    points.sort_by_key(|(point, _)| (point.iter().map(|coordinate| coordinate.abs()).max(), *point));
+    points.dedup();
+    let data = Data {
+        names: axes.iter().map(|(name, _)| name.to_string()).collect(),
+        items: points,
+        is_boolean: kinds.contains("a boolean"),
+    };
+    let formula = if kinds.len() == 1 && data.items.len() >= FEWEST_POINTS {
+        models::simplest(&data, solver.interpreter.budget)?
+    } else {
+        None
+    };
+    Ok(formula
+        .map(|formula| {
+            Value::record([("formula", formula.into()), ("checked", data.items.len().into()), ("proved", false.into())])
+        })
+        .into())
+}

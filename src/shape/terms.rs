@@ -1,0 +1,296 @@
+//! Expressions and conditions on symbols.
+
+use super::{Affine, Bindings, Guard, Paths, Reader, bindings};
+use crate::builtins::Effects;
+use crate::check::Node;
+use crate::check::tree::{BinaryOp, CompareOp, Expr, ExprKind, Pattern, Stmt, UnaryOp, Variable};
+use crate::interpret::Frame;
+use crate::value::Value;
+
+const MOST_PATHS: usize = 64;
+const DEEPEST: usize = 16;
+
+#[derive(Clone)]
+pub(super) enum Term {
+    Known(Value),
+    Linear(Affine),
+    /// Divided by a positive number, and rounded down.
+    Floor(Affine, i128),
+    Least(Vec<Term>),
+    Greatest(Vec<Term>),
+    Tuple(Vec<Term>),
+    /// From the first to the second, with step 1.
+    Range(Box<[Term; 2]>),
+    /// A sum's parts, and what must not be negative for them to exist.
+    Position(Vec<Vec<Affine>>, Vec<Affine>),
+}
+
+impl Term {
+    pub fn linear(&self) -> Option<Affine> {
+        match self {
+            Term::Known(Value::Int(number)) => Affine::default().plus(1, &Affine::number((*number).into())),
+            Term::Linear(affine) => Some(*affine),
+            _ => None,
+        }
+    }
+
+    fn of(affine: Affine) -> Term {
+        affine.as_number().map_or(Term::Linear(affine), |number| Term::Known(Value::Int(number as i64)))
+    }
+
+    /// `self + times * other`.
+    fn plus(&self, times: i128, other: &Affine) -> Option<Term> {
+        let each = |terms: &[Term]| terms.iter().map(|term| term.plus(times, other)).collect::<Option<Vec<Term>>>();
+        Some(match self {
+            Term::Floor(above, below) => Term::Floor(above.plus(times * below, other)?, *below),
+            Term::Least(terms) => Term::Least(each(terms)?),
+            Term::Greatest(terms) => Term::Greatest(each(terms)?),
+            _ => Term::of(self.linear()?.plus(times, other)?),
+        })
+    }
+
+    pub fn position(&self) -> Option<(Vec<Vec<Affine>>, Vec<Affine>)> {
+        match self {
+            Term::Position(parts, conditions) => Some((parts.clone(), conditions.clone())),
+            Term::Known(Value::Int(0)) => Some(Default::default()),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn both(left: &Paths, right: &Paths) -> Option<Paths> {
+    (left.len() * right.len() <= MOST_PATHS)
+        .then(|| left.iter().flat_map(|a| right.iter().map(move |b| [&a[..], &b[..]].concat())).collect())
+}
+
+fn constant(truth: bool) -> Paths {
+    if truth { vec![Vec::new()] } else { Vec::new() }
+}
+
+fn only(guard: Guard) -> Paths {
+    if guard.affine().as_number().is_some() { constant(guard.holds(&[])) } else { vec![vec![guard]] }
+}
+
+fn combined(all: bool, each: impl Iterator<Item = Option<Paths>>) -> Option<Paths> {
+    each.into_iter()
+        .try_fold(constant(all), |paths, next| if all { both(&paths, &next?) } else { Some([paths, next?].concat()) })
+}
+
+/// Where `a + gap <= b`.
+pub(super) fn at_most(a: &Term, gap: i128, b: &Term) -> Option<Paths> {
+    let slack = |more: Affine, less: Affine, times: i128, extra: i128| {
+        more.plus(-times, &less)?.plus(1, &Affine::number(extra))
+    };
+    let not_negative = match (a, b) {
+        (Term::Least(terms) | Term::Greatest(terms), _) => {
+            return combined(matches!(a, Term::Greatest(_)), terms.iter().map(|term| at_most(term, gap, b)));
+        }
+        (_, Term::Least(terms) | Term::Greatest(terms)) => {
+            return combined(matches!(b, Term::Least(_)), terms.iter().map(|term| at_most(a, gap, term)));
+        }
+        (_, Term::Floor(above, below)) => slack(*above, a.linear()?, *below, -below * gap)?,
+        (Term::Floor(above, below), _) => {
+            slack(Affine::default().plus(*below, &b.linear()?)?, *above, 1, below * (1 - gap) - 1)?
+        }
+        _ => slack(b.linear()?, a.linear()?, 1, -gap)?,
+    };
+    Some(only(Guard::NotNegative(not_negative)))
+}
+
+/// Where the comparison is `wanted`.
+fn compared(op: CompareOp, wanted: bool, a: &Term, b: &Term) -> Option<Paths> {
+    use CompareOp::{AtLeast, AtMost, Equal, Greater, In, Less, NotEqual, NotIn};
+    match (op, wanted) {
+        (Less, true) | (AtLeast, false) => at_most(a, 1, b),
+        (AtMost, true) | (Greater, false) => at_most(a, 0, b),
+        (Greater, true) | (AtMost, false) => at_most(b, 1, a),
+        (AtLeast, true) | (Less, false) => at_most(b, 0, a),
+        (Equal, true) | (NotEqual, false) => both(&at_most(a, 0, b)?, &at_most(b, 0, a)?),
+        (NotEqual, true) | (Equal, false) => Some(only(Guard::NotZero(a.linear()?.plus(-1, &b.linear()?)?))),
+        (In | NotIn, _) => {
+            let (Term::Known(Value::List(items) | Value::Set(items)), is_member) = (b, (op == In) == wanted) else {
+                return None;
+            };
+            (items.len() <= MOST_PATHS).then_some(())?;
+            combined(!is_member, items.iter().map(|item| compared(Equal, is_member, a, &Term::Known(item))))
+        }
+    }
+}
+
+impl Reader<'_> {
+    /// The value of an expression that involves no symbol and no position.
+    fn known(&self, expr: &Expr, scope: &Bindings) -> Option<Value> {
+        let (node, program) = (Node::Expr(expr), self.interpreter.program);
+        let mut frame = Frame::new(node.slots(), &[]);
+        for variable in node.free_variables() {
+            match (variable, scope.get(&variable)) {
+                (Variable::Local(slot), Some(Term::Known(value))) => frame.slots[slot] = value.clone(),
+                (Variable::Local(_), _) => return None,
+                (Variable::Global(_), _) => {}
+            }
+        }
+        let names_games = |kind: &ExprKind| {
+            matches!(kind, ExprKind::Position(..))
+                || matches!(kind, ExprKind::Builtin(builtin, _) if builtin.is_query())
+        };
+        // A constant that has no value yet is computed now, unless that would take input before its time.
+        let is_premature = |kind: &ExprKind| matches!(kind, ExprKind::Variable(Variable::Global(id)) if self.interpreter.globals.get(*id).is_none() && !program.is_repeatable(*id));
+        (program.effects(node) == Effects::NONE
+            && !program.reaches(node, |kind| names_games(kind) || is_premature(kind)))
+        .then_some(())?;
+        self.interpreter.value(expr, &mut frame).ok()
+    }
+
+    pub(super) fn term(&mut self, expr: &Expr, scope: &Bindings) -> Option<Term> {
+        self.interpreter.budget.step().ok()?;
+        if let Some(value) = self.known(expr, scope) {
+            return Some(Term::Known(value));
+        }
+        let mut terms = |exprs: &[Expr]| exprs.iter().map(|expr| self.term(expr, scope)).collect::<Option<Vec<Term>>>();
+        Some(match &expr.bare().kind {
+            ExprKind::Variable(variable) => scope.get(variable)?.clone(),
+            ExprKind::Tuple(items) => Term::Tuple(terms(items)?),
+            ExprKind::Builtin(builtin, arguments) if arguments.len() > 1 && builtin.name == "min" => {
+                Term::Least(numbers(terms(arguments)?)?)
+            }
+            ExprKind::Builtin(builtin, arguments) if arguments.len() > 1 && builtin.name == "max" => {
+                Term::Greatest(numbers(terms(arguments)?)?)
+            }
+            ExprKind::Unary(UnaryOp::Negate, operand) => {
+                Term::of(Affine::default().plus(-1, &self.term(operand, scope)?.linear()?)?)
+            }
+            ExprKind::Binary(op, left, right) => binary(*op, &self.term(left, scope)?, &self.term(right, scope)?)?,
+            ExprKind::Range(range) if range.step.is_none() => {
+                let last =
+                    self.term(range.end.as_ref()?, scope)?.plus(i128::from(!range.inclusive), &Affine::number(-1))?;
+                Term::Range(Box::new([self.term(&range.start, scope)?, last]))
+            }
+            ExprKind::If(condition, then, otherwise) => {
+                self.term(if self.known(condition, scope)?.truth().ok()? { then } else { otherwise }, scope)?
+            }
+            ExprKind::Position(game, arguments) => {
+                let arguments = terms(arguments)?;
+                (*game == self.game && self.moving).then_some(())?;
+                let is_kept = |(term, fixed): (&Term, &Option<Value>)| {
+                    fixed.as_ref().is_none_or(|fixed| matches!(term, Term::Known(own) if own == fixed))
+                };
+                arguments.iter().zip(self.fixed).all(is_kept).then_some(())?;
+                let varying = arguments
+                    .iter()
+                    .zip(self.fixed)
+                    .filter(|(_, fixed)| fixed.is_none())
+                    .map(|(term, _)| term.linear());
+                Term::Position(vec![varying.collect::<Option<_>>()?], self.existence(&arguments)?)
+            }
+            ExprKind::Call(function, arguments) => {
+                let mut inner = bindings(&terms(arguments)?);
+                self.in_function(*function, &mut inner, |reader, result, inner| reader.term(result, inner))?
+            }
+            _ => return None,
+        })
+    }
+
+    /// Reads a function that is some `let`s and then a `return`.
+    fn in_function<T>(
+        &mut self,
+        id: crate::check::tree::FunctionId,
+        scope: &mut Bindings,
+        finish: impl FnOnce(&mut Self, &Expr, &Bindings) -> Option<T>,
+    ) -> Option<T> {
+        let (Stmt::Return(Some(result)), before) = self.interpreter.program.function(id).body.split_last()? else {
+            return None;
+        };
+        self.depth = Some(self.depth + 1).filter(|depth| *depth < DEEPEST)?;
+        for statement in before {
+            let Stmt::Let { pattern, value, .. } = statement else { return None };
+            bind(pattern, self.term(value, scope)?, scope)?;
+        }
+        let outcome = finish(self, result, scope);
+        self.depth -= 1;
+        outcome
+    }
+
+    /// Where the condition is `wanted`.
+    pub(super) fn paths(&mut self, condition: &Expr, wanted: bool, scope: &Bindings) -> Option<Paths> {
+        if let Some(value) = self.known(condition, scope) {
+            return Some(constant(value.truth().ok()? == wanted));
+        }
+        match &condition.bare().kind {
+            ExprKind::Unary(UnaryOp::Not, operand) => self.paths(operand, !wanted, scope),
+            kind @ (ExprKind::And(left, right) | ExprKind::Or(left, right)) => combined(
+                matches!(kind, ExprKind::And(..)) == wanted,
+                [left, right].into_iter().map(|side| self.paths(side, wanted, scope)),
+            ),
+            ExprKind::Compare(first, rest) => {
+                let sides =
+                    [&**first].into_iter().chain(rest.iter().map(|(_, side)| side)).map(|side| self.term(side, scope));
+                let sides: Vec<Term> = sides.collect::<Option<_>>()?;
+                combined(
+                    wanted,
+                    rest.iter().zip(sides.windows(2)).map(|((op, _), pair)| compared(*op, wanted, &pair[0], &pair[1])),
+                )
+            }
+            ExprKind::Call(function, arguments) => {
+                let mut inner = bindings(
+                    &arguments.iter().map(|argument| self.term(argument, scope)).collect::<Option<Vec<Term>>>()?,
+                );
+                self.in_function(*function, &mut inner, |reader, result, inner| reader.paths(result, wanted, inner))
+            }
+            _ => None,
+        }
+    }
+
+    /// What must not be negative for the position with these arguments to exist.
+    pub(super) fn existence(&mut self, arguments: &[Term]) -> Option<Vec<Affine>> {
+        let Some(condition) = &self.interpreter.program.game(self.game).condition else { return Some(Vec::new()) };
+        let moving = std::mem::take(&mut self.moving);
+        let paths = self.paths(condition, true, &bindings(arguments))?;
+        self.moving = moving;
+        match &paths[..] {
+            [] => Some(vec![Affine::number(-1)]),
+            [guards] => {
+                guards.iter().map(|guard| matches!(guard, Guard::NotNegative(_)).then(|| *guard.affine())).collect()
+            }
+            _ => None,
+        }
+    }
+}
+
+fn numbers(terms: Vec<Term>) -> Option<Vec<Term>> {
+    terms.iter().all(|term| term.plus(0, &Affine::default()).is_some()).then_some(terms)
+}
+
+fn binary(op: BinaryOp, left: &Term, right: &Term) -> Option<Term> {
+    let number = |term: &Term| term.linear()?.as_number();
+    match op {
+        BinaryOp::Add if matches!(left, Term::Position(..)) || matches!(right, Term::Position(..)) => {
+            let (ours, theirs) = (left.position()?, right.position()?);
+            Some(Term::Position([ours.0, theirs.0].concat(), [ours.1, theirs.1].concat()))
+        }
+        BinaryOp::Add => right.linear().map_or_else(|| right.plus(1, &left.linear()?), |right| left.plus(1, &right)),
+        BinaryOp::Subtract => left.plus(-1, &right.linear()?),
+        BinaryOp::Multiply => {
+            let (times, other) = number(left).map(|times| (times, right)).or_else(|| Some((number(right)?, left)))?;
+            Affine::default().plus(times, &other.linear()?).map(Term::of)
+        }
+        BinaryOp::Divide => Some(Term::Floor(left.linear()?, number(right).filter(|divisor| *divisor > 0)?)),
+        _ => None,
+    }
+}
+
+pub(super) fn bind(pattern: &Pattern, term: Term, scope: &mut Bindings) -> Option<()> {
+    let (parts, terms) = match (pattern, term) {
+        (Pattern::Discard, _) => return Some(()),
+        (Pattern::Bind(variable), term) => {
+            scope.insert(*variable, term);
+            return Some(());
+        }
+        (Pattern::Tuple(parts, _), Term::Tuple(terms)) => (parts, terms),
+        (Pattern::Tuple(parts, _), Term::Known(Value::Tuple(items) | Value::List(items))) => {
+            (parts, items.iter().map(Term::Known).collect())
+        }
+        _ => return None,
+    };
+    (parts.len() == terms.len()).then_some(())?;
+    parts.iter().zip(terms).try_for_each(|(part, term)| bind(part, term, scope))
+}

@@ -1,0 +1,184 @@
+//! Known games, recognised in a rule's normal form and never by its name or its text.
+
+mod all_but;
+mod heap_rule;
+mod moves;
+pub(crate) mod pattern;
+mod queen;
+mod sequence;
+mod sparse_space;
+
+use std::cell::RefCell;
+
+use dashu_int::IBig;
+
+use super::wythoff;
+use crate::builtins::Measure;
+use crate::diagnostic::Result;
+use crate::shape::{self, Affine, Family, Form};
+use crate::solve::Solver;
+use crate::value::{Atom, GameId, Position, Value};
+use heap_rule::HeapRule;
+pub(crate) use sequence::Sequence;
+
+/// Below this, a rule with a few moves to a position is quickest in its own compiled table.
+const SMALL_FOR_FEW_MOVES: u32 = 1 << 22;
+
+pub(crate) struct Recognised {
+    game: GameId,
+    fixed: Vec<Option<Value>>,
+    form: Form,
+    kind: Kind,
+}
+
+enum Kind {
+    /// One heap for each argument. If there are several, each move is in one of them: the game is their sum.
+    Heaps(Vec<RefCell<Sequence>>),
+    Wythoff,
+}
+
+impl Recognised {
+    pub fn of(solver: &Solver, game: GameId, fixed: &[Option<Value>]) -> Option<Self> {
+        let form = shape::form(solver.interpreter, game, fixed)?;
+        let heap = |axis: usize| {
+            let rule = HeapRule::of(&along(&form, axis)?)?;
+            // Only a whole position can be searched, so one of several heaps must have no small exceptions.
+            (form.arguments == 1 || (rule.start <= rule.lowest() && rule.splits.is_empty()))
+                .then(|| RefCell::new(Sequence::new(rule)))
+        };
+        let kind = if queen::is_wythoff(&form) {
+            Kind::Wythoff
+        } else {
+            Kind::Heaps((0..form.arguments).map(heap).collect::<Option<_>>()?)
+        };
+        Some(Self { game, fixed: fixed.to_vec(), form, kind })
+    }
+
+    /// Whether it should answer this for small positions too, in place of a compiled table.
+    pub fn always_answers(&self, measure: Measure) -> bool {
+        match &self.kind {
+            Kind::Wythoff => measure == Measure::Wins,
+            Kind::Heaps(heaps) => {
+                let has_many_moves = |heap: &RefCell<Sequence>| {
+                    heap.try_borrow().is_ok_and(|heap| heap.rule.has_many_moves() && !heap.is_declined())
+                };
+                matches!(measure, Measure::Value | Measure::Wins) && heaps.iter().any(has_many_moves)
+            }
+        }
+    }
+
+    /// The varying arguments, if they are integers of at least 0.
+    fn numbers(&self, atom: &Atom) -> Option<Vec<IBig>> {
+        let varying = atom.arguments.iter().zip(&self.fixed).filter(|(_, fixed)| fixed.is_none());
+        varying
+            .map(|(argument, _)| {
+                Some(argument).filter(|own| own.is_integer())?.integer().ok().filter(|number| *number >= IBig::ZERO)
+            })
+            .collect()
+    }
+
+    fn position(&self, solver: &Solver, numbers: impl IntoIterator<Item = IBig>) -> Position {
+        let mut numbers = numbers.into_iter().map(Value::from);
+        let arguments = self.fixed.iter().filter_map(|fixed| fixed.clone().or_else(|| numbers.next()));
+        Position::of(&solver.interpreter.program.game(self.game).signature, arguments)
+    }
+
+    fn is_worthwhile(&self, measure: Measure, numbers: &[IBig]) -> bool {
+        self.always_answers(measure) || numbers.iter().any(|number| *number >= SMALL_FOR_FEW_MOVES.into())
+    }
+
+    /// The answer, and the name of the method.
+    pub fn measure(&self, solver: &Solver, measure: Measure, atom: &Atom) -> Result<Option<(IBig, &'static str)>> {
+        let Some(numbers) = self.numbers(atom).filter(|numbers| self.is_worthwhile(measure, numbers)) else {
+            return Ok(None);
+        };
+        Ok(match (&self.kind, measure) {
+            (Kind::Wythoff, Measure::Wins) => {
+                Some((wythoff::wins(&numbers[0], &numbers[1]).into(), "theorem (golden ratio)"))
+            }
+            (_, Measure::Value) => self.value(solver, &numbers)?,
+            (_, Measure::Wins) => {
+                self.value(solver, &numbers)?.map(|(value, method)| ((!value.is_zero()).into(), method))
+            }
+            _ => None,
+        })
+    }
+
+    fn value(&self, solver: &Solver, numbers: &[IBig]) -> Result<Option<(IBig, &'static str)>> {
+        let (mut total, mut method) = (IBig::ZERO, "");
+        for (axis, number) in numbers.iter().enumerate() {
+            let value = self.with_heap(solver, axis, |heap, small| {
+                Ok(heap.value(number, solver.interpreter.budget, small)?.map(|value| (value, heap.method())))
+            })?;
+            let Some((value, own)) = value else { return Ok(None) };
+            (total, method) = (total ^ value, own);
+        }
+        Ok(Some((total, method)))
+    }
+
+    /// Gives `work` an argument's sequence, and the way to the values of its exceptional small heaps. While that is
+    /// going on the sequence is busy, which leaves those heaps to the search.
+    pub fn with_heap<T>(
+        &self,
+        solver: &Solver,
+        axis: usize,
+        work: impl FnOnce(&mut Sequence, sequence::Small) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        let Kind::Heaps(heaps) = &self.kind else { return Ok(None) };
+        let Ok(mut heap) = heaps[axis].try_borrow_mut() else { return Ok(None) };
+        let small = |size: usize| {
+            let numbers = [IBig::from(size)];
+            let exists = self.form.domain.iter().all(|condition| condition.at(&numbers) >= IBig::ZERO);
+            if exists { solver.measure(Measure::Value, &self.position(solver, numbers)) } else { Ok(IBig::ZERO) }
+        };
+        work(&mut heap, &small)
+    }
+
+    /// The value of a rule for one heap, by search where the sequence does not have it.
+    pub fn heap_value(&self, solver: &Solver, heap: IBig) -> Result<IBig> {
+        match self.value(solver, std::slice::from_ref(&heap))? {
+            Some((value, _)) => Ok(value),
+            None => solver.measure(Measure::Value, &self.position(solver, [heap])),
+        }
+    }
+
+    fn is_one_heap(&self) -> bool {
+        self.form.arguments == 1
+    }
+}
+
+/// The families that move this argument, as a rule for one heap. `None` unless every family moves one argument alone,
+/// under guards on that argument alone.
+fn along(form: &Form, axis: usize) -> Option<Vec<Family>> {
+    if form.arguments == 1 {
+        return Some(form.families.clone());
+    }
+    let renamed = |affine: &Affine| {
+        let own =
+            Affine { slopes: [affine.slopes[axis], affine.slopes[form.arguments], 0, 0], constant: affine.constant };
+        (0..form.arguments).all(|other| other == axis || affine.slopes[other] == 0).then_some(own)
+    };
+    let mut families = Vec::new();
+    for family in &form.families {
+        let [arguments] = &family.parts[..] else { return None };
+        let [moved] =
+            (0..form.arguments).filter(|own| arguments[*own] != Affine::symbol(*own)).collect::<Vec<usize>>()[..]
+        else {
+            return None;
+        };
+        // That the position itself exists is no news.
+        let guards = family
+            .guards
+            .iter()
+            .filter(|guard| !form.domain.iter().any(|known| **guard == shape::Guard::NotNegative(*known)));
+        if moved == axis {
+            let guards = guards.map(|guard| guard.map(renamed)).collect::<Option<_>>()?;
+            families.push(Family { guards, parts: vec![vec![renamed(&arguments[axis])?]], ..*family });
+        }
+    }
+    let is_floor = |condition: &Affine| {
+        condition.slopes.iter().filter(|slope| **slope != 0).count() == 1
+            && condition.slopes.iter().all(|slope| *slope >= 0)
+    };
+    form.domain.iter().all(is_floor).then_some(families)
+}

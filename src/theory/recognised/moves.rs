@@ -1,0 +1,165 @@
+//! The moves to a given value from a huge position of a recognised rule, in the rule's own order.
+
+use dashu_int::IBig;
+use hashbrown::HashSet;
+
+use super::pattern::Pattern;
+use super::{Kind, Recognised};
+use crate::builtins::{Flow, Measure, MoveVisitor};
+use crate::diagnostic::Result;
+use crate::shape::{Family, Guard};
+use crate::solve::Solver;
+use crate::theory::wythoff;
+use crate::value::integer::modulo;
+use crate::value::{Atom, Position};
+
+/// Below this, running the rule and looking at each move is quick enough.
+const LARGE: u32 = 1 << 12;
+
+/// How to find the counter's next value that is worth a look.
+enum Finder {
+    /// Only these positions, by their arguments, can have the value.
+    Among(Vec<Vec<IBig>>),
+    /// Values repeat from this heap on, so a stretch of one period with no find may be skipped to its end.
+    Repeating(IBig, IBig),
+}
+
+impl Recognised {
+    pub fn moves_to(&self, solver: &Solver, atom: &Atom, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>> {
+        let Some(numbers) = self.numbers(atom).filter(|numbers| numbers.iter().any(|number| *number >= LARGE.into()))
+        else {
+            return Ok(None);
+        };
+        let Some(finder) = self.finder(solver, &numbers, target)? else { return Ok(None) };
+        let mut seen = HashSet::new();
+        for round in self.form.families.chunk_by(|a, b| a.round == b.round) {
+            let search =
+                |family: &Family, from: Option<IBig>| self.next_move(solver, family, &numbers, target, &finder, from);
+            let mut heads =
+                round.iter().map(|family| search(family, None)).collect::<Result<Vec<Option<(IBig, Position)>>>>()?;
+            while let Some(index) = (0..heads.len())
+                .filter(|index| heads[*index].is_some())
+                .min_by_key(|index| heads[*index].as_ref().map(|head| &head.0))
+            {
+                let Some((counter, next)) = heads[index].take() else { break };
+                if seen.insert(next.clone()) && visit(&|| Ok(next.clone()))?.is_break() {
+                    return Ok(Some(Flow::Break(())));
+                }
+                heads[index] = search(&round[index], Some(counter + 1))?;
+            }
+        }
+        Ok(Some(Flow::Continue(())))
+    }
+
+    fn finder(&self, solver: &Solver, numbers: &[IBig], target: &IBig) -> Result<Option<Finder>> {
+        if let Kind::Wythoff = self.kind {
+            return Ok(target.is_zero().then(|| {
+                Finder::Among(wythoff::winning_moves(&numbers[0], &numbers[1]).into_iter().map(Vec::from).collect())
+            }));
+        }
+        if !self.is_one_heap() || !self.always_answers(Measure::Value) || self.value(solver, numbers)?.is_none() {
+            return Ok(None);
+        }
+        self.with_heap(solver, 0, |heap, _| {
+            let Some(Pattern { preperiod, period, saltus }) =
+                heap.proved().filter(|_| numbers[0] >= heap.rule.start.into())
+            else {
+                return Ok(None);
+            };
+            let heaps: Vec<IBig> = match (saltus.is_zero(), heap.rule.splits.is_empty()) {
+                (true, true) if heap.rule.start == 0 && heap.rule.floor == 0 && heap.rule.takes.len() == 1 => {
+                    vec![&numbers[0] - modulo(&(&numbers[0] - target), &period)]
+                }
+                (true, _) => return Ok(Some(Finder::Repeating(preperiod.into(), period))),
+                // Each heap of one period has at most one later copy with the value.
+                (false, true) => {
+                    let copy = |first: usize| {
+                        let rises = (target - heap.known(&first.into())?) / &saltus;
+                        Some(if first < preperiod { first.into() } else { rises.max(IBig::ZERO) * &period + first })
+                    };
+                    (0..preperiod + usize::try_from(&period).unwrap_or(0)).filter_map(copy).collect()
+                }
+                (false, false) => return Ok(None),
+            };
+            Ok(Some(Finder::Among(heaps.into_iter().map(|heap| vec![heap]).collect())))
+        })
+    }
+
+    /// The family's first move to the value with a counter of at least `from`, and that counter.
+    fn next_move(
+        &self,
+        solver: &Solver,
+        family: &Family,
+        numbers: &[IBig],
+        target: &IBig,
+        finder: &Finder,
+        from: Option<IBig>,
+    ) -> Result<Option<(IBig, Position)>> {
+        let Some((low, high)) = counter_range(family, numbers) else { return Ok(None) };
+        let low = from.map_or_else(|| low.clone(), |from| from.max(low.clone()));
+        let look = |counter: &IBig| {
+            solver.interpreter.budget.poll()?;
+            let values = [numbers, std::slice::from_ref(counter)].concat();
+            if !family.guards.iter().all(|guard| guard.holds(&values)) {
+                return Ok(None);
+            }
+            let next = Position::sum(
+                family.parts.iter().map(|part| self.position(solver, part.iter().map(|argument| argument.at(&values)))),
+            )?;
+            Ok(solver.has_value(&next, target)?.then(|| (counter.clone(), next)))
+        };
+        let first_among = |counters: &mut dyn Iterator<Item = IBig>| {
+            counters.map(|counter| look(&counter)).find_map(Result::transpose).transpose()
+        };
+        let between = |first: IBig, last: IBig| {
+            std::iter::successors(Some(first), |counter| Some(counter + 1)).take_while(move |counter| *counter <= last)
+        };
+        match finder {
+            Finder::Among(positions) if family.has_counter => {
+                let moving =
+                    family.parts.iter().flatten().enumerate().find(|(_, argument)| argument.slopes[numbers.len()] != 0);
+                let counter = |position: &Vec<IBig>| {
+                    moving.map(|(axis, argument)| {
+                        (&position[axis] - argument.at(numbers)) * argument.slopes[numbers.len()]
+                    })
+                };
+                let mut counters: Vec<IBig> = positions
+                    .iter()
+                    .filter_map(counter)
+                    .filter(|counter| low <= *counter && *counter <= high)
+                    .collect();
+                counters.sort();
+                first_among(&mut counters.into_iter())
+            }
+            // Within the range, a part is small only near an end, and a guard of `!=` fails at one point.
+            Finder::Repeating(preperiod, period) => {
+                let margin: IBig = preperiod + period * (family.guards.len() + 1);
+                let near_end = (&low + &margin).min(high.clone());
+                first_among(
+                    &mut between(low, near_end.clone()).chain(between((&high - margin).max(near_end + 1), high)),
+                )
+            }
+            Finder::Among(_) => first_among(&mut between(low, high)),
+        }
+    }
+}
+
+/// The least and the greatest counter that the inequalities allow. Without a counter, both are 0.
+fn counter_range(family: &Family, numbers: &[IBig]) -> Option<(IBig, IBig)> {
+    let (mut lows, mut highs) = (Vec::new(), Vec::new());
+    for guard in &family.guards {
+        let (slope, rest) = (IBig::from(guard.affine().slopes[numbers.len()]), guard.affine().at(numbers));
+        let floor = |divisor: &IBig| (&rest - modulo(&rest, divisor)) / divisor;
+        match guard {
+            _ if slope.is_zero() => guard.holds(numbers).then_some(())?,
+            Guard::NotZero(_) => {}
+            _ if slope > IBig::ZERO => lows.push(-floor(&slope)),
+            _ => highs.push(floor(&-slope)),
+        }
+    }
+    if family.has_counter {
+        lows.into_iter().max().zip(highs.into_iter().min())
+    } else {
+        Some((IBig::ZERO, IBig::ZERO))
+    }
+}
