@@ -38,6 +38,11 @@ fn another_encoding_is_harmless_in_a_comment_and_named_elsewhere() {
 }
 
 #[test]
+fn colour_codes_are_named() {
+    assert!(run(&["eval", "\x1b[35mlet\x1b[0m x = 1"]).errors.contains("colour codes"));
+}
+
+#[test]
 fn a_million_numbers_are_ordinary_input() {
     let input: String = (0..1_000_000).map(|n| format!("{n}\n")).collect();
     let code = "var total = 0\nwhile not eof() { total += read_int() }\ntotal";

@@ -270,6 +270,10 @@ impl Native<'_> {
                 Ok(unit) if unit.stale.get() => {}
                 Ok(unit) => {
                     table.callout.set(unit.callout);
+                    // `--stats` times a game in the driver, which the shortcut passes by.
+                    if inside && (self.state.hot == 0 || !self.solver.statistics.detailed) {
+                        table.shortcut.set(unit.shortcut.map_or(0, |function| unit.code.address(function)));
+                    }
                     table.code[usize::from(inside)].replace(Some(Rc::clone(&unit)));
                     return Some(unit);
                 }

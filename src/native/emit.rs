@@ -14,6 +14,8 @@ pub(super) struct Emitter {
     ordered: Vec<(Word, Word)>,
     /// Numbers with their square roots.
     roots: Vec<(Word, Word)>,
+    /// Exact products with their factors. A bound on a product is one on its factors too.
+    products: Vec<(Word, [Word; 2])>,
     jumped_to: Vec<bool>,
     /// Whether no path reaches the next instruction.
     pub dead: bool,
@@ -25,6 +27,7 @@ pub(super) struct Checkpoint {
     instructions: usize,
     narrowed: usize,
     ordered: usize,
+    products: usize,
     dead: bool,
 }
 
@@ -48,6 +51,7 @@ impl Emitter {
             instructions: self.size(),
             narrowed: self.narrowed.len(),
             ordered: self.ordered.len(),
+            products: self.products.len(),
             dead: self.dead,
         }
     }
@@ -55,6 +59,7 @@ impl Emitter {
     /// Forgets what the tests since the checkpoint showed, as paths that skipped them are about to join.
     pub fn widen_to(&mut self, checkpoint: Checkpoint) {
         self.ordered.truncate(checkpoint.ordered);
+        self.products.truncate(checkpoint.products);
         for (register, bounds) in self.narrowed.drain(checkpoint.narrowed..).rev() {
             self.bounds[register.0 as usize] = bounds;
         }
@@ -168,6 +173,19 @@ impl Emitter {
 
     /// An addition, subtraction or multiplication that goes to `overflow` rather than wrap.
     pub fn exact(&mut self, op: Op, a: Word, b: Word, overflow: Label) -> Word {
+        if op != Op::Multiply {
+            return self.checked(op, a, b, overflow);
+        }
+        let known =
+            self.products.iter().rev().take(16).find(|(_, factors)| *factors == [a, b]).map(|(product, _)| *product);
+        known.unwrap_or_else(|| {
+            let product = self.checked(op, a, b, overflow);
+            self.products.push((product, [a, b]));
+            product
+        })
+    }
+
+    fn checked(&mut self, op: Op, a: Word, b: Word, overflow: Label) -> Word {
         let (left, right) = (self.bounds(a), self.bounds(b));
         if Bounds::of(op, left, right).is_some() {
             return self.op(op, a, b);
@@ -309,6 +327,7 @@ impl Emitter {
             Test::Less | Test::AtMost => {
                 let gap = i64::from(test == Test::Less);
                 self.note_order(a, b);
+                self.limit_factors(a, b, right.high - gap);
                 self.narrow(a, i64::MIN, right.high - gap);
                 self.narrow(b, left.low + gap, i64::MAX);
             }
@@ -318,6 +337,22 @@ impl Emitter {
             Test::NotEqual if b.constant() == Some(left.low) => self.narrow(a, left.low + 1, i64::MAX),
             Test::Below if right.low >= 0 => self.narrow(a, 0, right.high - 1),
             _ => {}
+        }
+    }
+
+    /// The product is at most `limit`, whose own bound is `high`.
+    fn limit_factors(&mut self, product: Word, limit: Word, high: i64) {
+        let found = self.products.iter().rev().take(16).find(|(own, _)| *own == product).filter(|_| high >= 0);
+        let (factor, most) = match found.map(|(_, factors)| *factors) {
+            Some([a, b]) if a == b => (a, high.isqrt()),
+            Some([Word::Constant(times @ 1..), factor] | [factor, Word::Constant(times @ 1..)]) => {
+                (factor, high / times)
+            }
+            _ => return,
+        };
+        self.narrow(factor, i64::MIN, most);
+        if self.bounds(factor).low >= 0 {
+            self.note_order(factor, limit);
         }
     }
 

@@ -101,6 +101,8 @@ pub(super) enum Callee {
     Helper(usize),
     /// A function of the same unit.
     Own(usize),
+    /// An address that is known only as the code runs.
+    At(Word),
 }
 
 #[derive(Debug)]

@@ -37,15 +37,21 @@ static TARGET: LazyLock<Option<OwnedTargetIsa>> = LazyLock::new(|| {
 /// Executable functions. The first is the entry, and takes the address of its arguments.
 pub(super) struct MachineCode {
     module: Option<JITModule>,
-    entry: *const u8,
+    addresses: Vec<*const u8>,
 }
 
 #[expect(unsafe_code)]
 impl MachineCode {
+    pub fn address(&self, function: usize) -> i64 {
+        self.addresses[function] as i64
+    }
+
     pub fn enter(&self, arguments: &[i64]) -> i64 {
         // SAFETY: `compile` gave the entry this signature, and `self` keeps it mapped. The code touches only memory that
         // `runtime::memory` accounts for.
-        unsafe { std::mem::transmute::<*const u8, extern "C" fn(*const i64) -> i64>(self.entry)(arguments.as_ptr()) }
+        unsafe {
+            std::mem::transmute::<*const u8, extern "C" fn(*const i64) -> i64>(self.addresses[0])(arguments.as_ptr())
+        }
     }
 }
 
@@ -65,7 +71,7 @@ pub(super) fn compile(functions: &[Function]) -> Option<MachineCode> {
     // One reservation for all the functions, since a call reaches only 2 GiB and separate ones may lie further apart.
     let room = functions.iter().map(|function| (1 << 16) + 512 * function.body.len()).sum();
     builder.memory_provider(Box::new(ArenaMemoryProvider::new_with_size(room).ok()?));
-    let mut code = MachineCode { module: Some(JITModule::new(builder)), entry: std::ptr::null() };
+    let mut code = MachineCode { module: Some(JITModule::new(builder)), addresses: Vec::new() };
     let module = code.module.as_mut()?;
     let signatures: Vec<Signature> = functions.iter().map(|function| signature(module, function.parameters)).collect();
     let ids = signatures.iter().map(|signature| module.declare_anonymous_function(signature).ok());
@@ -80,7 +86,7 @@ pub(super) fn compile(functions: &[Function]) -> Option<MachineCode> {
         module.clear_context(&mut context);
     }
     module.finalize_definitions().ok()?;
-    code.entry = module.get_finalized_function(ids[0]);
+    code.addresses = ids.iter().map(|id| module.get_finalized_function(*id)).collect();
     Some(code)
 }
 
@@ -279,17 +285,17 @@ impl<'a> Translator<'a> {
 
     fn call(&mut self, callee: Callee, arguments: &[Word]) -> Value {
         let arguments: Vec<Value> = arguments.iter().map(|argument| self.value(*argument)).collect();
-        let call = match callee {
+        let address = match callee {
             Callee::Own(index) => {
                 let callee = self.module.declare_func_in_func(self.ids[index], self.builder.func);
-                self.builder.ins().call(callee, &arguments)
+                let call = self.builder.ins().call(callee, &arguments);
+                return self.builder.inst_results(call)[0];
             }
-            Callee::Helper(address) => {
-                let signature = self.builder.import_signature(signature(self.module, arguments.len()));
-                let address = self.value(Word::Constant(address as i64));
-                self.builder.ins().call_indirect(signature, address, &arguments)
-            }
+            Callee::Helper(address) => self.value(Word::Constant(address as i64)),
+            Callee::At(address) => self.value(address),
         };
+        let signature = self.builder.import_signature(signature(self.module, arguments.len()));
+        let call = self.builder.ins().call_indirect(signature, address, &arguments);
         self.builder.inst_results(call)[0]
     }
 }

@@ -45,6 +45,10 @@ pub(super) fn foreign_symbol(before: &str, rest: &str) -> Option<(usize, Diagnos
             };
             Some((1, error))
         }
+        '\u{1b}' => {
+            let error = Diagnostic::error("the text holds a terminal's colour codes");
+            Some((1, error.help("copy it again as plain text; `NO_COLOR=1` turns them off at their source")))
+        }
         char::REPLACEMENT_CHARACTER => Some((first.len_utf8(), not_utf8())),
         _ => {
             let help = format!("write `{}`", plain_form(first)?);

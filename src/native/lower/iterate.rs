@@ -63,6 +63,10 @@ impl<'a> Lowering<'a> {
                     let number = self.integer(number)?;
                     self.divisors(number, false)
                 }
+                ("primes", _) => {
+                    self.rule.iter_mut().for_each(|rule| rule.has_long_loop |= order.unrolls);
+                    self.expression(source)?
+                }
                 ("partitions", _) if !order.may_stop && !order.speculative => {
                     let lazy = self.expression(source)?;
                     self.coerce(lazy, &Type::list(Type::list(Type::Int)))?

@@ -7,6 +7,7 @@ use crate::native::runtime;
 
 /// Costs are in rough instructions. About this many may run between two polls.
 const UNPOLLED_COST: u64 = 1 << 26;
+const STRETCH: i64 = 1 << 12;
 const ROUND_COST: u64 = 8;
 pub(super) const HELPER_COST: u64 = 1024;
 
@@ -37,7 +38,7 @@ impl Lowering<'_> {
         if self.escapes.pop() == Some(false) && self.allocations > allocations {
             self.release(mark);
         }
-        let mut cost = self.cost.saturating_mul(rounds);
+        let mut cost = self.cost.saturating_mul(self.most_rounds.take().unwrap_or(rounds));
         if cost > UNPOLLED_COST {
             cost = self.cost;
             self.poll();
@@ -88,9 +89,25 @@ impl Lowering<'_> {
                 }
                 body(this, index, Round { next, done, rest: None })
             };
-            this.looping(bounds.high.abs_diff(bounds.low).saturating_add(1), round, |this, top| {
+            let rounds = bounds.high.abs_diff(bounds.low).saturating_add(1);
+            // A loop that may be very long goes in stretches, and polls between them and not in each round.
+            let stretch_end = |this: &mut Self| {
+                let end = this.code.op(Op::Add, counter, STRETCH);
+                this.code.op(Op::Min, end, stop)
+            };
+            let limit = (rounds > UNPOLLED_COST / (4 * ROUND_COST))
+                .then(|| stretch_end(this))
+                .map(|end| this.code.variable(end));
+            this.looping(if limit.is_some() { STRETCH as u64 + 1 } else { rounds }, round, |this, top| {
                 this.code.update(counter, Op::Add, 1);
-                this.code.jump_if(test, counter, stop, top);
+                this.code.jump_if(test, counter, limit.map_or(stop, Word::from), top);
+                if let Some(limit) = limit {
+                    this.code.jump_if(test.negated(), counter, stop, done);
+                    this.poll();
+                    let end = stretch_end(this);
+                    this.code.set(limit, end);
+                    this.code.jump(top);
+                }
             })
         })?;
         self.code.place(done);

@@ -60,6 +60,8 @@ pub(super) struct Unit {
     pub result: Type,
     /// The ways out of a loop, by the number that it returns.
     pub exits: Vec<Exit>,
+    /// The function of a rule that other code may call directly: it leaves nothing behind if it fails.
+    pub shortcut: Option<usize>,
     _kept: Vec<Rc<dyn Any>>,
 }
 
@@ -156,6 +158,8 @@ struct Lowering<'a> {
     allocations: usize,
     /// Bounds the work in the current loop's round that goes by without a poll.
     cost: u64,
+    /// Set by a `while` that has just shown that it runs at most so many rounds.
+    most_rounds: Option<u64>,
     /// How many copies of this point the unrolled loops around it make.
     copies: usize,
     /// The rule being compiled, which makes tables' layouts constants.
@@ -212,6 +216,7 @@ impl<'a> Lowering<'a> {
             allocations: 0,
             cost: 0,
             copies: 1,
+            most_rounds: None,
             rule: None,
             calls_back: false,
             script: script::Script::default(),
@@ -237,6 +242,7 @@ impl<'a> Lowering<'a> {
             callout: self.callout,
             result: self.result,
             exits: self.script.exits,
+            shortcut: self.rule.and_then(|rule| rule.shortcut),
             _kept: self.kept,
         })
     }

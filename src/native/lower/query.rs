@@ -167,15 +167,20 @@ impl Lowering<'_> {
         let (outside, unknown, checkpoint) = (self.code.cold_label(), self.code.cold_label(), self.code.checkpoint());
         let cell = self.cell(table, key, outside);
         let recurses = self.rule.as_ref().is_some_and(|rule| rule.inside && Rc::ptr_eq(&rule.table, table));
-        self.code.jump_if(Test::Equal, cell, 0, if recurses { unknown } else { outside });
+        self.code.jump_if(Test::Equal, cell, 0, unknown);
         self.code.widen_to(checkpoint);
         let answer = self.answer_in(table, cell, bounds);
         // Solving a position polls by itself, and a hopeful version does not do it at all.
         let (found, join, before) = (self.code.variable(answer), self.code.label(), (self.cost, self.calls_back));
         self.code.jump(join);
         self.code.place(unknown);
-        let answer = self.code.call(Callee::Own(super::rule::CAREFUL), key.to_vec());
-        self.guard(Test::NotEqual, answer, FAILED);
+        let (callee, failed) = if recurses {
+            (Callee::Own(super::rule::CAREFUL), self.fail)
+        } else {
+            (self.shortcut(table, outside), outside)
+        };
+        let answer = self.code.call(callee, key.to_vec());
+        self.code.require(Test::NotEqual, answer, FAILED, failed);
         self.code.set(found, answer);
         self.code.jump(join);
         self.code.place(outside);
@@ -185,6 +190,12 @@ impl Lowering<'_> {
         self.code.place(join);
         (self.cost, self.calls_back) = before;
         self.code.read(found, bounds)
+    }
+
+    fn shortcut(&mut self, table: &Table, otherwise: Label) -> Callee {
+        let address = self.load_cell(&table.shortcut);
+        self.code.require(Test::NotEqual, address, 0, otherwise);
+        Callee::At(address)
     }
 
     fn answer_in(&mut self, table: &Table, cell: Word, bounds: Bounds) -> Word {

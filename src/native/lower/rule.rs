@@ -32,6 +32,7 @@ pub(super) struct Rule {
     pub latest: Option<(Word, Word, i64)>,
     /// Whether it has a loop of moves that may be long, for which a byte for each value is quicker than a bit.
     pub has_long_loop: bool,
+    pub shortcut: Option<usize>,
 }
 
 /// What a rule keeps of its successors' answers.
@@ -54,7 +55,14 @@ pub(in crate::native) fn compile_rule(native: &Native, table: &Rc<Table>, inside
         return Err("its values pass a million");
     }
     compile(native, |this| {
-        this.rule = Some(Rule { table: Rc::clone(table), inside, hopeful: None, latest: None, has_long_loop: false });
+        this.rule = Some(Rule {
+            table: Rc::clone(table),
+            inside,
+            hopeful: None,
+            latest: None,
+            has_long_loop: false,
+            shortcut: None,
+        });
         table.dependents.borrow_mut().push(Rc::downgrade(&this.stale));
         let bounds: Vec<Bounds> = match inside {
             true => table.dense.shape().iter().map(|extent| Bounds::new(0, extent - 1)).collect(),
@@ -77,7 +85,8 @@ pub(in crate::native) fn compile_rule(native: &Native, table: &Rc<Table>, inside
             true => Some(this.separately(&bounds, |this, words| this.solve_hopefully(table, &words), |_| ())?),
             false => None,
         };
-        this.rule.iter_mut().for_each(|rule| rule.hopeful = None);
+        let shortcut = hopeful.filter(|_| this.allocations == 0);
+        this.rule.iter_mut().for_each(|rule| (rule.hopeful, rule.shortcut) = (None, shortcut));
         if inside {
             let (stop, single) = (this.code.load_word(address, key.len()), this.code.label());
             this.code.jump_if(Test::Equal, stop, 0, single);
@@ -97,6 +106,9 @@ impl Lowering<'_> {
     }
 
     fn solve_hopefully(&mut self, table: &Table, key: &[Word]) -> Lowered<()> {
+        // Other code calls this version without asking whether it is still good.
+        let stale = self.code.load(1, Word::address(self.stale.as_ptr()), 0, Bounds::BOOLEAN);
+        self.guard(Test::Equal, stale, 0);
         let address = self.load_cell(&table.dense.address);
         self.rule.iter_mut().for_each(|rule| rule.hopeful = Some(address));
         self.rule.iter_mut().for_each(|rule| rule.latest = None);

@@ -120,7 +120,9 @@ impl<'a> Lowering<'a> {
                 self.rule.iter_mut().for_each(|rule| rule.has_long_loop |= order.unrolls && counts);
                 let done = self.code.label();
                 let round = |this: &mut Self, next: Label| {
-                    round_of(this, &Round { next, done, rest: None }, &mut |this| this.require(condition, done))
+                    round_of(this, &Round { next, done, rest: None }, &mut |this| this.require(condition, done))?;
+                    this.most_rounds = super::trend::rising_counter(looped).and_then(|counter| this.room_of(counter));
+                    Ok(())
                 };
                 self.looping(u64::MAX, round, |this, top| this.code.jump(top)).map(|()| self.code.place(done))
             }

@@ -69,3 +69,13 @@ impl Counter<'_> {
         }
     }
 }
+
+/// The variable that every round of the loop ends by raising, and that nothing else in it changes.
+pub(super) fn rising_counter(looped: &Loop) -> Option<Variable> {
+    let (Stmt::Assign { variable, path, op: Some(BinaryOp::Add), value, .. }, rest) = looped.body.split_last()? else {
+        return None;
+    };
+    let is_disturbed = Node::Block(rest).assigns(*variable)
+        || Node::Block(rest).any(|node| matches!(node, Node::Stmt(Stmt::Continue)));
+    (path.is_empty() && matches!(value.kind, ExprKind::Constant(Value::Int(1..))) && !is_disturbed).then_some(*variable)
+}

@@ -171,6 +171,12 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    /// How many values an integer variable can have had, if it has only risen to its present one.
+    pub(super) fn room_of(&self, variable: Variable) -> Option<u64> {
+        let Some(Binding::Mutable(mutable)) = self.scope.bindings.get(&variable) else { return None };
+        Some(self.code.bounds(*self.scope.known.get(&variable)?).high.abs_diff(mutable.bounds.low))
+    }
+
     /// Notes that a value of this type is kept by something outside all but the outermost `depth` loops.
     pub(super) fn outlive(&mut self, ty: &Type, depth: usize) {
         if ty.holds_addresses() {

@@ -48,6 +48,8 @@ pub(super) struct Table {
     pub bails: Cell<i64>,
     /// The code for keys outside the box, and for those inside.
     pub code: [RefCell<Option<Rc<Unit>>>; 2],
+    /// The address of the function that solves a key in the box whose successors are all solved, or 0.
+    pub shortcut: Cell<i64>,
     /// The stale flags of the code that has this table's layout built in.
     pub dependents: RefCell<Vec<Weak<Cell<bool>>>>,
     /// Why the interpreter must solve its positions after all.
@@ -72,6 +74,7 @@ impl Table {
             moves: Cell::new(0),
             bails: Cell::new(0),
             code: Default::default(),
+            shortcut: Cell::new(0),
             dependents: RefCell::default(),
             refusal: RefCell::default(),
             callout: Cell::new(None),
@@ -156,6 +159,7 @@ impl Table {
     /// Frees everything. No code may be running.
     pub fn clear(&self) {
         self.retire_code();
+        self.shortcut.set(0);
         self.code.iter().for_each(|code| drop(code.take()));
         self.dense.clear();
         self.hashed.take();

@@ -40,6 +40,8 @@ enum Kind {
 impl Recognised {
     pub fn of(solver: &Solver, game: GameId, fixed: &[Option<Value>]) -> Option<Self> {
         let form = shape::form(solver.interpreter, game, fixed)?;
+        // Every theorem here speaks of heaps that go on without end.
+        form.domain.iter().all(|condition| condition.slopes.iter().all(|slope| *slope >= 0)).then_some(())?;
         let heap = |axis: usize| {
             let rule = HeapRule::of(&along(&form, axis)?)?;
             // Only a whole position can be searched, so one of several heaps must have no small exceptions.
@@ -176,9 +178,6 @@ fn along(form: &Form, axis: usize) -> Option<Vec<Family>> {
             families.push(Family { guards, parts: vec![vec![renamed(&arguments[axis])?]], ..*family });
         }
     }
-    let is_floor = |condition: &Affine| {
-        condition.slopes.iter().filter(|slope| **slope != 0).count() == 1
-            && condition.slopes.iter().all(|slope| *slope >= 0)
-    };
+    let is_floor = |condition: &Affine| condition.slopes.iter().filter(|slope| **slope != 0).count() == 1;
     form.domain.iter().all(is_floor).then_some(families)
 }
