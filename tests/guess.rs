@@ -50,7 +50,7 @@ fn a_formula_for_takes_that_never_repeat() {
 fn no_formula_is_better_than_a_long_one() {
     for items in [
         "grundys_game(n) for n in 0..300",
-        "pow_mod(3, n * n + 7, 1009) % 4 for n in 0..300",
+        "pow_mod(3, n * n + 7, 1_000_003) % 4 for n in 0..300",
         "n for n in 0..3",
         "n % 50 * 7 % 31 for n in 0..110",
     ] {

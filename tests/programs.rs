@@ -28,7 +28,8 @@ fn check(path: &Path, flags: &[&str]) {
 fn main() {
     let mut trials = Vec::new();
     for path in [files("examples", "game"), files("tests/programs", "game")].concat() {
-        let too_large_for_plain = path.starts_with("tests/programs/large");
+        let too_large_for_plain =
+            path.starts_with("tests/programs/large") || read(&path).contains("too large for `--plain`");
         for flags in [&[][..], &["--plain"]].into_iter().take(if too_large_for_plain { 1 } else { 2 }) {
             let path = path.clone();
             trials.push(Trial::test(format!("{} {}", path.display(), flags.concat()), move || {

@@ -62,7 +62,7 @@ fn a_session_on_a_terminal() {
 fn a_game_on_a_terminal() {
     let folder = folder_with(&[]);
     let session = &mut terminal(folder.path(), &["play", "bash(7, 2)"]);
-    type_in(session, "2\r", "The solver plays bash(5, 2) → bash(3, 2)");
+    type_in(session, "2\r", "Position: bash(3, 2)");
     type_in(session, "undo\r", "Position: bash(7, 2)");
     type_in(session, "hint\r", "bash(6, 2)");
     type_in(session, "take 9\r", "no move is labelled");

@@ -52,6 +52,10 @@ impl Viewer<'_> {
         else {
             return Ok(());
         };
+        // Each move of a position this large may copy all of it.
+        if cut(part, LONGEST_SHOWN).ends_with('…') {
+            return Ok(());
+        }
         let mut sink = |next: Value, label: Option<&_>, frame: &mut _| {
             let next = next.position()?;
             match label.filter(|_| wanted.is_none_or(|wanted| *wanted == next)) {

@@ -8,13 +8,14 @@ use dashu_int::IBig;
 use super::Viewer;
 use super::change::first_few;
 use super::layout::{abridged, columns};
-use crate::builtins::{GO_ON, Measure};
+use crate::builtins::{GO_ON, Measure, STOP};
 use crate::diagnostic::{Result, counted};
 use crate::theory::{Classic, misere_nim};
 use crate::value::{Position, Shape, Value};
 
 /// The most rows in any list.
 const ROWS: usize = 8;
+const FIRST_MOVE_ALLOWANCE: u64 = 1_000_000;
 
 pub(super) struct Explanation {
     position: Position,
@@ -44,7 +45,10 @@ impl Viewer<'_> {
             "lost for the player to move (a P-position)"
         };
         let mut lines = vec![format!("{} is {verdict}.", abridged(position))];
-        let is_over = self.solver.moves(position, None, &mut |_| crate::builtins::STOP)?.is_continue();
+        // A theorem may have judged a position whose rule would take for ever to reach its first move.
+        let first_move =
+            || self.budget().within(FIRST_MOVE_ALLOWANCE, || self.solver.moves(position, None, &mut |_| STOP));
+        let is_over = best.is_none() && first_move()?.is_some_and(|flow| flow.is_continue());
         if !is_over {
             lines.extend(self.reason(position, best.as_ref())?);
         }
