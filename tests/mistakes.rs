@@ -14,8 +14,11 @@ fn each_mistake_gets_its_message() {
         assert!(run.status != 0 && run.errors.contains("rules.game:"), "{heading}: {run:?}");
         transcript += &format!("=== {heading}\n{program}--- status {}\n{}\n", run.status, run.errors);
     }
-    // How far a runaway line gets before it is stopped depends on the size of compiled frames.
-    let unsteady =
-        |line: &str| ["no end in sight", "[1, 2]) → ", "while solving g(2"].iter().any(|mark| line.contains(mark));
+    // The memory limit depends on the machine, and how far a runaway line gets on the size of compiled frames.
+    let unsteady = |line: &str| {
+        ["the memory limit of", "no end in sight", "[1, 2]) → ", "while solving g(2"]
+            .iter()
+            .any(|mark| line.contains(mark))
+    };
     insta::assert_snapshot!(transcript.lines().filter(|line| !unsteady(line)).collect::<Vec<_>>().join("\n"));
 }

@@ -78,7 +78,7 @@ pub(crate) fn no_sink(_: Value, _: Option<&Expr>, _: &mut Frame) -> Result<Flow>
     unreachable!("the checker allows `move` only in games")
 }
 
-const MAX_CALL_DEPTH: usize = 2_000_000;
+const MAX_CALL_DEPTH: usize = 1_250_000;
 
 impl Interpreter<'_> {
     pub fn run(&self, script: &Script) -> Result<()> {
@@ -88,7 +88,7 @@ impl Interpreter<'_> {
 
     fn enter_call(&self) -> Result<()> {
         if self.calls.get() == MAX_CALL_DEPTH {
-            return Err(Diagnostic::limit("function calls are nested more than 2,000,000 deep")
+            return Err(Diagnostic::limit("function calls are nested more than 1,250,000 deep")
                 .help("look for a recursion with no case that ends it, or write it as a loop"));
         }
         self.budget.step()?;

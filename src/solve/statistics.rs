@@ -9,6 +9,8 @@ use indexmap::IndexSet;
 use crate::diagnostic::Span;
 use crate::value::{GameId, Position, Value};
 
+const SEARCH: &str = "interpreted search";
+
 #[derive(Default)]
 pub(crate) struct Statistics {
     /// Timing and counting moves cost a little, so they are done only on request.
@@ -78,13 +80,19 @@ impl Statistics {
         let Some(game) = first_game(position) else { return };
         let mut games = self.games.borrow_mut();
         let record = games.entry(game).or_default();
-        if record.positions == 0 {
-            record.methods.insert("interpreted search");
+        if !record.methods.iter().any(|method| *method == SEARCH) {
+            record.methods.insert(SEARCH);
         }
         record.positions += 1;
         record.moves += moves as u64;
         // An estimate: the entry, the position's node, and a pointer for each part.
         record.bytes += (48 + 5 * size_of::<Value>() + size_of_val(position.parts())) as u64;
+    }
+
+    /// Counts what a kernel has done.
+    pub fn computed(&self, game: GameId, positions: u64, moves: u64) {
+        let record = Record { positions, moves, bytes: positions * size_of::<u32>() as u64, ..Record::default() };
+        self.games.borrow_mut().entry(game).or_default().add(record);
     }
 
     pub fn time(&self, position: &Position) -> Option<Timer<'_>> {

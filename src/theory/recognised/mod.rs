@@ -133,7 +133,12 @@ impl Recognised {
             let exists = self.form.domain.iter().all(|condition| condition.at(&numbers) >= IBig::ZERO);
             if exists { solver.measure(Measure::Value, &self.position(solver, numbers)) } else { Ok(IBig::ZERO) }
         };
-        work(&mut heap, &small)
+        let (before, _timer) = (heap.work(), solver.statistics.time_game(self.game));
+        let outcome = work(&mut heap, &small);
+        if heap.work() != before {
+            solver.statistics.computed(self.game, heap.work().0 - before.0, heap.work().1 - before.1);
+        }
+        outcome
     }
 
     /// The value of a rule for one heap, by search where the sequence does not have it.

@@ -25,6 +25,8 @@ pub(crate) struct Sequence {
     /// By heap, from 0. Those below the rule's lowest are placeholders.
     values: Vec<u32>,
     state: State,
+    /// How many moves the kernel has looked at.
+    moves: u64,
     next_check: usize,
     /// How many heaps the proof of the period rests on.
     proved_from: usize,
@@ -55,7 +57,7 @@ impl Sequence {
             _ if rule.is_endless() => State::Declined,
             _ => State::Finite(Box::default()),
         };
-        Self { rule, values: Vec::new(), state, next_check: 64, proved_from: 0 }
+        Self { rule, values: Vec::new(), state, moves: 0, next_check: 64, proved_from: 0 }
     }
 
     pub(super) fn method(&self) -> &'static str {
@@ -82,6 +84,11 @@ impl Sequence {
 
     pub fn is_provable_within(&self, heaps: usize) -> bool {
         self.proved_from <= heaps
+    }
+
+    /// The heaps computed and the moves looked at, so far.
+    pub(super) fn work(&self) -> (u64, u64) {
+        (self.values.len() as u64, self.moves)
     }
 
     pub(super) fn is_declined(&self) -> bool {
@@ -181,6 +188,7 @@ impl Sequence {
             }
             State::Finite(kernel) => {
                 self.values.push(kernel.next(&self.rule, &self.values, given));
+                self.moves = kernel.work;
                 if self.values.len() >= self.next_check {
                     self.look_for_period();
                 }
