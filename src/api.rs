@@ -29,7 +29,7 @@ impl Solver {
         let output = Rc::default();
         let console = Console::new(Box::new(io::empty()), Box::new(Shared(Rc::clone(&output))));
         let options = Options { mode, statistics: true, ..Options::default() };
-        Self { engine: Engine::new(options, console, crate::cli::DISK, None), earlier: None, output }
+        Self { engine: Engine::new(options, console, crate::disk::DISK, None), earlier: None, output }
     }
 
     /// Runs the source as `grundy eval` would, and gives what it printed.

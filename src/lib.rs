@@ -16,17 +16,21 @@ mod syntax;
 
 mod value;
 
+mod game;
+
 mod builtins;
 
 mod check;
 
 mod interpret;
 
-mod solve;
+mod analysis;
 
-mod shape;
+mod search;
 
-mod native;
+mod jit;
+
+mod kernels;
 
 mod theory;
 
@@ -36,9 +40,11 @@ mod view;
 
 mod engine;
 
-mod cli;
+mod disk;
 
 mod api;
+
+mod cli;
 
 pub use api::{Error, Solver};
 #[doc(hidden)]

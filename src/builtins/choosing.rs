@@ -1,7 +1,8 @@
 //! Combinations, subsets and partitions, each made on demand.
 
-use super::{Builtin, Flow, GO_ON, Host, Producer, STOP};
+use super::{Builtin, Host, Producer};
 use crate::diagnostic::Result;
+use crate::game::{Flow, GO_ON, STOP};
 use crate::value::{List, Value};
 
 pub(super) const ALL: &[Builtin] = &[

@@ -11,13 +11,13 @@ mod sequences;
 mod text;
 mod views;
 
-use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use dashu_int::IBig;
 
 use crate::budget::Budget;
 use crate::diagnostic::Result;
+use crate::game::{Flow, Measure, MoveVisitor, Outcome};
 use crate::value::{List, Position, Value};
 pub(crate) use choosing::next_combination;
 pub(crate) use input_output::Console;
@@ -119,10 +119,6 @@ impl Effects {
     }
 }
 
-pub(crate) type Flow = ControlFlow<()>;
-pub(crate) const GO_ON: Result<Flow> = Ok(Flow::Continue(()));
-pub(crate) const STOP: Result<Flow> = Ok(Flow::Break(()));
-
 /// What a built-in function may ask of the interpreter.
 pub(crate) trait Host {
     fn budget(&self) -> &Budget;
@@ -142,40 +138,6 @@ pub(crate) trait Presenter {
     fn view(&self, kind: ViewKind, arguments: &[Value]) -> Result<Value>;
     fn save(&self, value: &Value, name: &str) -> Result<()>;
 }
-
-/// A number that follows for a position from the same number for its successors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Measure {
-    /// The Sprague-Grundy value.
-    Value,
-    /// 1 if the player to move wins, else 0.
-    Wins,
-    /// Twice the length of play when the winner delays, plus `Wins`.
-    Steps,
-    /// Twice the length of play when the winner hurries, plus `Wins`.
-    Remoteness,
-}
-
-/// Who wins with best play.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Outcome {
-    Lost,
-    Won,
-    Drawn,
-}
-
-impl Outcome {
-    /// Each one's letter, in order.
-    pub const LETTERS: &str = "PND";
-
-    pub fn letter(self) -> &'static str {
-        &Self::LETTERS[self as usize..][..1]
-    }
-}
-
-/// A move whose position is built only if it is wanted: in a sum of 200,000 parts, that is the costly step.
-pub(crate) type Move<'a> = &'a dyn Fn() -> Result<Position>;
-pub(crate) type MoveVisitor<'a> = &'a mut dyn FnMut(Move) -> Result<Flow>;
 
 /// What a query may ask of the solver.
 pub(crate) trait Oracle {

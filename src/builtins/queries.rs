@@ -2,8 +2,9 @@
 
 use dashu_int::IBig;
 
-use super::{Builtin, Flow, GO_ON, Host, Measure, MoveVisitor, Outcome, STOP};
+use super::{Builtin, Host};
 use crate::diagnostic::Result;
+use crate::game::{Flow, GO_ON, Measure, MoveVisitor, Outcome, STOP};
 use crate::value::{Position, Value};
 
 pub(super) const ALL: &[Builtin] = &[
@@ -155,7 +156,7 @@ impl MoveList {
 
     pub fn contains(&self, host: &dyn Host, position: &Position) -> Result<bool> {
         let Some(target) = &self.target else { return host.oracle().is_move(&self.from, position) };
-        let found = |next: super::Move| if next()? == *position { STOP } else { GO_ON };
+        let found = |next: crate::game::Move| if next()? == *position { STOP } else { GO_ON };
         Ok(host.oracle().moves(&self.from, Some(target), &mut { found })?.is_break())
     }
 }

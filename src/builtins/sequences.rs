@@ -4,8 +4,9 @@ use std::cmp::Ordering;
 
 use dashu_int::IBig;
 
-use super::{Builtin, GO_ON, Host, MoveList, Producer, STOP, for_all};
+use super::{Builtin, Host, MoveList, Producer, for_all};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::game::{GO_ON, STOP};
 use crate::syntax::ast::{BinaryOp, CompareOp};
 use crate::value::{List, Value, integer, operators};
 

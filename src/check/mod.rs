@@ -7,7 +7,7 @@ mod module;
 mod names;
 mod program;
 pub(crate) mod tree;
-pub(crate) mod trend;
+
 mod walk;
 
 pub(crate) use module::{File, Script, Test, Unit};

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::arguments::Flags;
 use super::terminal::{self, complain};
-use super::{DISK, describe, print};
+use super::{describe, print};
 use crate::diagnostic::{Diagnostic, Result, Span, decode};
+use crate::disk::DISK;
 use crate::engine::Engine;
 use crate::syntax::{MAX_SOURCE_BYTES, formatted};
 

@@ -26,7 +26,7 @@ use crate::diagnostic::{Diagnostic, Kind, Result, Sources, counted, render};
 use crate::engine::{Engine, Session};
 pub use allocator::Allocator;
 use arguments::{Command, Flags};
-pub(crate) use files::DISK;
+
 use terminal::{colour, complain};
 
 /// No more errors than this are shown for one file: the later ones often follow from the first.

@@ -3,9 +3,9 @@
 use super::prompt::{Line, Prompt};
 use super::terminal::complain;
 use super::{describe, rearm};
-use crate::builtins::{GO_ON, Measure, Outcome, STOP};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::engine::{Engine, Session};
+use crate::game::{GO_ON, Measure, Outcome, STOP};
 use crate::value::{Position, cut};
 use crate::view::{Viewer, abridged, columns};
 
@@ -127,7 +127,8 @@ impl Match<'_> {
         let refuse = |message: String| Err(vec![Diagnostic::error(message).help("type a move's number, or `help`")]);
         if let Ok(number @ 1..) = choice.parse::<usize>() {
             let found = self.ask(|viewer| {
-                crate::builtins::MoveList::new(&from.clone().into(), None)?.nth(&viewer.solver.interpreter, number - 1)
+                crate::builtins::MoveList::new(&from.clone().into(), None)?
+                    .nth(&viewer.searcher.interpreter, number - 1)
             })?;
             return found.map_or_else(|| refuse(format!("there is no move {number}")), Ok);
         }
@@ -139,7 +140,7 @@ impl Match<'_> {
         }
         let to = self.position(choice)?;
         let to = if from.is_misere() { to.misere() } else { to };
-        if self.ask(|viewer| viewer.solver.is_move(from, &to))? {
+        if self.ask(|viewer| viewer.searcher.is_move(from, &to))? {
             Ok(to)
         } else {
             refuse(format!("no move leads to {}", abridged(&to)))
@@ -164,8 +165,8 @@ impl Match<'_> {
 }
 
 fn hint(viewer: &Viewer, position: &Position) -> Result<String> {
-    Ok(match viewer.solver.best_move(position)? {
-        None if viewer.solver.outcome(position)? == Outcome::Drawn => {
+    Ok(match viewer.searcher.best_move(position)? {
+        None if viewer.searcher.outcome(position)? == Outcome::Drawn => {
             format!("No move wins. You can draw with {}\n", viewer.describe_move(position, &reply(viewer, position)?)?)
         }
         Some(next) => format!("You can win with {}\n", viewer.describe_move(position, &next)?),
@@ -177,17 +178,17 @@ fn hint(viewer: &Viewer, position: &Position) -> Result<String> {
 
 /// A move that wins, or draws, or else the one that holds out longest. The position has a move.
 fn reply(viewer: &Viewer, position: &Position) -> Result<Position> {
-    let kept = match viewer.solver.outcome(position)? {
+    let kept = match viewer.searcher.outcome(position)? {
         Outcome::Drawn => viewer.drawing_move(position)?,
-        _ => viewer.solver.best_move(position)?,
+        _ => viewer.searcher.best_move(position)?,
     };
     if let Some(next) = kept {
         return Ok(next);
     }
-    let remoteness = |next: &Position| viewer.solver.query(Measure::Remoteness, next);
+    let remoteness = |next: &Position| viewer.searcher.query(Measure::Remoteness, next);
     let replies = |next: &Position| {
         let mut count = 0;
-        let counted = viewer.solver.moves(next, None, &mut |_| {
+        let counted = viewer.searcher.moves(next, None, &mut |_| {
             count += 1;
             if count < MOVES_WEIGHED { GO_ON } else { STOP }
         });
@@ -207,7 +208,7 @@ fn best_by(
     score: impl Fn(&Position) -> Result<dashu_int::IBig>,
 ) -> Result<Position> {
     let mut best = (dashu_int::IBig::ZERO, position.clone());
-    let _ = viewer.solver.moves(position, None, &mut |next| {
+    let _ = viewer.searcher.moves(position, None, &mut |next| {
         let next = next()?;
         let own = score(&next)?;
         if own >= best.0 {

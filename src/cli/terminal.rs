@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::arguments::Flags;
-use super::files::DISK;
 use crate::budget::{resident_bytes, size};
 use crate::builtins::Console;
 use crate::diagnostic::{counted, grouped};
+use crate::disk::DISK;
 use crate::engine::{Engine, Watcher, Work};
 use crate::view::Style;
 

@@ -21,8 +21,8 @@ use crate::check::tree::{Stmt, Variable};
 use crate::check::{Program, Script, Unit};
 use crate::diagnostic::{Diagnostic, Kind, Result, Sources, Span, counted, render};
 use crate::interpret::{Frame, Globals, Interpreter};
-use crate::native::{self, Native};
-use crate::solve::{Audit, Memo, Solver, Statistics};
+use crate::jit::{self, Jit};
+use crate::search::{Audit, Memo, Searcher, Statistics};
 use crate::theory::misere::{self, Misere};
 use crate::value::{GameId, Position, Shape, Value};
 use crate::view::{Style, Viewer};
@@ -64,7 +64,7 @@ pub(crate) struct Engine {
     pub console: Rc<Console>,
     memo: Memo,
     /// `None` in plain mode.
-    native: Option<Rc<native::State>>,
+    jit: Option<Rc<jit::State>>,
     statistics: Rc<Statistics>,
     watcher: Option<Rc<dyn Watcher>>,
     pub style: Cell<Style>,
@@ -83,11 +83,11 @@ impl Engine {
         let (console, statistics, budget) =
             (Rc::new(console), Rc::new(Statistics::new(options.statistics)), Budget::new(options.limits));
         let compiles = options.mode != Mode::Plain;
-        let native = compiles
-            .then(|| native::State::new(&budget, options.mode == Mode::Eager, watcher.is_some()))
+        let jit = compiles
+            .then(|| jit::State::new(&budget, options.mode == Mode::Eager, watcher.is_some()))
             .flatten()
             .map(Rc::new);
-        let budget = budget.observed_by(progress::observer(&console, &statistics, native.clone(), watcher.clone()));
+        let budget = budget.observed_by(progress::observer(&console, &statistics, jit.clone(), watcher.clone()));
         let mut engine = Self {
             watcher,
             style: Cell::default(),
@@ -97,7 +97,7 @@ impl Engine {
             program: Program::default(),
             globals: Globals::default(),
             budget,
-            native,
+            jit,
             console,
             memo: Memo::default(),
             statistics,
@@ -154,7 +154,7 @@ impl Engine {
     }
 
     fn positions(&self) -> u64 {
-        self.statistics.positions() + self.native.as_ref().map_or(0, |native| native.positions())
+        self.statistics.positions() + self.jit.as_ref().map_or(0, |jit| jit.positions())
     }
 
     /// The value of code that is just one position.
@@ -184,15 +184,15 @@ impl Engine {
         self.misere.take();
         self.audit.iter().for_each(|audit| drop(audit.take()));
         self.memo.forget(|position| involves(position, games));
-        self.native.iter().for_each(|native| native.forget(|game| games.contains(&game)));
+        self.jit.iter().for_each(|jit| jit.forget(|game| games.contains(&game)));
     }
 
     pub fn viewer(&self) -> Viewer<'_> {
-        Viewer { solver: self.solver(), sources: &self.sources, misere: self.misere() }
+        Viewer { searcher: self.searcher(), sources: &self.sources, misere: self.misere() }
     }
 
     fn misere(&self) -> Misere<'_> {
-        Misere { solver: self.solver(), rules: self, state: &self.misere }
+        Misere { searcher: self.searcher(), rules: self, state: &self.misere }
     }
 
     pub fn render(&self, diagnostic: &Diagnostic, colour: bool) -> String {
@@ -217,12 +217,12 @@ impl Engine {
         }
     }
 
-    fn native(&self) -> Option<Native<'_>> {
-        self.native.as_ref().map(|state| Native::new(self.solver(), state, self, self))
+    fn jit(&self) -> Option<Jit<'_>> {
+        self.jit.as_ref().map(|state| Jit::new(self.searcher(), state, self, self))
     }
 
-    pub fn solver(&self) -> Solver<'_> {
-        Solver {
+    pub fn searcher(&self) -> Searcher<'_> {
+        Searcher {
             interpreter: self.interpreter(),
             memo: &self.memo,
             statistics: &self.statistics,

@@ -3,10 +3,11 @@
 use dashu_int::IBig;
 
 use super::Engine;
-use crate::builtins::{GO_ON, Host, Measure, STOP};
+use crate::builtins::Host;
 use crate::check::Node;
 use crate::check::tree::{Expr, ExprKind, LoopHead, Pattern as Binding, Stmt};
 use crate::diagnostic::{Result, counted};
+use crate::game::{GO_ON, Measure, STOP};
 use crate::interpret::Suspended;
 use crate::theory::recognised::pattern::Pattern;
 use crate::value::{GameId, Record, Value};
@@ -98,8 +99,10 @@ impl Engine {
     }
 
     fn proved_period(&self, heaps: &Heaps) -> Result<Option<(Pattern, String)>> {
-        let (solver, Some(rule)) = (self.solver(), self.recognised(heaps.game, &heaps.fixed)) else { return Ok(None) };
-        let proved = rule.with_heap(&solver, 0, |sequence, small| {
+        let (searcher, Some(rule)) = (self.searcher(), self.recognised(heaps.game, &heaps.fixed)) else {
+            return Ok(None);
+        };
+        let proved = rule.with_heap(&searcher, 0, |sequence, small| {
             match heaps.end {
                 _ if !sequence.has_theorem() => return Ok(None),
                 Some(end) => sequence
@@ -114,7 +117,7 @@ impl Engine {
         let Some((pattern, reason)) = proved else { return Ok(None) };
         let item = |index: &IBig| {
             self.budget.poll()?;
-            let value = rule.heap_value(&solver, index + heaps.first)?;
+            let value = rule.heap_value(&searcher, index + heaps.first)?;
             Ok(if heaps.measure == Measure::Wins { (!value.is_zero()).into() } else { value })
         };
         let preperiod = pattern.preperiod.saturating_sub(heaps.first);
@@ -136,7 +139,7 @@ impl Engine {
         let flow = self.interpreter().each(items, &mut |item| {
             self.budget.room_for_one(&values)?;
             values.push(match item {
-                Value::Position(position) => self.solver().query(Measure::Value, &position.existing()?)?.into(),
+                Value::Position(position) => self.searcher().query(Measure::Value, &position.existing()?)?.into(),
                 other => other,
             });
             if is_endless && values.len() >= HELD_FOR_LONG && values.len().is_power_of_two() {

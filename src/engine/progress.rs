@@ -6,8 +6,8 @@ use std::rc::Rc;
 use crate::budget::Budget;
 use crate::builtins::Console;
 use crate::diagnostic::Result;
-use crate::native;
-use crate::solve::Statistics;
+use crate::jit;
+use crate::search::Statistics;
 
 pub(crate) trait Watcher {
     /// Called about a hundred times a second during work.
@@ -26,7 +26,7 @@ pub(crate) struct Work {
 pub(super) fn observer(
     console: &Rc<Console>,
     statistics: &Rc<Statistics>,
-    native: Option<Rc<native::State>>,
+    jit: Option<Rc<jit::State>>,
     watcher: Option<Rc<dyn Watcher>>,
 ) -> impl Fn(&Budget) -> Result<()> + use<> {
     let (console, statistics) = (Rc::clone(console), Rc::clone(statistics));
@@ -34,7 +34,7 @@ pub(super) fn observer(
         let work = || {
             let [done, total] = budget.share.each_ref().map(Cell::get);
             let share = (0 < total && total < i64::MAX).then_some((done as u64, total as u64));
-            Work { positions: statistics.positions() + native.as_ref().map_or(0, |native| native.positions()), share }
+            Work { positions: statistics.positions() + jit.as_ref().map_or(0, |jit| jit.positions()), share }
         };
         watcher.iter().for_each(|watcher| watcher.tick(&work));
         console.flush()

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::Engine;
-use crate::native::unchanging;
+use crate::analysis::unchanging;
 use crate::theory::misere::Rules;
 use crate::theory::recognised::Recognised;
 use crate::value::{Atom, GameId, Value};
@@ -34,7 +34,7 @@ impl Engine {
             return known;
         }
         let rule =
-            Recognised::of(&self.solver(), game, fixed).filter(|_| !self.program.game(game).retired).map(Rc::new);
+            Recognised::of(&self.searcher(), game, fixed).filter(|_| !self.program.game(game).retired).map(Rc::new);
         // A reading that was cut short shows nothing about the rule.
         if self.budget.poll().is_ok() {
             self.variants(game, |variants| variants.rules.insert(fixed.to_vec(), rule.clone()));

@@ -5,12 +5,12 @@ use std::fmt::Write;
 use super::Engine;
 use crate::budget::size;
 use crate::diagnostic::counted;
-use crate::solve::Records;
+use crate::search::Records;
 
 impl Engine {
     pub(super) fn records(&self) -> Records {
         let mut records = self.statistics.records();
-        for (game, record) in self.native.iter().flat_map(|native| native.records()) {
+        for (game, record) in self.jit.iter().flat_map(|jit| jit.records()) {
             records.entry(game).or_default().add(record);
         }
         records

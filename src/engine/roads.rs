@@ -5,14 +5,15 @@ use std::rc::Rc;
 use dashu_int::IBig;
 
 use super::Engine;
-use crate::builtins::{Flow, Measure, MoveVisitor, Oracle, Outcome};
+use crate::builtins::Oracle;
 use crate::check::tree::{Loop, Site};
 use crate::diagnostic::Result;
+use crate::game::{Flow, Measure, MoveVisitor, Outcome, Question};
 use crate::interpret::{Accelerator, Exit, Frame, no_sink};
-use crate::native::{Formula, Kernel, Question, Theorems};
-use crate::solve::{GraphReader, Shortcuts, Solver};
+use crate::jit::{Formula, Kernel, Theorems};
+use crate::search::{GraphReader, Searcher, Shortcuts};
 use crate::theory::misere::Rules;
-use crate::theory::{Classic, boxes, every, misere_nim};
+use crate::theory::{Classic, every, misere_nim};
 use crate::value::{Atom, Position, Shape, Value};
 
 impl Oracle for Engine {
@@ -45,24 +46,24 @@ impl Oracle for Engine {
     }
 
     fn guess(&self, items: &Value) -> Result<Value> {
-        crate::guess::guess(&self.solver(), items)
+        crate::guess::guess(&self.searcher(), items)
     }
 
     fn is_move(&self, from: &Position, to: &Position) -> Result<bool> {
-        self.solver().is_move(from, to)
+        self.searcher().is_move(from, to)
     }
 }
 
 impl Engine {
     /// The solver, once the claims below the position have been checked, if that was asked for.
-    fn audited(&self, position: &Position) -> Result<Solver<'_>> {
+    fn audited(&self, position: &Position) -> Result<Searcher<'_>> {
         // A query inside a rule finds the audit busy.
         if let Some(mut audit) = self.audit.as_ref().and_then(|audit| audit.try_borrow_mut().ok())
             && self.program.games.iter().any(|game| game.claim.is_some())
         {
-            audit.visit(&self.solver(), position)?;
+            audit.visit(&self.searcher(), position)?;
         }
-        Ok(self.solver())
+        Ok(self.searcher())
     }
 
     /// How many claims have been checked.
@@ -78,7 +79,7 @@ impl Engine {
         Ok(match position.shape() {
             Shape::Atom(atom) => match self.classic(atom) {
                 Some(classic) => classic.measure(measure, atom, &self.budget)?.map(|answer| (answer, classic.method())),
-                None => self.rule_of(atom).map_or(Ok(None), |rule| rule.measure(&self.solver(), measure, atom))?,
+                None => self.rule_of(atom).map_or(Ok(None), |rule| rule.measure(&self.searcher(), measure, atom))?,
             },
             Shape::Misere(sum) if matches!(measure, Measure::Value | Measure::Wins) => {
                 let Some(heaps) = misere_nim::heaps(sum, &self.program) else {
@@ -87,7 +88,7 @@ impl Engine {
                 let value = misere_nim::value(&heaps);
                 Some((if measure == Measure::Wins { IBig::from(!value.is_zero()) } else { value }, MISERE_NIM))
             }
-            Shape::Every(games) => every::measure(&self.solver(), measure, games)?.map(|answer| (answer, EVERY)),
+            Shape::Every(games) => every::measure(&self.searcher(), measure, games)?.map(|answer| (answer, EVERY)),
             _ => None,
         })
     }
@@ -102,7 +103,7 @@ impl Shortcuts for Engine {
             self.statistics.used(position, method);
             return Ok(Some(answer));
         }
-        self.native().map_or(Ok(None), |native| native.measure(measure, position))
+        self.jit().map_or(Ok(None), |jit| jit.measure(measure, position))
     }
 
     fn moves_to(&self, position: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>> {
@@ -111,14 +112,14 @@ impl Shortcuts for Engine {
                 (classic.moves_to(atom, target, &self.budget, visit)?, classic.method())
             }
             Shape::Atom(atom) if let Some(rule) = self.rule_of(atom) => {
-                return rule.moves_to(&self.solver(), atom, target, visit);
+                return rule.moves_to(&self.searcher(), atom, target, visit);
             }
             Shape::Misere(sum) if let Some(heaps) = misere_nim::heaps(sum, &self.program) => {
                 (Some(misere_nim::moves_to(sum, &heaps, target, visit)?), MISERE_NIM)
             }
             Shape::Misere(sum) => return self.misere().moves_to(sum, target, visit),
             Shape::Every(games) if target.is_zero() => {
-                (Some(every::winning_moves(&self.solver(), games, visit)?), EVERY)
+                (Some(every::winning_moves(&self.searcher(), games, visit)?), EVERY)
             }
             _ => return Ok(None),
         };
@@ -126,7 +127,7 @@ impl Shortcuts for Engine {
     }
 
     fn read_graph(&self, position: &Position, read: GraphReader) -> Result<bool> {
-        self.native().map_or(Ok(false), |native| native.read_graph(position, read))
+        self.jit().map_or(Ok(false), |jit| jit.read_graph(position, read))
     }
 
     fn invertible_value(&self, position: &Position) -> Result<Option<IBig>> {
@@ -136,13 +137,13 @@ impl Shortcuts for Engine {
             (sum, true) => misere_nim::heaps(sum, &self.program).is_some(),
             (sum, false) => sum.parts().iter().all(closed),
         };
-        invertible.then(|| self.solver().measure(Measure::Value, position)).transpose()
+        invertible.then(|| self.searcher().measure(Measure::Value, position)).transpose()
     }
 }
 
 impl Theorems for Engine {
     fn kernel(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Kernel>> {
-        boxes::kernel(self.interpreter(), question, fixed)
+        crate::kernels::kernel(self.interpreter(), question, fixed)
     }
 
     fn formula(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Formula>> {
@@ -169,15 +170,15 @@ impl Accelerator for Engine {
         if let Some(value) = self.run_rounds(site.expr.span, None, frame)? {
             return Ok(Some(value));
         }
-        self.native().map_or(Ok(None), |native| native.evaluate(site, frame))
+        self.jit().map_or(Ok(None), |jit| jit.evaluate(site, frame))
     }
 
     fn run_loop(&self, looped: &Rc<Loop>, source: Option<Value>, frame: &mut Frame) -> Result<Exit> {
         if looped.catches_break && self.run_rounds(looped.span, source.as_ref(), frame)?.is_some() {
             return Ok(Exit::Next);
         }
-        match self.native() {
-            Some(native) => native.run_loop(looped, source, frame),
+        match self.jit() {
+            Some(jit) => jit.run_loop(looped, source, frame),
             None => self.interpreter().run_loop(looped, source, frame, &mut no_sink),
         }
     }

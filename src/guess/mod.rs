@@ -5,10 +5,10 @@
 mod features;
 mod models;
 
-use crate::builtins::{GO_ON, Measure};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::game::{GO_ON, Measure};
 use crate::interpret::Suspended;
-use crate::solve::Solver;
+use crate::search::Searcher;
 use crate::value::{Record, Value};
 
 const MOST_VARIABLES: usize = 3;
@@ -27,7 +27,7 @@ struct Data {
 }
 
 /// `{formula, checked, proved}`, or `none`.
-pub(crate) fn guess(solver: &Solver, items: &Value) -> Result<Value> {
+pub(crate) fn guess(searcher: &Searcher, items: &Value) -> Result<Value> {
     let suspended =
         Suspended::of(items).filter(|suspended| (1..=MOST_VARIABLES).contains(&suspended.generator.axes.len()));
     let Some(suspended) = suspended else {
@@ -41,9 +41,9 @@ pub(crate) fn guess(solver: &Solver, items: &Value) -> Result<Value> {
             .is_not("an integer within 2 ** 40 of 0")
             .help("`guess` takes integers for its variables, and integers, booleans or positions as items")),
     };
-    let _ = solver.interpreter.resume(suspended, &mut |item, _, frame| {
+    let _ = searcher.interpreter.resume(suspended, &mut |item, _, frame| {
         let item = match item {
-            Value::Position(position) => solver.query(Measure::Value, &position.existing()?)?.into(),
+            Value::Position(position) => searcher.query(Measure::Value, &position.existing()?)?.into(),
             other => other,
         };
         let mut point = Point::default();
@@ -66,7 +66,7 @@ pub(crate) fn guess(solver: &Solver, items: &Value) -> Result<Value> {
         is_boolean: kinds.contains("a boolean"),
     };
     let formula = if kinds.len() == 1 && data.items.len() >= FEWEST_POINTS {
-        models::simplest(&data, solver.interpreter.budget)?
+        models::simplest(&data, searcher.interpreter.budget)?
     } else {
         None
     };

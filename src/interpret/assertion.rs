@@ -1,9 +1,9 @@
 //! Runs assertions, and says why one failed.
 
 use super::{Frame, Interpreter, Suspended};
-use crate::builtins::{GO_ON, STOP};
 use crate::check::tree::{Assertion, Expr, ExprKind, LoopVariables};
 use crate::diagnostic::{Diagnostic, Kind, Result};
+use crate::game::{GO_ON, STOP};
 use crate::value::{Value, brief};
 
 impl Interpreter<'_> {

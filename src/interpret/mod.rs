@@ -13,10 +13,11 @@ use std::cell::Cell;
 use smallvec::SmallVec;
 
 use crate::budget::Budget;
-use crate::builtins::{Console, Flow, Oracle, Presenter};
+use crate::builtins::{Console, Oracle, Presenter};
 use crate::check::tree::{Expr, Loop, Site};
 use crate::check::{Program, Script};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::game::Flow;
 use crate::value::Value;
 pub(crate) use globals::Globals;
 pub(crate) use sequence::Suspended;

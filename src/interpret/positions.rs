@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::{Exit, Frame, Interpreter, Sink};
-use crate::builtins::{Flow, GO_ON, Host, STOP};
+use crate::builtins::Host;
 use crate::check::Game;
 use crate::check::tree::Expr;
 use crate::diagnostic::{Diagnostic, Result, SourceId, Span};
+use crate::game::{Flow, GO_ON, STOP};
 use crate::value::{Arguments, Atom, GameId, Position, Shape, Value};
 
 impl Interpreter<'_> {

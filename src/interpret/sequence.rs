@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use super::{Exit, Frame, Interpreter, Sink};
 use crate::budget::Budget;
-use crate::builtins::{Console, Effects, Flow, GO_ON, Host, MoveList, Oracle, Presenter, Producer, STOP};
+use crate::builtins::{Console, Effects, Host, MoveList, Oracle, Presenter, Producer};
 use crate::check::Node;
 use crate::check::tree::Generator;
 use crate::diagnostic::Result;
+use crate::game::{Flow, GO_ON, STOP};
 use crate::value::{Lazy, List, Value};
 
 /// The recipe of a generator: its code, and the variables as they were when it was written.

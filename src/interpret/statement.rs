@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use super::{Exit, Frame, Interpreter, Sink};
-use crate::builtins::{GO_ON, Host, STOP};
+use crate::builtins::Host;
 use crate::check::tree::{BinaryOp, Expr, Loop, LoopHead, Pattern, Stmt, Variable};
 use crate::diagnostic::{Diagnostic, Result, counted};
+use crate::game::{GO_ON, STOP};
 use crate::value::Value;
 
 impl Interpreter<'_> {

@@ -5,13 +5,13 @@ use dashu_int::IBig;
 use dashu_int::ops::BitTest;
 
 use super::normal_length;
-use crate::builtins::{Flow, Measure, MoveVisitor};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::solve::Solver;
+use crate::game::{Flow, Measure, MoveVisitor};
+use crate::search::Searcher;
 use crate::value::{Position, brief};
 
-pub(crate) fn steps(solver: &Solver, game: &Position) -> Result<IBig> {
-    let measure = solver.measure(Measure::Steps, game)?;
+pub(crate) fn steps(searcher: &Searcher, game: &Position) -> Result<IBig> {
+    let measure = searcher.measure(Measure::Steps, game)?;
     if measure.bit(0) == measure.bit(1) {
         return Ok(measure >> 1);
     }
@@ -19,11 +19,11 @@ pub(crate) fn steps(solver: &Solver, game: &Position) -> Result<IBig> {
         .help("write `misere(every(ps))`"))
 }
 
-pub(crate) fn measure(solver: &Solver, measure: Measure, games: &[Position]) -> Result<Option<IBig>> {
+pub(crate) fn measure(searcher: &Searcher, measure: Measure, games: &[Position]) -> Result<Option<IBig>> {
     if !matches!(measure, Measure::Wins | Measure::Steps) {
         return Ok(None);
     }
-    let most = games.iter().try_fold(IBig::ZERO, |most, game| steps(solver, game).map(|own| most.max(own)))?;
+    let most = games.iter().try_fold(IBig::ZERO, |most, game| steps(searcher, game).map(|own| most.max(own)))?;
     Ok(Some(if measure == Measure::Wins { most & 1 } else { normal_length(most) }))
 }
 
@@ -32,18 +32,18 @@ pub(crate) fn measure(solver: &Solver, measure: Measure, games: &[Position]) -> 
 /// Each game can be brought to one step less than it has. A won game cannot be brought to a higher even count, nor a
 /// lost game to any lower count. So a turn that is chosen in part can be finished to a win exactly when its own most
 /// steps, with one less than each later game's, have an even maximum.
-pub(crate) fn winning_moves(solver: &Solver, games: &[Position], visit: MoveVisitor) -> Result<Flow> {
+pub(crate) fn winning_moves(searcher: &Searcher, games: &[Position], visit: MoveVisitor) -> Result<Flow> {
     let mut later = vec![IBig::ZERO; games.len() + 1];
     for (index, game) in games.iter().enumerate().rev() {
-        later[index] = (steps(solver, game)? - IBig::ONE).max(later[index + 1].clone());
+        later[index] = (steps(searcher, game)? - IBig::ONE).max(later[index + 1].clone());
     }
     if later[0].bit(0) {
-        return crate::builtins::GO_ON;
+        return crate::game::GO_ON;
     }
     let mut earlier = vec![IBig::ZERO; games.len() + 1];
     let mut admits = |index: usize, next: &Position| {
-        earlier[index + 1] = steps(solver, next)?.max(earlier[index].clone());
+        earlier[index + 1] = steps(searcher, next)?.max(earlier[index].clone());
         Ok(!(&earlier[index + 1]).max(&later[index + 1]).bit(0))
     };
-    solver.every_moves(games, &mut admits, visit)
+    searcher.every_moves(games, &mut admits, visit)
 }

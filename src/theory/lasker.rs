@@ -5,8 +5,8 @@ use dashu_int::{IBig, UBig};
 
 use super::{beside, visit_all};
 use crate::budget::Budget;
-use crate::builtins::{Flow, GO_ON, MoveVisitor, STOP};
 use crate::diagnostic::Result;
+use crate::game::{Flow, GO_ON, MoveVisitor, STOP};
 use crate::value::Atom;
 
 /// What a positive heap's value adds to its size, by its size modulo 4.

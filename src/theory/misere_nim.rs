@@ -7,9 +7,9 @@ use dashu_int::IBig;
 use hashbrown::HashSet;
 
 use super::{Classic, beside};
-use crate::builtins::{Flow, GO_ON, MoveVisitor, STOP};
 use crate::check::Program;
 use crate::diagnostic::Result;
+use crate::game::{Flow, GO_ON, MoveVisitor, STOP};
 use crate::value::Position;
 
 /// The sizes of the parts, if all of them are Nim heaps.

@@ -3,7 +3,7 @@
 //! Each gives `None` where it does not hold, and lists moves in the order of its rule in `classics.game`.
 
 mod bash;
-pub(crate) mod boxes;
+
 mod euclid;
 pub(crate) mod every;
 pub(crate) mod fibonacci_nim;
@@ -13,17 +13,17 @@ pub(crate) mod misere_nim;
 pub(crate) mod moore;
 mod nim;
 pub(crate) mod recognised;
-mod splits;
+
 mod staircase;
-mod window;
+
 pub(crate) mod wythoff;
 
 use dashu_int::IBig;
 
 use crate::budget::Budget;
-use crate::builtins::{Flow, GO_ON, Measure, MoveVisitor, STOP};
 use crate::check::Game;
 use crate::diagnostic::Result;
+use crate::game::{Flow, GO_ON, Measure, MoveVisitor, STOP};
 use crate::value::{Atom, Position, Value};
 
 /// A built-in game that has a closed form.

@@ -6,8 +6,8 @@ use dashu_int::{IBig, UBig};
 
 use super::heaps;
 use crate::budget::Budget;
-use crate::builtins::{Flow, GO_ON, MoveVisitor, STOP};
 use crate::diagnostic::Result;
+use crate::game::{Flow, GO_ON, MoveVisitor, STOP};
 use crate::value::{Atom, Position, Value, integer};
 
 /// The number of ones in each binary column, the lowest first.

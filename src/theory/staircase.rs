@@ -3,8 +3,8 @@
 use dashu_int::IBig;
 
 use super::heaps;
-use crate::builtins::{Flow, GO_ON, MoveVisitor, STOP};
 use crate::diagnostic::Result;
+use crate::game::{Flow, GO_ON, MoveVisitor, STOP};
 use crate::value::{Atom, Position, Value};
 
 pub(super) fn value(stairs: &[IBig]) -> IBig {

@@ -2,8 +2,8 @@
 
 use super::Viewer;
 use super::layout::{abridged, bare, one_line};
-use crate::builtins::{GO_ON, Outcome, STOP};
 use crate::diagnostic::Result;
+use crate::game::{GO_ON, Outcome, STOP};
 use crate::value::{Position, Shape, Value, cut};
 
 /// Steps that the search for a label may take: the move may be the last of 10^100.
@@ -29,7 +29,7 @@ impl Viewer<'_> {
     /// The first moves, and whether they are all.
     pub fn choices(&self, from: &Position, most: usize) -> Result<(Vec<Choice>, bool)> {
         let mut choices = Vec::new();
-        let flow = self.solver.moves(from, None, &mut |next| {
+        let flow = self.searcher.moves(from, None, &mut |next| {
             if choices.len() == most {
                 return STOP;
             }
@@ -48,7 +48,7 @@ impl Viewer<'_> {
         visit: &mut dyn FnMut(Position, String) -> bool,
     ) -> Result<()> {
         let (interpreter, Some(atom)) =
-            (crate::interpret::Interpreter { accelerator: None, ..self.solver.interpreter }, part.atom())
+            (crate::interpret::Interpreter { accelerator: None, ..self.searcher.interpreter }, part.atom())
         else {
             return Ok(());
         };
@@ -110,15 +110,15 @@ impl Viewer<'_> {
     }
 
     pub fn wins(&self, position: &Position) -> Result<bool> {
-        Ok(self.solver.outcome(position)? == Outcome::Won)
+        Ok(self.searcher.outcome(position)? == Outcome::Won)
     }
 
     /// The first move that keeps a draw.
     pub fn drawing_move(&self, position: &Position) -> Result<Option<Position>> {
         let mut found = None;
-        let _ = self.solver.moves(position, None, &mut |next| {
+        let _ = self.searcher.moves(position, None, &mut |next| {
             found = Some(next()?);
-            if found.as_ref().map_or(Ok(Outcome::Won), |next| self.solver.outcome(next))? == Outcome::Drawn {
+            if found.as_ref().map_or(Ok(Outcome::Won), |next| self.searcher.outcome(next))? == Outcome::Drawn {
                 STOP
             } else {
                 found = None;
@@ -138,8 +138,8 @@ impl Viewer<'_> {
 
     /// One line on a position: its value, its winner and a winning move.
     pub(super) fn verdict(&self, position: &Position) -> Result<String> {
-        let value = match self.solver.outcome(position)? {
-            Outcome::Won => self.if_quick(|| self.solver.finite_value(position))?.flatten(),
+        let value = match self.searcher.outcome(position)? {
+            Outcome::Won => self.if_quick(|| self.searcher.finite_value(position))?.flatten(),
             Outcome::Lost => return Ok("value 0, P: the player to move loses".to_owned()),
             Outcome::Drawn => {
                 let way = self.drawing_move(position)?.map(|next| self.describe_move(position, &next)).transpose()?;
@@ -147,7 +147,7 @@ impl Viewer<'_> {
             }
         };
         let value = value.map_or(String::new(), |value| format!("value {}, ", abridged(&value)));
-        Ok(match self.solver.best_move(position)? {
+        Ok(match self.searcher.best_move(position)? {
             Some(next) => format!("{value}N: win by {}", self.describe_move(position, &next)?),
             None => format!("{value}N: the player to move has won"),
         })

@@ -5,8 +5,8 @@ use indexmap::IndexSet;
 
 use super::layout::{align_left, one_line, paint, width};
 use super::{Style, Viewer};
-use crate::builtins::Outcome;
 use crate::diagnostic::{Result, counted};
+use crate::game::Outcome;
 use crate::value::{Position, Value, brief};
 
 const USUAL_SIZE: usize = 100;
@@ -30,7 +30,7 @@ impl Viewer<'_> {
     pub(super) fn graph(&self, root: Position, most: Option<usize>) -> Result<Graph> {
         let (most, mut positions, mut nodes) = (most.unwrap_or(USUAL_SIZE), IndexSet::from([root]), Vec::new());
         while let Some(position) = positions.get_index(nodes.len()).cloned() {
-            let (value, outcome) = (self.solver.finite_value(&position)?, self.solver.outcome(&position)?);
+            let (value, outcome) = (self.searcher.finite_value(&position)?, self.searcher.outcome(&position)?);
             let (choices, complete) = self.choices(&position, most.saturating_mul(2))?;
             let mut node = Node { position, value, outcome, moves: Vec::new(), cut: !complete };
             for choice in choices {

@@ -3,10 +3,11 @@
 use indexmap::IndexSet;
 
 use super::Viewer;
-use crate::builtins::{GO_ON, Host, Measure};
+use crate::builtins::Host;
 use crate::check::Node;
 use crate::check::tree::{Expr, ExprKind, Stmt};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::game::{GO_ON, Measure};
 use crate::interpret::Suspended;
 use crate::value::{Value, brief};
 
@@ -113,14 +114,14 @@ impl Viewer<'_> {
     /// A position stands for its value.
     fn read(&self, item: Value) -> Result<Value> {
         match item {
-            Value::Position(position) => Ok(self.solver.query(Measure::Value, &position.existing()?)?.into()),
+            Value::Position(position) => Ok(self.searcher.query(Measure::Value, &position.existing()?)?.into()),
             other => Ok(other),
         }
     }
 
     /// The axes' names, and the items. Without loop variables, the one axis counts from 0.
     fn entries(&self, items: &Value, suspended: Option<&Suspended>) -> Result<(Vec<String>, Vec<Entry>)> {
-        let (interpreter, mut entries) = (&self.solver.interpreter, Vec::new());
+        let (interpreter, mut entries) = (&self.searcher.interpreter, Vec::new());
         let axes = suspended.map_or(&[][..], |suspended| &suspended.generator.axes);
         if axes.len() > 2 {
             let error =

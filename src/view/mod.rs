@@ -18,7 +18,7 @@ use std::rc::Rc;
 use crate::budget::Budget;
 use crate::builtins::ViewKind;
 use crate::diagnostic::{Diagnostic, Result, Sources};
-use crate::solve::Solver;
+use crate::search::Searcher;
 use crate::value::{Picture, Value};
 pub(crate) use board::{drawn, named};
 pub(crate) use change::Choice;
@@ -52,9 +52,9 @@ impl Default for Style {
     }
 }
 
-/// A view of the engine's parts, like `Solver`.
+/// A view of the engine's parts, like `Searcher`.
 pub(crate) struct Viewer<'e> {
-    pub solver: Solver<'e>,
+    pub searcher: Searcher<'e>,
     pub sources: &'e Sources,
     pub misere: crate::theory::misere::Misere<'e>,
 }
@@ -96,7 +96,7 @@ impl fmt::Display for View {
 
 impl Viewer<'_> {
     fn budget(&self) -> &Budget {
-        self.solver.interpreter.budget
+        self.searcher.interpreter.budget
     }
 
     pub fn view(&self, kind: ViewKind, arguments: &[Value]) -> Result<Value> {

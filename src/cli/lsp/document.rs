@@ -11,9 +11,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 
 use crate::builtins::Console;
 use crate::check::{Definition, Namespace};
-use crate::cli::DISK;
 use crate::cli::names::{Entry, Names, visible};
 use crate::diagnostic::{Diagnostic, SourceId, Span};
+use crate::disk::DISK;
 use crate::engine::{Engine, Mode, Options};
 use crate::syntax::{KEYWORDS, formatted, is_word_character};
 

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{Errors, Repl, help};
-use crate::cli::files::write_file;
 use crate::cli::play::Match;
 use crate::cli::terminal::complain;
 use crate::cli::{describe, exit_status, testing};
 use crate::diagnostic::{Diagnostic, Result, closest};
+use crate::disk::write_file;
 
 /// Each with its argument and what it does.
 pub(super) const COMMANDS: [(&str, &str, &str); 9] = [

@@ -3,7 +3,7 @@
 use super::portable::Portable;
 use super::replica::Replica;
 use crate::engine::Engine;
-use crate::native::{Crew, Invitation};
+use crate::jit::{Crew, Invitation};
 use crate::value::{Position, Value};
 
 /// The partner gives up, and frees its table, once the process holds more than one part in so many of the memory limit.
@@ -20,7 +20,7 @@ impl Crew for Engine {
         let work = move || {
             replica.run(invitation.cancelled(), |engine| {
                 let position = position.restore(&engine.program).position().ok()?;
-                engine.native().map(|native| native.accept(&position, invitation))
+                engine.jit().map(|jit| jit.accept(&position, invitation))
             })
         };
         let partner = std::thread::Builder::new().spawn(work).ok()?;

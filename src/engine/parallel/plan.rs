@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use hashbrown::HashSet;
 
+use crate::analysis::unchanging;
 use crate::builtins::{self, Builtin};
 use crate::check::tree::{Block, Expr, ExprKind, Generator, Loop, LoopHead, Pattern, Site, Stmt, Variable};
 use crate::check::{Node, Program, Unit};
 use crate::diagnostic::{Result, Span};
 use crate::interpret::Interpreter;
-use crate::native::unchanging;
 use crate::value::{List, Value};
 
 pub(in crate::engine) struct Plan {

@@ -13,7 +13,7 @@ use crate::check::{Definition, File, ModuleId};
 use crate::diagnostic::{Sources, Span};
 use crate::engine::{Disk, Engine, Options};
 use crate::interpret::Frame;
-use crate::solve::Records;
+use crate::search::Records;
 use crate::syntax::ast::Item;
 use crate::view::Style;
 

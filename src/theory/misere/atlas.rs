@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::solve::{Depth, Solver};
+use crate::search::{Depth, Searcher};
 use crate::value::{Position, brief};
 
 /// A form's options hold only earlier forms.
@@ -101,7 +101,7 @@ impl Atlas {
         *self.known.get(part)?
     }
 
-    pub fn sum(&mut self, solver: &Solver, position: &Position) -> Result<Sum> {
+    pub fn sum(&mut self, searcher: &Searcher, position: &Position) -> Result<Sum> {
         if position.is_misere() {
             let error = Diagnostic::error(format!(
                 "{} is in misère play already, so it cannot be added to others",
@@ -109,25 +109,25 @@ impl Atlas {
             ));
             return Err(error.help("leave `misere` out of the rule and of the argument"));
         }
-        let simple = solver.simplified(position)?;
-        Ok(reduced(simple.parts().iter().map(|part| self.form(solver, part)).collect::<Result<_>>()?))
+        let simple = searcher.simplified(position)?;
+        Ok(reduced(simple.parts().iter().map(|part| self.form(searcher, part)).collect::<Result<_>>()?))
     }
 
-    pub fn form(&mut self, solver: &Solver, part: &Position) -> Result<Form> {
-        solver.interpreter.budget.step()?;
+    pub fn form(&mut self, searcher: &Searcher, part: &Position) -> Result<Form> {
+        searcher.interpreter.budget.step()?;
         if let Some(known) = self.known.get(part) {
-            return known.ok_or_else(|| solver.cycle(part));
+            return known.ok_or_else(|| searcher.cycle(part));
         }
         self.known.insert(part.clone(), None);
         self.line.0.push(part.clone());
-        let options = self.options_of(solver, part);
+        let options = self.options_of(searcher, part);
         self.line.0.pop();
         if self.line.0.is_empty() {
             self.line.1 = Depth::default();
         }
         let options = options.map_err(|error| {
             self.known.remove(part);
-            solver.memo.trace(error, 1, |_| part.clone())
+            searcher.memo.trace(error, 1, |_| part.clone())
         })?;
         let sizes: Option<Vec<u32>> = options.iter().map(|option| self.nim_size(option)).collect();
         let form = match sizes.filter(|sizes| sizes.iter().min().is_none_or(|least| *least <= 1)) {
@@ -138,12 +138,12 @@ impl Atlas {
         Ok(form)
     }
 
-    fn options_of(&mut self, solver: &Solver, part: &Position) -> Result<Vec<Sum>> {
+    fn options_of(&mut self, searcher: &Searcher, part: &Position) -> Result<Vec<Sum>> {
         let (line, depth) = &mut self.line;
-        solver.interpreter.budget.check_stack()?;
-        depth.check(solver, line.len(), || (line[0].clone(), part.clone()))?;
+        searcher.interpreter.budget.check_stack()?;
+        depth.check(searcher, line.len(), || (line[0].clone(), part.clone()))?;
         let mut options =
-            solver.successors(part)?.iter().map(|next| self.sum(solver, next)).collect::<Result<Vec<Sum>>>()?;
+            searcher.successors(part)?.iter().map(|next| self.sum(searcher, next)).collect::<Result<Vec<Sum>>>()?;
         options.sort_unstable();
         options.dedup();
         Ok(options)

@@ -47,7 +47,7 @@ impl Family {
     /// `None` unless the quotient covers the position.
     pub fn element(&self, misere: &Misere, atlas: &Atlas, position: &Position) -> Result<Option<Element>> {
         let mut product = 0;
-        for part in misere.solver.simplified(position)?.parts() {
+        for part in misere.searcher.simplified(position)?.parts() {
             let Some(own) = self.element_of_part(misere, atlas, part) else { return Ok(None) };
             product = self.quotient.times(product, own);
         }
@@ -69,12 +69,12 @@ impl Family {
             if let Some(element) = self.element(misere, atlas, position)? {
                 return Ok(element);
             }
-            for part in misere.solver.simplified(position)?.parts() {
+            for part in misere.searcher.simplified(position)?.parts() {
                 while self.element_of_part(misere, atlas, part).is_none() {
                     match misere.as_heap(part).filter(|(rule, size)| *size >= self.heaps(rule).into()) {
                         Some((rule, _)) => self.advance(misere, atlas, &rule)?,
                         None => {
-                            let form = atlas.form(&misere.solver, part)?;
+                            let form = atlas.form(&misere.searcher, part)?;
                             self.quotient.include(atlas, form, misere.budget())?;
                         }
                     }
@@ -93,7 +93,7 @@ impl Family {
         }));
         let run = &mut self.runs[index];
         let form =
-            rule.heap(&misere.solver, run.forms.len()).map_or(Ok(0), |heap| atlas.form(&misere.solver, &heap))?;
+            rule.heap(&misere.searcher, run.forms.len()).map_or(Ok(0), |heap| atlas.form(&misere.searcher, &heap))?;
         self.quotient.include(atlas, form, misere.budget())?;
         run.forms.push(form);
         let elements: Vec<Option<Element>> = run.forms.iter().map(|form| self.quotient.element(*form)).collect();

@@ -16,9 +16,9 @@ use hashbrown::HashMap;
 use super::Classic;
 use super::recognised::Recognised;
 use crate::budget::Budget;
-use crate::builtins::Measure;
 use crate::diagnostic::{Diagnostic, Kind, Result};
-use crate::solve::Solver;
+use crate::game::Measure;
+use crate::search::Searcher;
 use crate::value::{Atom, GameId, Position, Value};
 use atlas::{Atlas, Nature};
 use family::Family;
@@ -40,9 +40,9 @@ pub(crate) trait Rules {
     fn parameters_of(&self, atom: &Atom) -> Vec<Value>;
 }
 
-/// A view of the engine's parts, like `Solver`.
+/// A view of the engine's parts, like `Searcher`.
 pub(crate) struct Misere<'e> {
-    pub solver: Solver<'e>,
+    pub searcher: Searcher<'e>,
     pub rules: &'e dyn Rules,
     pub state: &'e RefCell<State>,
 }
@@ -62,7 +62,7 @@ type Games = Vec<(GameId, Vec<Value>)>;
 
 impl Misere<'_> {
     fn budget(&self) -> &Budget {
-        self.solver.interpreter.budget
+        self.searcher.interpreter.budget
     }
 
     /// The rule and the size, if the part is a heap whose elements a theorem can show to repeat.
@@ -74,7 +74,7 @@ impl Misere<'_> {
 
     /// Every subtraction game is tame, and fickle exactly where its value is 0 or 1 (Ferguson).
     fn is_subtraction(&self, part: &Position) -> bool {
-        part.atom().is_some_and(|atom| match Classic::of(self.solver.interpreter.program.game(atom.game.id)) {
+        part.atom().is_some_and(|atom| match Classic::of(self.searcher.interpreter.program.game(atom.game.id)) {
             Some(classic) => matches!(classic, Classic::Nim | Classic::Bash),
             None => self.rules.rule_of(atom).is_some_and(|rule| rule.is_subtraction() && rule.size(atom).is_some()),
         })
@@ -86,10 +86,10 @@ impl Misere<'_> {
         for part in position.parts() {
             self.budget().step()?;
             let (value, nature) = if self.is_subtraction(part) {
-                let value = self.solver.measure(Measure::Value, part)?;
+                let value = self.searcher.measure(Measure::Value, part)?;
                 (value.clone(), if value <= IBig::ONE { Nature::Fickle } else { Nature::Firm })
             } else {
-                let sum = atlas.sum(&self.solver, part)?;
+                let sum = atlas.sum(&self.searcher, part)?;
                 (atlas.facts(&sum).0.into(), atlas.facts(&sum).1)
             };
             total = (total.0 ^ value, total.1.plus(nature));
@@ -187,13 +187,14 @@ impl Misere<'_> {
     ) -> Result<(IBig, &'static str)> {
         let (value, method) = match self.facts(atlas, sum)? {
             (_, Nature::Wild(_)) => {
-                let (forms, before) = (atlas.sum(&self.solver, sum)?, searched.len());
+                let (forms, before) = (atlas.sum(&self.searcher, sum)?, searched.len());
                 let value = match measure {
                     Measure::Wins => searched.wins(atlas, &forms, self.budget()).map(u32::from),
                     _ => searched.exponents(atlas, &forms, self.budget()).map(|exponents| exponents[0]),
                 };
-                let record = crate::solve::Record { positions: (searched.len() - before) as u64, ..Default::default() };
-                self.solver.statistics.add(sum, record);
+                let record =
+                    crate::search::Record { positions: (searched.len() - before) as u64, ..Default::default() };
+                self.searcher.statistics.add(sum, record);
                 (value?.into(), SEARCH)
             }
             (value, nature) => (value ^ IBig::from(nature == Nature::Fickle), TAME),

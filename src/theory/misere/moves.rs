@@ -5,8 +5,8 @@ use hashbrown::HashSet;
 
 use super::atlas::Nature;
 use super::{Misere, QUOTIENT, TAME};
-use crate::builtins::{Flow, GO_ON, Measure, Move, MoveVisitor, STOP};
 use crate::diagnostic::Result;
+use crate::game::{Flow, GO_ON, Measure, Move, MoveVisitor, STOP};
 use crate::value::Position;
 
 impl Misere<'_> {
@@ -47,13 +47,13 @@ impl Misere<'_> {
             let (part, needed) = (&sum.parts()[index], &change ^ &all[index].0);
             let rest_is_fickle = firm == usize::from(all[index].1 == Nature::Firm);
             if self.is_subtraction(part) {
-                return self.solver.moves(
+                return self.searcher.moves(
                     part,
                     Some(&(&needed ^ IBig::from(rest_is_fickle && needed <= IBig::ONE))),
                     visit,
                 );
             }
-            self.solver.moves(part, None, &mut |next| {
+            self.searcher.moves(part, None, &mut |next| {
                 let (value, nature) = facts(&next()?)?;
                 if value ^ IBig::from(rest_is_fickle && nature == Nature::Fickle) == needed {
                     visit(next)
@@ -89,11 +89,11 @@ impl Misere<'_> {
             let wins = |next: &Position| Ok(quotient.is_lost(quotient.times(rest, element(next)?)));
             if let Some(((rule, _), atom)) = self.as_heap(part).zip(part.atom())
                 && let Some(repeat) = family.repeat(&rule)
-                && let Some(flow) = rule.repeating_moves(&self.solver, atom, repeat, &wins, visit)?
+                && let Some(flow) = rule.repeating_moves(&self.searcher, atom, repeat, &wins, visit)?
             {
                 return Ok(flow);
             }
-            self.solver.moves(part, None, &mut |next| if wins(&next()?)? { visit(next) } else { GO_ON })
+            self.searcher.moves(part, None, &mut |next| if wins(&next()?)? { visit(next) } else { GO_ON })
         })
     }
 }

@@ -8,8 +8,9 @@ use super::atlas::{Atlas, Nature};
 use super::family::Family;
 use super::quotient::Presentation;
 use super::{Misere, QUOTIENT, State};
-use crate::builtins::{GO_ON, Host, Measure, STOP};
+use crate::builtins::Host;
 use crate::diagnostic::{Diagnostic, Kind, Result, counted};
+use crate::game::{GO_ON, Measure, STOP};
 use crate::theory::recognised::Recognised;
 use crate::value::{Position, Record, Remarks, Value, brief};
 
@@ -44,7 +45,7 @@ impl Misere<'_> {
                     (value, Nature::Fickle) => (value.clone(), vec![&value ^ 1, &value ^ 2, value], None),
                     (value, Nature::Firm) => (value.clone(), vec![value.clone(), value ^ 2], None),
                     (_, Nature::Wild(witness)) => {
-                        let forms = atlas.sum(&self.solver, sum)?;
+                        let forms = atlas.sum(&self.searcher, sum)?;
                         let exponents = searched.exponents(atlas, &forms, self.budget())?;
                         (
                             atlas.facts(&forms).0.into(),
@@ -79,10 +80,10 @@ impl Misere<'_> {
     pub fn quotient(&self, items: &Value, is_endless: bool, rule: Option<Rc<Recognised>>) -> Result<Value> {
         let (mut atlas, mut family, mut sums) = (Atlas::default(), Family::default(), Vec::new());
         let (rule, mut latest, mut joined) = (rule.filter(|rule| is_endless && rule.can_repeat()), None, 0);
-        let flow = self.solver.interpreter.each(items, &mut |item| {
+        let flow = self.searcher.interpreter.each(items, &mut |item| {
             let position = item.position()?.existing()?;
             // Every form that is met joins, those of options that a simpler form leaves out too.
-            let sum = atlas.sum(&self.solver, position.convention().0)?;
+            let sum = atlas.sum(&self.searcher, position.convention().0)?;
             while joined < atlas.len() {
                 family.quotient.include(&atlas, joined as u32, self.budget())?;
                 joined += 1;
@@ -174,7 +175,7 @@ impl Misere<'_> {
                 let smaller = self
                     .as_heap(part)
                     .filter(|(rule, size)| rule.can_split() && *size > 64.into())
-                    .and_then(|(rule, _)| rule.heap(&self.solver, 64));
+                    .and_then(|(rule, _)| rule.heap(&self.searcher, 64));
                 for (is_part, own) in smaller.iter().map(|heap| (false, heap)).chain([(true, part)]) {
                     match self.facts(atlas, own)? {
                         (_, Nature::Wild(form)) => {

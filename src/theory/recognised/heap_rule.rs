@@ -1,8 +1,8 @@
 //! A rule for one heap, from some size on: which amounts may be taken, and which splits made.
 
 use super::triple::triple;
-use crate::shape::{Affine, Family, Guard};
-use crate::theory::splits::{Moves, Split, Triple};
+use crate::analysis::form::{Affine, Family, Guard};
+use crate::kernels::splits::{HeapMoves, Split, Triple};
 
 /// Stands for no limit. Every number in a form is smaller.
 pub(super) const ANY: i128 = 1 << 62;
@@ -178,10 +178,10 @@ impl HeapRule {
         self.splitting().next().is_some()
     }
 
-    pub fn moves(&self) -> Moves {
+    pub fn moves(&self) -> HeapMoves {
         let size = |number: i128| usize::try_from(number).unwrap_or(usize::MAX);
         let takes = self.takes.iter().map(|(first, last)| (size(*first), size(*last))).collect();
-        Moves { takes, floor: size(self.floor), splits: self.splits.clone(), triples: self.triples.clone() }
+        HeapMoves { takes, floor: size(self.floor), splits: self.splits.clone(), triples: self.triples.clone() }
     }
 
     pub fn is_endless(&self) -> bool {

@@ -15,11 +15,11 @@ use dashu_int::IBig;
 use smallvec::SmallVec;
 
 use super::wythoff;
-use crate::builtins::Measure;
+use crate::analysis::form::{self, Affine, Family, Form};
 use crate::diagnostic::Result;
-use crate::native::Formula;
-use crate::shape::{self, Affine, Family, Form};
-use crate::solve::Solver;
+use crate::game::Measure;
+use crate::jit::Formula;
+use crate::search::Searcher;
 use crate::value::{Atom, GameId, Position, Value};
 use heap_rule::HeapRule;
 pub(crate) use sequence::Sequence;
@@ -41,8 +41,8 @@ enum Kind {
 }
 
 impl Recognised {
-    pub fn of(solver: &Solver, game: GameId, fixed: &[Option<Value>]) -> Option<Self> {
-        let form = shape::form(solver.interpreter, game, fixed)?;
+    pub fn of(searcher: &Searcher, game: GameId, fixed: &[Option<Value>]) -> Option<Self> {
+        let form = form::form(searcher.interpreter, game, fixed)?;
         // Every theorem here speaks of heaps that go on without end.
         form.domain.iter().all(|condition| condition.slopes.iter().all(|slope| *slope >= 0)).then_some(())?;
         let heap = |axis: usize| {
@@ -82,10 +82,10 @@ impl Recognised {
             .collect()
     }
 
-    fn position(&self, solver: &Solver, numbers: impl IntoIterator<Item = IBig>) -> Position {
+    fn position(&self, searcher: &Searcher, numbers: impl IntoIterator<Item = IBig>) -> Position {
         let mut numbers = numbers.into_iter().map(Value::from);
         let arguments = self.fixed.iter().filter_map(|fixed| fixed.clone().or_else(|| numbers.next()));
-        Position::of(&solver.interpreter.program.game(self.game).signature, arguments)
+        Position::of(&searcher.interpreter.program.game(self.game).signature, arguments)
     }
 
     fn is_worthwhile(&self, measure: Measure, numbers: &[IBig]) -> bool {
@@ -93,29 +93,34 @@ impl Recognised {
     }
 
     /// The answer, and the name of the method.
-    pub fn measure(&self, solver: &Solver, measure: Measure, atom: &Atom) -> Result<Option<(IBig, &'static str)>> {
+    pub fn measure(&self, searcher: &Searcher, measure: Measure, atom: &Atom) -> Result<Option<(IBig, &'static str)>> {
         let numbers = self.numbers(atom).filter(|numbers| self.is_worthwhile(measure, numbers));
-        numbers.map_or(Ok(None), |numbers| self.measure_at(solver, measure, &numbers))
+        numbers.map_or(Ok(None), |numbers| self.measure_at(searcher, measure, &numbers))
     }
 
-    fn measure_at(&self, solver: &Solver, measure: Measure, numbers: &[IBig]) -> Result<Option<(IBig, &'static str)>> {
+    fn measure_at(
+        &self,
+        searcher: &Searcher,
+        measure: Measure,
+        numbers: &[IBig],
+    ) -> Result<Option<(IBig, &'static str)>> {
         Ok(match (&self.kind, measure) {
             (Kind::Wythoff, Measure::Wins) => {
                 Some((wythoff::wins(&numbers[0], &numbers[1]).into(), "theorem (golden ratio)"))
             }
-            (_, Measure::Value) => self.value(solver, numbers)?,
+            (_, Measure::Value) => self.value(searcher, numbers)?,
             (_, Measure::Wins) => {
-                self.value(solver, numbers)?.map(|(value, method)| ((!value.is_zero()).into(), method))
+                self.value(searcher, numbers)?.map(|(value, method)| ((!value.is_zero()).into(), method))
             }
             _ => None,
         })
     }
 
-    fn value(&self, solver: &Solver, numbers: &[IBig]) -> Result<Option<(IBig, &'static str)>> {
+    fn value(&self, searcher: &Searcher, numbers: &[IBig]) -> Result<Option<(IBig, &'static str)>> {
         let (mut total, mut method) = (IBig::ZERO, "");
         for (axis, number) in numbers.iter().enumerate() {
-            let value = self.with_heap(solver, axis, |heap, small| {
-                Ok(heap.value(number, solver.interpreter.budget, small)?.map(|value| (value, heap.method())))
+            let value = self.with_heap(searcher, axis, |heap, small| {
+                Ok(heap.value(number, searcher.interpreter.budget, small)?.map(|value| (value, heap.method())))
             })?;
             let Some((value, own)) = value else { return Ok(None) };
             (total, method) = (total ^ value, own);
@@ -127,27 +132,28 @@ impl Recognised {
     /// going on the sequence is busy, which leaves those heaps to the search.
     pub fn with_heap<T>(
         &self,
-        solver: &Solver,
+        searcher: &Searcher,
         axis: usize,
         work: impl FnOnce(&mut Sequence, sequence::Small) -> Result<Option<T>>,
     ) -> Result<Option<T>> {
         let Kind::Heaps(heaps) = &self.kind else { return Ok(None) };
         let Ok(mut heap) = heaps[axis].try_borrow_mut() else { return Ok(None) };
-        let small =
-            |size: usize| self.heap(solver, size).map_or(Ok(IBig::ZERO), |heap| solver.measure(Measure::Value, &heap));
-        let (before, _timer) = (heap.work(), solver.statistics.time_game(self.game));
+        let small = |size: usize| {
+            self.heap(searcher, size).map_or(Ok(IBig::ZERO), |heap| searcher.measure(Measure::Value, &heap))
+        };
+        let (before, _timer) = (heap.work(), searcher.statistics.time_game(self.game));
         let outcome = work(&mut heap, &small);
         if heap.work() != before {
-            solver.statistics.computed(self.game, heap.work().0 - before.0, heap.work().1 - before.1);
+            searcher.statistics.computed(self.game, heap.work().0 - before.0, heap.work().1 - before.1);
         }
         outcome
     }
 
     /// The value of a rule for one heap, by search where the sequence does not have it.
-    pub fn heap_value(&self, solver: &Solver, heap: IBig) -> Result<IBig> {
-        match self.value(solver, std::slice::from_ref(&heap))? {
+    pub fn heap_value(&self, searcher: &Searcher, heap: IBig) -> Result<IBig> {
+        match self.value(searcher, std::slice::from_ref(&heap))? {
             Some((value, _)) => Ok(value),
-            None => solver.measure(Measure::Value, &self.position(solver, [heap])),
+            None => searcher.measure(Measure::Value, &self.position(searcher, [heap])),
         }
     }
 
@@ -166,13 +172,13 @@ impl Recognised {
     }
 
     /// The heap of this size, if it exists.
-    pub fn heap(&self, solver: &Solver, size: usize) -> Option<Position> {
+    pub fn heap(&self, searcher: &Searcher, size: usize) -> Option<Position> {
         let numbers = [IBig::from(size)];
         self.form
             .domain
             .iter()
             .all(|condition| condition.at(&numbers) >= IBig::ZERO)
-            .then(|| self.position(solver, numbers))
+            .then(|| self.position(searcher, numbers))
     }
 
     pub fn can_split(&self) -> bool {
@@ -195,13 +201,13 @@ impl Recognised {
 }
 
 impl Formula for Recognised {
-    fn answer(&self, solver: &Solver, measure: Measure, numbers: &[i64]) -> Result<Option<i64>> {
+    fn answer(&self, searcher: &Searcher, measure: Measure, numbers: &[i64]) -> Result<Option<i64>> {
         if numbers.iter().any(|number| *number < 0) {
             return Ok(None);
         }
         let numbers: SmallVec<[IBig; 3]> = numbers.iter().copied().map(IBig::from).collect();
-        let Some((answer, method)) = self.measure_at(solver, measure, &numbers)? else { return Ok(None) };
-        solver.statistics.used_for(self.game, method);
+        let Some((answer, method)) = self.measure_at(searcher, measure, &numbers)? else { return Ok(None) };
+        searcher.statistics.used_for(self.game, method);
         Ok(answer.try_into().ok())
     }
 }
@@ -229,7 +235,7 @@ fn along(form: &Form, axis: usize) -> Option<Vec<Family>> {
         let guards = family
             .guards
             .iter()
-            .filter(|guard| !form.domain.iter().any(|known| **guard == shape::Guard::NotNegative(*known)));
+            .filter(|guard| !form.domain.iter().any(|known| **guard == form::Guard::NotNegative(*known)));
         if moved == axis {
             let guards = guards.map(|guard| guard.map(renamed)).collect::<Option<_>>()?;
             families.push(Family { guards, parts: vec![vec![renamed(&arguments[axis])?]], ..*family });

@@ -5,10 +5,10 @@ use hashbrown::HashSet;
 
 use super::pattern::Pattern;
 use super::{Kind, Recognised};
-use crate::builtins::{Flow, Measure, MoveVisitor};
+use crate::analysis::form::{Family, Guard};
 use crate::diagnostic::Result;
-use crate::shape::{Family, Guard};
-use crate::solve::Solver;
+use crate::game::{Flow, Measure, MoveVisitor};
+use crate::search::Searcher;
 use crate::theory::{lasker, wythoff};
 use crate::value::integer::modulo;
 use crate::value::{Atom, Position};
@@ -29,23 +29,29 @@ enum Finder {
 type Test<'a> = &'a dyn Fn(&Position) -> Result<bool>;
 
 impl Recognised {
-    pub fn moves_to(&self, solver: &Solver, atom: &Atom, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>> {
+    pub fn moves_to(
+        &self,
+        searcher: &Searcher,
+        atom: &Atom,
+        target: &IBig,
+        visit: MoveVisitor,
+    ) -> Result<Option<Flow>> {
         let Some(numbers) = self.large_numbers(atom) else { return Ok(None) };
-        let Some(finder) = self.finder(solver, &numbers, target)? else { return Ok(None) };
-        self.find_moves(solver, &numbers, &finder, &|next| solver.has_value(next, target), visit)
+        let Some(finder) = self.finder(searcher, &numbers, target)? else { return Ok(None) };
+        self.find_moves(searcher, &numbers, &finder, &|next| searcher.has_value(next, target), visit)
     }
 
     /// The moves that pass a test which cannot tell heaps from `from` on that are a period apart.
     pub fn repeating_moves(
         &self,
-        solver: &Solver,
+        searcher: &Searcher,
         atom: &Atom,
         (from, period): (usize, usize),
         fits: Test,
         visit: MoveVisitor,
     ) -> Result<Option<Flow>> {
         let Some(numbers) = self.large_numbers(atom) else { return Ok(None) };
-        self.find_moves(solver, &numbers, &Finder::Repeating(from.into(), period.into()), fits, visit)
+        self.find_moves(searcher, &numbers, &Finder::Repeating(from.into(), period.into()), fits, visit)
     }
 
     /// `None` also where the form cannot list the moves: it does not say which game a part is of, nor in what order two
@@ -57,7 +63,7 @@ impl Recognised {
 
     fn find_moves(
         &self,
-        solver: &Solver,
+        searcher: &Searcher,
         numbers: &[IBig],
         finder: &Finder,
         fits: Test,
@@ -66,7 +72,7 @@ impl Recognised {
         let mut seen = HashSet::new();
         for round in self.form.families.chunk_by(|a, b| a.round == b.round) {
             let search =
-                |family: &Family, from: Option<IBig>| self.next_move(solver, family, numbers, fits, finder, from);
+                |family: &Family, from: Option<IBig>| self.next_move(searcher, family, numbers, fits, finder, from);
             let mut heads =
                 round.iter().map(|family| search(family, None)).collect::<Result<Vec<Option<(IBig, Position)>>>>()?;
             while let Some(index) = (0..heads.len())
@@ -83,16 +89,16 @@ impl Recognised {
         Ok(Some(Flow::Continue(())))
     }
 
-    fn finder(&self, solver: &Solver, numbers: &[IBig], target: &IBig) -> Result<Option<Finder>> {
+    fn finder(&self, searcher: &Searcher, numbers: &[IBig], target: &IBig) -> Result<Option<Finder>> {
         if let Kind::Wythoff = self.kind {
             return Ok(target.is_zero().then(|| {
                 Finder::Among(wythoff::winning_moves(&numbers[0], &numbers[1]).into_iter().map(Vec::from).collect())
             }));
         }
-        if !self.is_one_heap() || !self.always_answers(Measure::Value) || self.value(solver, numbers)?.is_none() {
+        if !self.is_one_heap() || !self.always_answers(Measure::Value) || self.value(searcher, numbers)?.is_none() {
             return Ok(None);
         }
-        self.with_heap(solver, 0, |heap, _| {
+        self.with_heap(searcher, 0, |heap, _| {
             let Some(Pattern { preperiod, period, saltus }) =
                 heap.proved().filter(|_| numbers[0] >= heap.rule.start.into())
             else {
@@ -120,7 +126,7 @@ impl Recognised {
     /// The family's first move to the value with a counter of at least `from`, and that counter.
     fn next_move(
         &self,
-        solver: &Solver,
+        searcher: &Searcher,
         family: &Family,
         numbers: &[IBig],
         fits: Test,
@@ -130,13 +136,16 @@ impl Recognised {
         let Some((low, high)) = counter_range(family, numbers) else { return Ok(None) };
         let low = from.map_or_else(|| low.clone(), |from| from.max(low.clone()));
         let look = |counter: &IBig| {
-            solver.interpreter.budget.poll()?;
+            searcher.interpreter.budget.poll()?;
             let values = [numbers, std::slice::from_ref(counter)].concat();
             if !family.guards.iter().all(|guard| guard.holds(&values)) {
                 return Ok(None);
             }
             let next = Position::sum(
-                family.parts.iter().map(|part| self.position(solver, part.iter().map(|argument| argument.at(&values)))),
+                family
+                    .parts
+                    .iter()
+                    .map(|part| self.position(searcher, part.iter().map(|argument| argument.at(&values)))),
             )?;
             Ok(fits(&next)?.then(|| (counter.clone(), next)))
         };
@@ -156,7 +165,7 @@ impl Recognised {
                     let only = (lasker::value(target) - part.at(numbers)) * part.slopes[1];
                     return if counter <= only { look(&only) } else { Ok(None) };
                 }
-                let (offset, budget) = (part.at(numbers), solver.interpreter.budget);
+                let (offset, budget) = (part.at(numbers), searcher.interpreter.budget);
                 while let Some(size) = lasker::first_split(&numbers[0], target, &(&offset + &counter), budget)? {
                     counter = size - &offset;
                     match look(&counter)? {

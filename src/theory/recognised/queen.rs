@@ -1,6 +1,6 @@
 //! Recognises Wythoff's moves: any distance along a row, a column or the diagonal, as far as 0.
 
-use crate::shape::{Affine, Family, Form, Guard};
+use crate::analysis::form::{Affine, Family, Form, Guard};
 
 const DIRECTIONS: [[i128; 2]; 3] = [[1, 0], [0, 1], [1, 1]];
 const COUNTER: usize = 2;

@@ -8,8 +8,8 @@ use super::heap_rule::{ANY, HeapRule};
 use super::pattern::{Pattern, repeats};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Kind, Result, grouped};
+use crate::kernels::splits::{Split, SplitKernel};
 use crate::theory::lasker;
-use crate::theory::splits::{Kernel, Split};
 
 /// The value of a heap below the rule's start.
 pub(crate) type Small<'a> = &'a dyn Fn(usize) -> Result<IBig>;
@@ -39,7 +39,7 @@ enum State {
     /// The heap modulo this, or the heap itself.
     Remainder(Option<IBig>),
     Lasker,
-    Finite(Box<Kernel>),
+    Finite(Box<SplitKernel>),
     Cofinite(AllBut),
     Periodic {
         from: usize,
@@ -59,7 +59,7 @@ impl Sequence {
             ([(1, ANY)], [Split { take: 0, least: 1, unequal: false }], 0) if rule.triples.is_empty() => State::Lasker,
             _ if rule.reach() > LONGEST_REACH => State::Declined,
             _ if rule.is_endless() && !rule.can_split() => State::Cofinite(AllBut::default()),
-            _ => State::Finite(Box::new(Kernel::new(rule.moves()))),
+            _ => State::Finite(Box::new(SplitKernel::new(rule.moves()))),
         };
         Self { rule, values: Vec::new(), state, moves: 0, next_check: 64, proved_from: 0, unproved: Vec::new() }
     }

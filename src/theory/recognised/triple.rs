@@ -1,7 +1,7 @@
 //! Recognises a family that splits a heap in three, in every way.
 
-use crate::shape::{Affine, Family, Guard};
-use crate::theory::splits::Triple;
+use crate::analysis::form::{Affine, Family, Guard};
+use crate::kernels::splits::Triple;
 
 const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
 

@@ -1,8 +1,8 @@
 //! The reasons in a game where play can go round in a cycle.
 
 use super::{ROWS, with_rest};
-use crate::builtins::{Measure, Outcome};
 use crate::diagnostic::Result;
+use crate::game::{Measure, Outcome};
 use crate::value::{Position, Shape};
 use crate::view::Viewer;
 use crate::view::change::first_few;
@@ -18,8 +18,8 @@ impl Viewer<'_> {
                 .to_owned(),
         ];
         lines.extend(self.move_rows(position, best, |next| {
-            let length = || self.solver.query(Measure::Remoteness, next).map(|length| length >> 1);
-            Ok(match self.solver.outcome(next)? {
+            let length = || self.searcher.query(Measure::Remoteness, next).map(|length| length >> 1);
+            Ok(match self.searcher.outcome(next)? {
                 Outcome::Drawn => "a draw".to_owned(),
                 Outcome::Won => format!("a win in {}", length()?),
                 Outcome::Lost => format!("a loss in {}", length()?),
@@ -30,7 +30,7 @@ impl Viewer<'_> {
 
     fn smith_reason(&self, sum: &Position) -> Result<Vec<String>> {
         let row = |part: &Position| {
-            let (finite, mut infinite) = self.solver.smith_of_parts(part)?;
+            let (finite, mut infinite) = self.searcher.smith_of_parts(part)?;
             let value = infinite.pop().map_or_else(
                 || abridged(&finite),
                 |(_, values)| {
@@ -46,7 +46,7 @@ impl Viewer<'_> {
         let mut lines =
             vec!["With cycles, a part has a finite value (Smith's), or else ∞ with those of its moves:".to_owned()];
         lines.extend(with_rest(&rows, sum.parts().len(), "part"));
-        let (finite, infinite) = self.solver.smith_of_parts(sum)?;
+        let (finite, infinite) = self.searcher.smith_of_parts(sum)?;
         lines.push(match infinite.len() {
             0 => format!("All are finite, so their xor decides, as in Nim. It is {}.", abridged(&finite)),
             1 => format!(

@@ -3,8 +3,8 @@
 use dashu_int::IBig;
 
 use super::{ROWS, with_rest};
-use crate::builtins::Measure;
 use crate::diagnostic::Result;
+use crate::game::Measure;
 use crate::theory::misere::Grounds;
 use crate::value::Position;
 use crate::view::Viewer;
@@ -61,7 +61,7 @@ impl Viewer<'_> {
         lines.push("Whoever moves last loses. The parts' normal values do not decide that, so the".to_owned());
         lines.push("whole position is searched. For the other player, the moves leave:".to_owned());
         let verdict = |next: &Position| {
-            Ok(if self.solver.measure(Measure::Wins, next)?.is_zero() { "a loss" } else { "a win" }.to_owned())
+            Ok(if self.searcher.measure(Measure::Wins, next)?.is_zero() { "a loss" } else { "a win" }.to_owned())
         };
         lines.extend(self.move_rows(position, best, verdict)?);
         Ok(lines)

@@ -10,9 +10,9 @@ use dashu_int::IBig;
 use super::Viewer;
 use super::change::first_few;
 use super::layout::{abridged, columns};
-use crate::builtins::{GO_ON, Measure, Outcome, STOP};
 use crate::diagnostic::{Result, counted};
-use crate::solve::unless_cycle;
+use crate::game::{GO_ON, Measure, Outcome, STOP};
+use crate::search::unless_cycle;
 use crate::theory::{Classic, misere_nim};
 use crate::value::{Position, Shape, Value};
 
@@ -43,7 +43,7 @@ impl Explanation {
 
 impl Viewer<'_> {
     pub(super) fn explain(&self, position: &Position) -> Result<Explanation> {
-        let (outcome, best) = (self.solver.outcome(position)?, self.solver.best_move(position)?);
+        let (outcome, best) = (self.searcher.outcome(position)?, self.searcher.best_move(position)?);
         let (wins, best) =
             (outcome == Outcome::Won, if outcome == Outcome::Drawn { self.drawing_move(position)? } else { best });
         let verdict = match outcome {
@@ -55,7 +55,7 @@ impl Viewer<'_> {
         lines.extend(super::drawn(&position.clone().into()).iter().map(|line| format!("  {line}")));
         // A theorem may have judged a position whose rule would take for ever to reach its first move.
         let first_move =
-            || self.budget().within(FIRST_MOVE_ALLOWANCE, || self.solver.moves(position, None, &mut |_| STOP));
+            || self.budget().within(FIRST_MOVE_ALLOWANCE, || self.searcher.moves(position, None, &mut |_| STOP));
         let is_over = best.is_none() && first_move()?.is_some_and(|flow| flow.is_continue());
         if !is_over {
             let reason =
@@ -80,7 +80,7 @@ impl Viewer<'_> {
     }
 
     fn reason(&self, position: &Position, best: Option<&Position>) -> Result<Vec<String>> {
-        let program = self.solver.interpreter.program;
+        let program = self.searcher.interpreter.program;
         match position.shape() {
             Shape::Atom(atom) if let Some(classic) = Classic::of(program.game(atom.game.id)) => {
                 self.classic_reason(classic, atom, position)
@@ -94,7 +94,7 @@ impl Viewer<'_> {
     }
 
     fn value(&self, position: &Position) -> Result<IBig> {
-        self.solver.measure(Measure::Value, position)
+        self.searcher.measure(Measure::Value, position)
     }
 
     /// A row for each of the first moves and for the best one, and the number of moves.
@@ -105,7 +105,7 @@ impl Viewer<'_> {
         mut remark: impl FnMut(&Position) -> Result<String>,
     ) -> Result<Vec<String>> {
         let (mut rows, mut count) = (Vec::new(), 0);
-        let _ = self.solver.moves(position, None, &mut |next| {
+        let _ = self.searcher.moves(position, None, &mut |next| {
             let next = next()?;
             let remark = remark(&next)?;
             if count < ROWS || best == Some(&next) {

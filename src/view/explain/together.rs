@@ -82,7 +82,7 @@ impl Viewer<'_> {
     }
 
     pub(super) fn every_reason(&self, games: &[Position]) -> Result<Vec<String>> {
-        let steps = games.iter().map(|game| every::steps(&self.solver, game)).collect::<Result<Vec<IBig>>>()?;
+        let steps = games.iter().map(|game| every::steps(&self.searcher, game)).collect::<Result<Vec<IBig>>>()?;
         let longest = (0..games.len()).rev().max_by_key(|index| &steps[*index]).unwrap_or(0);
         let row = |index: usize| {
             let side = if steps[index].bit(0) { "won" } else { "lost" };

@@ -1,0 +1,165 @@
+//! Statements on symbols. A loop over constants is unrolled, and any other range gives its families a counter.
+
+use super::terms::{Term, at_most, bind, both};
+use super::{Affine, Bindings, Family, Guard, Paths, Reader};
+use crate::analysis::trend;
+use crate::builtins::Host;
+use crate::check::Node;
+use crate::check::tree::{Expr, ExprKind, Loop, LoopHead, Stmt};
+use crate::value::Value;
+
+const MOST_FAMILIES: usize = 4096;
+/// A longer constant range gets a counter.
+const LONGEST_UNROLLED: usize = 64;
+
+impl Reader<'_> {
+    /// Gives the paths that reach the block's end.
+    pub(super) fn block(&mut self, block: &[Stmt], scope: &mut Bindings, paths: Paths) -> Option<Paths> {
+        block.iter().try_fold(paths, |paths, statement| {
+            if paths.is_empty() { Some(paths) } else { self.statement(statement, scope, paths) }
+        })
+    }
+
+    pub(super) fn nested(&mut self, block: &[Stmt], scope: &mut Bindings, paths: Paths) -> Option<Paths> {
+        self.depth += 1;
+        let reached = self.block(block, scope, paths)?;
+        self.depth -= 1;
+        Some(reached)
+    }
+
+    fn statement(&mut self, statement: &Stmt, scope: &mut Bindings, paths: Paths) -> Option<Paths> {
+        match statement {
+            Stmt::Let { pattern, value, .. } => bind(pattern, self.term(value, scope)?, scope)?,
+            Stmt::Assign { variable, path, op: None, value, .. } if path.is_empty() && self.depth == 0 => {
+                let term = self.term(value, scope)?;
+                scope.insert(*variable, term);
+            }
+            Stmt::If(condition, then, otherwise) => {
+                let leaves =
+                    Node::Stmt(statement).any(|node| matches!(node, Node::Stmt(Stmt::Return(_) | Stmt::Continue)));
+                let mut branch = |wanted: bool, block: &[Stmt]| {
+                    let inside = if block.is_empty() && !leaves {
+                        Vec::new()
+                    } else {
+                        both(&paths, &self.paths(condition, wanted, scope)?)?
+                    };
+                    self.nested(block, scope, inside)
+                };
+                let reached = [branch(true, then)?, branch(false, otherwise)?].concat();
+                return Some(if leaves { reached } else { paths });
+            }
+            Stmt::Return(None) | Stmt::Continue => return Some(Vec::new()),
+            Stmt::Loop(looped) => self.read_loop(looped, scope, &paths)?,
+            Stmt::Moving(block) => {
+                self.moving = true;
+                self.block(block, scope, paths.clone())?;
+                self.moving = false;
+            }
+            Stmt::Move { target, .. } => {
+                self.rounds += usize::from(self.counters == 0);
+                for (parts, own) in self.targets(target, scope)? {
+                    for guards in both(&paths, &vec![own])? {
+                        let (counters, round) = (self.counters, self.rounds);
+                        match &mut self.takes {
+                            Some(takes) => takes.add(&guards, &parts)?,
+                            None => self.families.push(Family { counters, round, guards, parts: parts.clone() }),
+                        }
+                    }
+                }
+                (self.families.len() <= MOST_FAMILIES).then_some(())?;
+            }
+            _ => return None,
+        }
+        Some(paths)
+    }
+
+    fn read_loop(&mut self, looped: &Loop, scope: &mut Bindings, paths: &Paths) -> Option<()> {
+        (!Node::Block(&looped.body).any(|node| matches!(node, Node::Stmt(Stmt::Return(_) | Stmt::Break))))
+            .then_some(())?;
+        let counter = self.next_counter();
+        let (pattern, source) = match &looped.head {
+            LoopHead::Each(pattern, source) => (pattern, source),
+            LoopHead::While(condition) if self.takes.is_some() => {
+                return self.unroll_while(looped, condition, scope, paths);
+            }
+            LoopHead::While(condition) => return self.read_while(looped, condition, scope, paths),
+        };
+        let items: Vec<Term> = match &source.kind {
+            ExprKind::List(items) => items.iter().map(|item| self.term(item, scope)).collect::<Option<_>>()?,
+            _ => match self.term(source, scope)? {
+                Term::Range(ends) if self.takes.is_some() => {
+                    let Term::Known(Value::Int(first)) = ends[0] else { return None };
+                    let items = (first..first.checked_add(1 << 60)?).map(Value::Int);
+                    return self.unroll_for((looped, pattern), (items, &ends[1]), scope, paths);
+                }
+                Term::UpTo(items, last) => {
+                    return self.unroll_for((looped, pattern), (items.iter(), &Term::Linear(last)), scope, paths);
+                }
+                Term::Known(Value::Range(range))
+                    if self.takes.is_none() && range.len()? > LONGEST_UNROLLED.into() && range.step.is_one() =>
+                {
+                    let ends = [range.start.clone(), range.at(&(range.len()? - 1))].map(|end| Term::Known(end.into()));
+                    bind(pattern, counter, scope)?;
+                    return self.counted(&ends, &looped.body, scope, paths);
+                }
+                Term::Range(ends) => {
+                    bind(pattern, counter, scope)?;
+                    return self.counted(&ends, &looped.body, scope, paths);
+                }
+                // A huge constant range would be listed before any step is counted.
+                Term::Known(Value::Range(range)) if range.len()? > MOST_FAMILIES.into() => return None,
+                Term::Known(items) => self
+                    .interpreter
+                    .items(&items)
+                    .ok()
+                    .filter(|items| items.len() <= MOST_FAMILIES || self.takes.is_some())?
+                    .iter()
+                    .map(Term::Known)
+                    .collect(),
+                _ => return None,
+            },
+        };
+        items.into_iter().try_for_each(|item| {
+            bind(pattern, item, scope).and_then(|()| self.nested(&looped.body, scope, paths.clone())).map(drop)
+        })
+    }
+
+    fn counted(&mut self, [first, last]: &[Term; 2], body: &[Stmt], scope: &mut Bindings, paths: &Paths) -> Option<()> {
+        let counter = self.next_counter();
+        self.with_counter(
+            body,
+            scope,
+            both(paths, &both(&at_most(first, 0, &counter)?, &at_most(&counter, 0, last)?)?)?,
+        )
+    }
+
+    fn next_counter(&self) -> Term {
+        Term::Linear(Affine::symbol(self.arguments + self.counters))
+    }
+
+    fn with_counter(&mut self, body: &[Stmt], scope: &mut Bindings, paths: Paths) -> Option<()> {
+        (self.counters == 0 || (self.counters, self.arguments) == (1, 1)).then_some(())?;
+        self.counters += 1;
+        self.rounds += 1;
+        self.nested(body, scope, paths)?;
+        self.counters -= 1;
+        Some(())
+    }
+
+    /// `while c { …; k += 1 }`, where `c` stays false once it has become so.
+    fn read_while(&mut self, looped: &Loop, condition: &Expr, scope: &mut Bindings, paths: &Paths) -> Option<()> {
+        let (variable, 1, rest) = trend::rising_counter(looped)? else { return None };
+        // Inside another counted loop, the variable would carry over from one of its rounds to the next.
+        (self.counters == 0).then_some(())?;
+        let (symbol, counter) = (self.arguments, self.next_counter());
+        let first = scope.insert(variable, counter.clone())?;
+        let goes_on = self.paths(condition, true, scope)?;
+        let can_return = |guard: &Guard| {
+            guard.affine().slopes[symbol] > 0
+                || (guard.affine().slopes[symbol] < 0 && matches!(guard, Guard::NotZero(_)))
+        };
+        (!goes_on.iter().flatten().any(can_return)).then_some(())?;
+        self.with_counter(rest, scope, both(paths, &both(&at_most(&first, 0, &counter)?, &goes_on)?)?)?;
+        scope.remove(&variable).map(drop)
+    }
+}

@@ -1,0 +1,165 @@
+//! Moves a running loop into compiled code between two rounds, and back out at any statement.
+
+use std::rc::Rc;
+
+use super::Spot;
+use crate::builtins::Host;
+use crate::check::Node;
+use crate::check::tree::{Loop, Stmt, Variable};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::game::{GO_ON, STOP};
+use crate::interpret::{Exit, Frame, no_sink};
+use crate::jit::Jit;
+use crate::jit::lower::{self, Continuation, Input, compile_loop};
+use crate::jit::runtime::callout::bind_all;
+use crate::jit::runtime::convert::inflate;
+use crate::jit::runtime::{FAILED, Reason};
+use crate::jit::types::Type;
+use crate::value::{Range, Value};
+
+enum Progress {
+    Ended(Exit),
+    /// Rounds are left; for a `for`, over this sequence.
+    Left(Option<Value>),
+}
+
+impl Jit<'_> {
+    #[inline(never)]
+    pub fn run_loop(&self, looped: &Rc<Loop>, mut source: Option<Value>, frame: &mut Frame) -> Result<Exit> {
+        let spot = self.spot(&looped.spot, Node::Stmt(&Stmt::Loop(Rc::clone(looped))), frame, || true);
+        // After a failure the interpreter does at least one round, so that the loop always gets on.
+        let mut least_rounds = 0;
+        while !spot.interpreted.get() && source.as_ref().is_none_or(is_written_out) {
+            source = match self.warm_up(&spot, looped, source, least_rounds, frame)? {
+                Progress::Ended(exit) => return Ok(exit),
+                Progress::Left(rest) => rest,
+            };
+            match self.hosting(|| self.run_compiled(&spot, looped, source.as_ref(), frame))? {
+                Some(Progress::Ended(exit)) => return Ok(exit),
+                Some(Progress::Left(rest)) => (source, least_rounds) = (rest, 1),
+                None => break,
+            }
+        }
+        self.searcher.interpreter.run_loop(looped, source, frame, &mut no_sink)
+    }
+
+    /// Interprets rounds until the loop is hot.
+    fn warm_up(
+        &self,
+        spot: &Spot,
+        looped: &Loop,
+        source: Option<Value>,
+        least_rounds: usize,
+        frame: &mut Frame,
+    ) -> Result<Progress> {
+        let (interpreter, mut rounds, mut exit) = (&self.searcher.interpreter, 0, None);
+        let mut round = |item: Value| {
+            if spot.heat.get() >= self.state.hot && rounds >= least_rounds {
+                return STOP;
+            }
+            let before = self.budget().work();
+            exit = interpreter.iteration(looped, item, frame, &mut no_sink)?;
+            spot.heat.set(spot.heat.get() + 1 + (self.budget().work() - before));
+            rounds += 1;
+            if exit.is_some() { STOP } else { GO_ON }
+        };
+        match &source {
+            Some(sequence) if interpreter.each(sequence, &mut round)?.is_continue() => {
+                return Ok(Progress::Ended(Exit::Next));
+            }
+            Some(_) => {}
+            None => while round(Value::None)?.is_continue() {},
+        }
+        Ok(exit.map_or_else(|| Progress::Left(source.map(|sequence| skip(sequence, rounds))), Progress::Ended))
+    }
+
+    /// `None` if no code fits, and nothing was done.
+    fn run_compiled(
+        &self,
+        spot: &Spot,
+        looped: &Rc<Loop>,
+        source: Option<&Value>,
+        frame: &mut Frame,
+    ) -> Result<Option<Progress>> {
+        let compile = |inputs: &[(Variable, Input)], ty: Option<&Type>, moving: bool| {
+            compile_loop(self, looped, ty, inputs, moving)
+        };
+        let Some((compiled, arguments)) = self.prepare(spot, source, frame, compile) else { return Ok(None) };
+        let (number, reason) = (self.enter(&compiled, &arguments), self.context.reason.take());
+        let exit = (number != FAILED).then(|| &compiled.unit.exits[number as usize]);
+        let rests = exit.map(|exit| self.take_over(exit, frame));
+        // The interpreter's queries know what to do about a cycle.
+        if let Reason::Stop(error) = reason
+            && error.kind != crate::diagnostic::Kind::Cycle
+        {
+            return Err(error);
+        }
+        if !exit.is_some_and(|exit| exit.planned) {
+            spot.fail();
+        }
+        let Some((exit, rests)) = exit.zip(rests) else { return Ok(None) };
+        let rests =
+            rests.ok_or_else(|| Diagnostic::limit("a list in this loop could not be written out").at(looped.span))?;
+        self.finish_round(&exit.continuations, rests, frame).map(Some)
+    }
+
+    /// Gives the interpreter the variables, and returns what is left of each continuation's sequence.
+    fn take_over(&self, exit: &lower::Exit, frame: &mut Frame) -> Option<Vec<Option<Value>>> {
+        let (interpreter, all) = (&self.searcher.interpreter, self.spilled(exit.words));
+        let (own, mut words) = all.split_at(exit.types.iter().map(Type::width).sum());
+        let mut rests = Vec::new();
+        for continuation in &exit.continuations {
+            rests.push(match continuation {
+                Continuation::Rounds { sequence: Some(ty), again, .. } if !exit.planned => {
+                    let done = words[ty.width()] as usize + usize::from(!again);
+                    let sequence = inflate(words, ty, interpreter)?;
+                    words = &words[ty.width() + 1..];
+                    Some(skip(sequence, done))
+                }
+                _ => None,
+            });
+        }
+        if let Some(mark) = all.last().filter(|_| exit.rewinds) {
+            interpreter.console.rewind(*mark as usize);
+        }
+        bind_all(self, &exit.variables, &exit.types, own, frame).map(|()| rests)
+    }
+
+    fn finish_round(
+        &self,
+        continuations: &[Continuation],
+        rests: Vec<Option<Value>>,
+        frame: &mut Frame,
+    ) -> Result<Progress> {
+        let mut exit = Exit::Next;
+        for (index, (continuation, rest)) in continuations.iter().zip(rests).enumerate() {
+            exit = match continuation {
+                Continuation::Statements(statements) if exit == Exit::Next => {
+                    self.searcher.interpreter.block(statements, frame, &mut no_sink)?
+                }
+                Continuation::Statements(_) => exit,
+                Continuation::Rounds { looped, .. } => match exit.of_loop(looped) {
+                    Some(ended) => ended,
+                    None if index + 1 == continuations.len() => return Ok(Progress::Left(rest)),
+                    None => self.run_loop(looped, rest, frame)?,
+                },
+            };
+        }
+        Ok(Progress::Ended(exit))
+    }
+}
+
+fn is_written_out(source: &Value) -> bool {
+    matches!(source, Value::List(_) | Value::Set(_) | Value::Tuple(_) | Value::Text(_) | Value::Range(_))
+}
+
+/// The sequence without its first items.
+fn skip(sequence: Value, count: usize) -> Value {
+    match &sequence {
+        _ if count == 0 => sequence,
+        Value::Range(range) => Value::Range(Rc::new(Range { start: range.at(&count.into()), ..Range::clone(range) })),
+        Value::Text(text) => text.as_str().chars().skip(count).collect::<String>().into(),
+        Value::List(items) | Value::Set(items) | Value::Tuple(items) => Value::list(items.iter().skip(count)),
+        _ => sequence,
+    }
+}

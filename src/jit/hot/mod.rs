@@ -1,0 +1,162 @@
+//! Decides when code outside rules is hot, enters its compiled form, and hands back to the interpreter.
+
+mod inputs;
+mod loops;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::Jit;
+use super::lower::{Input, Unit, compile_site};
+use super::runtime::convert::{Words, inflate};
+use super::runtime::memory::words;
+use super::runtime::{FAILED, Reason};
+use super::types::Type;
+use crate::check::Node;
+use crate::check::tree::{self, ExprKind, Site, Variable};
+use crate::diagnostic::Result;
+use crate::interpret::Frame;
+use crate::value::Value;
+use inputs::Watched;
+
+/// After this many compilations, code that does not fit its inputs is interpreted.
+const MOST_COMPILATIONS: u32 = 8;
+/// This many failures each earn a new compilation, for the types that the values then have.
+const EARLY_FAILURES: u64 = 3;
+
+/// What is known of one site or loop.
+pub(super) struct Spot {
+    /// Whether it is left to the interpreter for good.
+    interpreted: Cell<bool>,
+    reads_input: bool,
+    heat: Cell<u64>,
+    variables: Vec<Watched>,
+    compiled: RefCell<Option<Rc<Compiled>>>,
+    compilations: Cell<u32>,
+    runs: Cell<u64>,
+    failures: Cell<u64>,
+}
+
+struct Compiled {
+    unit: Unit,
+    inputs: Vec<(Variable, Input)>,
+    /// The type of a `for`'s sequence.
+    sequence: Option<Type>,
+    moving: bool,
+}
+
+impl Spot {
+    fn fail(&self) {
+        self.failures.set(self.failures.get() + 1);
+        if self.failures.get() <= EARLY_FAILURES {
+            self.compiled.take();
+        } else if 8 * self.failures.get() > self.runs.get() {
+            self.interpreted.set(true);
+        }
+    }
+}
+
+impl Jit<'_> {
+    #[inline]
+    fn spot(&self, filed: &tree::Spot, code: Node, frame: &Frame, suitable: impl FnOnce() -> bool) -> Rc<Spot> {
+        let mut spots = self.state.spots.borrow_mut();
+        if let Some(index) = filed.get() {
+            return Rc::clone(&spots[index]);
+        }
+        let spot = Rc::new(Spot {
+            interpreted: Cell::new(!suitable()),
+            reads_input: self.program().effects(code).input,
+            heat: Cell::new(0),
+            variables: self.watch(code, frame),
+            compiled: RefCell::default(),
+            compilations: Cell::new(0),
+            runs: Cell::new(0),
+            failures: Cell::new(0),
+        });
+        filed.set(Some(spots.len()));
+        spots.push(Rc::clone(&spot));
+        spot
+    }
+
+    /// The site's value, or `None` if the interpreter is to find it in the usual way.
+    #[inline(never)]
+    pub fn evaluate(&self, site: &Site, frame: &mut Frame) -> Result<Option<Value>> {
+        let (interpreter, code) = (&self.searcher.interpreter, Node::Expr(&site.expr));
+        let spot = self.spot(&site.spot, code, frame, || {
+            // The loops of a function that does not recurse turn hot by themselves.
+            let loops_itself = !matches!(site.expr.kind, ExprKind::Call(id, _) if !self.program().is_recursive(id));
+            loops_itself && !self.program().effects(code).output
+        });
+        if spot.interpreted.get() {
+            return Ok(None);
+        }
+        let mark = spot.reads_input.then(|| interpreter.console.mark());
+        let rewind = || mark.into_iter().for_each(|mark| interpreter.console.rewind(mark));
+        let (heat, before) = (spot.heat.get(), self.budget().work());
+        if heat < self.state.hot {
+            let outcome = self.budget().within(self.state.hot - heat, || interpreter.lazy_value(&site.expr, frame));
+            spot.heat.set(heat + 1 + (self.budget().work() - before));
+            match outcome? {
+                None => rewind(),
+                value => return Ok(value),
+            }
+        }
+        self.hosting(|| {
+            let compile = |inputs: &[(Variable, Input)], _: Option<&Type>, moving: bool| {
+                compile_site(self, &site.expr, inputs, moving)
+            };
+            let Some((compiled, arguments)) = self.prepare(&spot, None, frame, compile) else { return Ok(None) };
+            let result = &compiled.unit.result;
+            let value = (self.enter(&compiled, &arguments) != FAILED).then(|| self.spilled(result.width()));
+            match (value.and_then(|value| inflate(&value, result, interpreter)), self.context.reason.take()) {
+                (Some(value), _) => return Ok(Some(value)),
+                (None, Reason::Stop(error)) if error.kind != crate::diagnostic::Kind::Cycle => return Err(error),
+                (None, _) => spot.fail(),
+            }
+            rewind();
+            Ok(None)
+        })
+    }
+
+    fn enter(&self, compiled: &Compiled, arguments: &[i64]) -> i64 {
+        let share = self.budget().share.each_ref().map(Cell::get);
+        let result = compiled.unit.code.enter(arguments);
+        self.context.appends.borrow_mut().finish();
+        self.budget().set_share(share[0], share[1]);
+        result
+    }
+
+    fn spilled(&self, count: usize) -> Words {
+        Words::from_slice(words(self.context.pile.top.get(), count))
+    }
+
+    /// Code that fits the variables as they are, with its arguments.
+    fn prepare(
+        &self,
+        spot: &Spot,
+        sequence: Option<&Value>,
+        frame: &mut Frame,
+        compile: impl FnOnce(&[(Variable, Input)], Option<&Type>, bool) -> Result<Unit, &'static str>,
+    ) -> Option<(Rc<Compiled>, Words)> {
+        spot.runs.set(spot.runs.get() + 1);
+        let earlier = spot.compiled.borrow().clone();
+        if let Some(ready) = earlier
+            .as_ref()
+            .and_then(|compiled| Some((Rc::clone(compiled), self.arguments(compiled, sequence, frame)?)))
+        {
+            return Some(ready);
+        }
+        if spot.compilations.get() == MOST_COMPILATIONS {
+            return None;
+        }
+        spot.compilations.set(spot.compilations.get() + 1);
+        let inputs = self.choose_inputs(&spot.variables, earlier.as_deref(), frame)?;
+        let earlier_sequence = earlier.as_ref().and_then(|compiled| compiled.sequence.as_ref());
+        let ty = sequence.map(|sequence| inputs::wider(earlier_sequence, sequence));
+        let unit = compile(&inputs, ty.as_ref(), frame.moving).inspect_err(|_| spot.interpreted.set(true)).ok()?;
+        let compiled = Rc::new(Compiled { unit, inputs, sequence: ty, moving: frame.moving });
+        spot.compiled.replace(Some(Rc::clone(&compiled)));
+        let arguments = self.arguments(&compiled, sequence, frame)?;
+        Some((compiled, arguments))
+    }
+}

@@ -1,0 +1,116 @@
+//! Exact integer arithmetic in machine words: whatever would not fit, or is an error, fails.
+
+use super::{Lowering, helper};
+use crate::check::tree::BinaryOp;
+use crate::jit::bounds::Bounds;
+use crate::jit::ir::{Op, Test, Unary, Word};
+use crate::jit::runtime::numbers;
+use crate::value::integer;
+
+impl Lowering<'_> {
+    pub(super) fn arithmetic(&mut self, op: BinaryOp, a: Word, b: Word) -> Word {
+        if let Some(result) = a.constant().zip(b.constant()).and_then(|(a, b)| integer::small(op, a, b)) {
+            return result.into();
+        }
+        match op {
+            BinaryOp::Add => self.code.exact(Op::Add, a, b, self.fail),
+            BinaryOp::Subtract => self.code.exact(Op::Subtract, a, b, self.fail),
+            BinaryOp::Multiply => self.code.exact(Op::Multiply, a, b, self.fail),
+            BinaryOp::Divide => self.divide(a, b).0,
+            BinaryOp::Remainder => self.divide(a, b).1,
+            BinaryOp::Power => self.power(a, b),
+            BinaryOp::ShiftLeft => self.shift_left(a, b),
+            BinaryOp::ShiftRight => {
+                self.guard(Test::AtLeast, b, 0);
+                let count = if self.code.bounds(b).high > 63 { self.code.op(Op::Min, b, 63) } else { b };
+                self.code.op(Op::ShiftRight, a, count)
+            }
+            BinaryOp::BitOr => self.code.op(Op::Or, a, b),
+            BinaryOp::BitXor => self.code.op(Op::Xor, a, b),
+            BinaryOp::BitAnd => self.code.op(Op::And, a, b),
+        }
+    }
+
+    /// The quotient rounded down, and the remainder. Cranelift drops whichever goes unused.
+    pub(super) fn divide(&mut self, a: Word, b: Word) -> (Word, Word) {
+        if let Some(unit @ 1..) = b.constant().filter(|divisor| divisor.count_ones() == 1) {
+            return (self.code.op(Op::ShiftRight, a, i64::from(unit.ilog2())), self.code.op(Op::And, a, unit - 1));
+        }
+        self.guard(Test::NotEqual, b, 0);
+        let (left, right) = (self.code.bounds(a), self.code.bounds(b));
+        if left.low == i64::MIN && right.low < 0 {
+            self.guard(Test::NotEqual, a, i64::MIN);
+        }
+        if self.code.dead {
+            return (a, a);
+        }
+        let natural = left.low >= 0 && right.low > 0;
+        let mut quotient = self.code.op(if natural { Op::NaturalQuotient } else { Op::Quotient }, a, b);
+        let product = self.code.op(Op::Multiply, quotient, b);
+        let mut remainder = self.code.op(Op::Subtract, a, product);
+        if !natural {
+            // All ones where the machine rounded up: the remainder is not 0, and its sign is not the divisor's.
+            let signs = if right.low > 0 { remainder } else { self.code.op(Op::Xor, remainder, b) };
+            let mut rounded_up = self.code.op(Op::ShiftRight, signs, 63);
+            if right.low <= 0 {
+                let inexact = self.code.compare(Test::NotEqual, remainder, 0);
+                rounded_up = self.code.op(Op::Multiply, rounded_up, inexact);
+            }
+            let correction = self.code.op(Op::And, rounded_up, b);
+            (quotient, remainder) =
+                (self.code.op(Op::Add, quotient, rounded_up), self.code.op(Op::Add, remainder, correction));
+        }
+        (quotient, if right.low > 0 { self.code.read(remainder, Bounds::new(0, right.high - 1)) } else { remainder })
+    }
+
+    fn power(&mut self, base: Word, exponent: Word) -> Word {
+        match (base.constant(), exponent.constant()) {
+            (Some(2), _) => self.shift_left(1.into(), exponent),
+            (_, Some(times @ 1..=4)) => {
+                (1..times).fold(base, |power, _| self.code.exact(Op::Multiply, power, base, self.fail))
+            }
+            _ => {
+                helper!(self.checked, numbers::power, base, exponent);
+                self.code.load_word(self.scratch(), 0)
+            }
+        }
+    }
+
+    fn shift_left(&mut self, a: Word, count: Word) -> Word {
+        self.guard(Test::Below, count, 63);
+        let shifted = self.code.op(Op::ShiftLeft, a, count);
+        if Bounds::of(Op::ShiftLeft, self.code.bounds(a), self.code.bounds(count)).is_none() {
+            let back = self.code.op(Op::ShiftRight, shifted, count);
+            self.guard(Test::Equal, back, a);
+        }
+        shifted
+    }
+
+    pub(super) fn absolute(&mut self, number: Word) -> Word {
+        let negated = self.code.exact(Op::Subtract, 0.into(), number, self.fail);
+        let larger = self.code.op(Op::Max, number, negated);
+        self.code.read(larger, Bounds::new(0, self.code.bounds(larger).high.max(0)))
+    }
+
+    pub(super) fn isqrt(&mut self, number: Word) -> Word {
+        self.guard(Test::AtLeast, number, 0);
+        let high = self.code.bounds(number).high.max(0);
+        let bounds = Bounds::new(0, high.isqrt());
+        let root = match high < 1 << 52 {
+            true => self.code.unary(Unary::SquareRoot, number, bounds),
+            false => {
+                let root = helper!(self.checked, numbers::isqrt, number);
+                self.code.read(root, bounds)
+            }
+        };
+        self.code.note_root(number, root);
+        root
+    }
+
+    pub(super) fn bit_length(&mut self, number: Word) -> Word {
+        let magnitude = if self.code.bounds(number).low >= 0 { number } else { self.absolute(number) };
+        let fewest = i64::from(self.code.bounds(magnitude).high.max(0).leading_zeros());
+        let zeros = self.code.unary(Unary::LeadingZeros, magnitude, Bounds::new(fewest, 64));
+        self.code.op(Op::Subtract, 64, zeros)
+    }
+}

@@ -1,0 +1,166 @@
+//! Calls of the user's functions: inlined, or compiled on their own if they are recursive.
+
+use std::hash::BuildHasher;
+
+use super::expression::LARGE_FUNCTION;
+use super::iterate::Order;
+use super::statement::Targets;
+use super::variables::{Binding, Scope, word_bounds};
+use super::{Key, Lowered, Lowering, Stop, Typed};
+use crate::check::tree::{Expr, ExprKind, FunctionId, Stmt, Variable};
+use crate::jit::bounds::Bounds;
+use crate::jit::emit::Emitter;
+use crate::jit::ir::{Callee, Function, Label, Test, Word};
+use crate::jit::runtime::FAILED;
+use crate::jit::types::Type;
+
+impl Lowering<'_> {
+    pub(super) fn call(
+        &mut self,
+        call: &Expr,
+        id: FunctionId,
+        arguments: &[Expr],
+        missing: Option<Label>,
+    ) -> Lowered<Typed> {
+        if self.code.size() > LARGE_FUNCTION {
+            return Err(Stop::Unsupported("the code has grown too large"));
+        }
+        let arguments = self.expressions(arguments)?;
+        if self.jit.program().is_recursive(id) {
+            return self.call_compiled(id, arguments);
+        }
+        self.within(self.inlined(call, missing), arguments, |this| this.function_body(id))
+    }
+
+    fn inlined(&self, call: &Expr, missing: Option<Label>) -> Scope {
+        let inlined_through = foldhash::fast::FixedState::default().hash_one(self.key(call));
+        Scope { moving: self.scope.moving, inlined_through, missing, ..Scope::default() }
+    }
+
+    /// The call's items in any order, which may save a sort if the function is just a comprehension.
+    pub(super) fn call_for_items(&mut self, call: &Expr, id: FunctionId, arguments: &[Expr]) -> Lowered<Typed> {
+        let program = self.jit.program();
+        if let [Stmt::Return(Some(result))] = &program.function(id).body[..]
+            && let ExprKind::Builtin(builtin, inner) = &result.bare().kind
+            && let ("list", [items @ Expr { kind: ExprKind::Generator(_), .. }]) = (builtin.name, &inner[..])
+            && !program.is_recursive(id)
+            && self.is_pure(call)
+            && self.fold(call).is_none()
+            && let Some(items) = self.attempt(|this| {
+                let arguments = this.expressions(arguments)?;
+                this.within(this.inlined(call, None), arguments, |this| this.collect_each(items, Order::ANY))
+            })?
+        {
+            return Ok(items);
+        }
+        self.expression(call)
+    }
+
+    /// Lowers code in a frame of its own, whose first slots hold the arguments.
+    pub(super) fn within<T>(
+        &mut self,
+        mut scope: Scope,
+        arguments: Vec<Typed>,
+        lower: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<T> {
+        scope.bindings.extend(
+            arguments.into_iter().enumerate().map(|(slot, value)| (Variable::Local(slot), Binding::Value(value))),
+        );
+        let outer = std::mem::replace(&mut self.scope, scope);
+        let outcome = lower(self);
+        self.scope = outer;
+        outcome
+    }
+
+    fn function_body(&mut self, id: FunctionId) -> Lowered<Typed> {
+        let function = self.jit.program().function(id);
+        self.scope.returns = Some(self.meeting(self.key(function)));
+        self.path(|this| {
+            this.block(&function.body, &mut Targets::new(Order::KEPT, &mut |this, _| this.give_up()))?;
+            this.leave_by_default()
+        })?;
+        let meeting = self.scope.returns.take().expect("set above");
+        self.meet(meeting)
+    }
+
+    pub(super) fn leave_by_default(&mut self) -> Lowered<()> {
+        self.leave_with(self.scope.by_default.clone().unwrap_or_else(|| Typed::new(Type::None, [])))
+    }
+
+    pub(super) fn leave_with(&mut self, value: Typed) -> Lowered<()> {
+        let Some(mut meeting) = self.scope.returns.take() else { return self.give_up() };
+        let outcome = self.arrive(&mut meeting, value);
+        self.scope.returns = Some(meeting);
+        outcome
+    }
+
+    /// One copy serves all calls. The result is left in `scratch`.
+    fn call_compiled(&mut self, id: FunctionId, arguments: Vec<Typed>) -> Lowered<Typed> {
+        let (function, moving) = (self.jit.program().function(id), u64::from(self.scope.moving));
+        let key: Key = (std::ptr::from_ref(&function.parameters) as usize, moving);
+        let result_key: Key = (key.0, moving + 2);
+        let given = Typed::tuple(arguments);
+        if !self.compiled.contains_key(&key) {
+            let parameters @ Type::Tuple(_) = self.assume(key, &given.ty) else {
+                return Err(Stop::Unsupported("it has too many arguments"));
+            };
+            let (index, result) = (self.functions.len(), self.assume(result_key, &Type::Never));
+            self.compiled.insert(key, index);
+            let scope = Scope { moving: self.scope.moving, inlined_through: moving + 4, ..Scope::default() };
+            let lowered = self.separately(
+                &word_bounds(&parameters, Bounds::ANY),
+                |this, words| {
+                    let (stack, floor) = (this.code.stack_pointer(), this.load_cell(&this.jit.context.call_floor));
+                    this.guard(Test::Greater, stack, floor);
+                    this.poll();
+                    let value =
+                        this.within(scope, Typed::new(parameters, words).fields(), |this| this.function_body(id))?;
+                    let value = this.fit(result_key, &result, value)?;
+                    this.code.store_words(this.scratch(), &value.words);
+                    this.code.finish_with(0);
+                    Ok(())
+                },
+                |_| (),
+            );
+            if lowered.is_err() {
+                self.compiled.retain(|_, other| *other < index);
+                self.functions.truncate(index);
+            }
+            lowered?;
+        }
+        let (parameters, result) = (self.assume(key, &Type::Never), self.assume(result_key, &Type::Never));
+        let given = self.fit(key, &parameters, given)?;
+        let mark = self.load_cell(&self.jit.context.arena.top);
+        let status = self.code.call(Callee::Own(self.compiled[&key]), given.words.to_vec());
+        self.guard(Test::NotEqual, status, FAILED);
+        let value = self.left(&result);
+        if result.holds_addresses() {
+            self.allocations += 1
+        } else {
+            self.release(mark)
+        }
+        self.cost = self.cost.saturating_add(super::loops::HELPER_COST);
+        Ok(value)
+    }
+
+    /// Adds a function to the unit. `failing` lowers what it does before it gives up.
+    pub(super) fn separately(
+        &mut self,
+        parameters: &[Bounds],
+        lower: impl FnOnce(&mut Self, Vec<Word>) -> Lowered<()>,
+        failing: impl FnOnce(&mut Self),
+    ) -> Lowered<usize> {
+        let (index, mut code) = (self.functions.len(), Emitter::default());
+        self.functions.push(Function::default());
+        let (words, fail) = (parameters.iter().map(|bounds| code.parameter(*bounds)).collect(), code.cold_label());
+        let outer = (std::mem::replace(&mut self.code, code), self.fail, std::mem::take(&mut self.escapes), self.cost);
+        self.fail = fail;
+        let outcome = self.path(|this| lower(this, words));
+        self.code.place(fail);
+        failing(self);
+        self.code.finish_with(FAILED);
+        self.functions[index] = std::mem::replace(&mut self.code, outer.0).finish();
+        (self.fail, self.escapes, self.cost) = (outer.1, outer.2, outer.3);
+        outcome.map(|_| index)
+    }
+}

@@ -1,0 +1,278 @@
+//! Lowers conditions to jumps.
+
+use super::iterate::Order;
+use super::{Lowered, Lowering, Stop, Typed, helper};
+use crate::check::tree::{CompareOp, Expr, ExprKind, UnaryOp};
+use crate::diagnostic::Span;
+use crate::jit::bounds::Bounds;
+use crate::jit::ir::{Label, Op, Test, Word};
+use crate::jit::runtime::sequences;
+use crate::jit::types::{End, Sequence, Type};
+
+/// Sequences of up to this many words are compared in line.
+const SHORT: i64 = 8;
+
+fn test_of(op: CompareOp) -> Test {
+    match op {
+        CompareOp::Equal | CompareOp::In => Test::Equal,
+        CompareOp::NotEqual | CompareOp::NotIn => Test::NotEqual,
+        CompareOp::Less => Test::Less,
+        CompareOp::AtMost => Test::AtMost,
+        CompareOp::Greater => Test::Greater,
+        CompareOp::AtLeast => Test::AtLeast,
+    }
+}
+
+impl Lowering<'_> {
+    /// Goes on only if the condition holds.
+    pub(super) fn require(&mut self, condition: &Expr, otherwise: Label) -> Lowered<()> {
+        self.require_to_be(true, condition, otherwise)
+    }
+
+    pub(super) fn require_to_be(&mut self, wanted: bool, condition: &Expr, otherwise: Label) -> Lowered<()> {
+        match (&condition.kind, wanted) {
+            (ExprKind::Unary(UnaryOp::Not, operand), _) => self.require_to_be(!wanted, operand, otherwise),
+            (ExprKind::And(left, right), true) | (ExprKind::Or(left, right), false) => {
+                self.require_to_be(wanted, left, otherwise)?;
+                self.require_to_be(wanted, right, otherwise)
+            }
+            (ExprKind::Compare(first, rest), true) => self.require_chain(first, rest, condition.span, otherwise),
+            (ExprKind::Compare(first, rest), false)
+                if let [(op, second)] = &rest[..]
+                    && !matches!(op, CompareOp::In | CompareOp::NotIn) =>
+            {
+                let (left, right) = (self.expression(first)?, self.expression(second)?);
+                self.require_order(test_of(*op).negated(), left, right, condition.span, otherwise)
+            }
+            (ExprKind::And(..) | ExprKind::Or(..) | ExprKind::Compare(..), _) => {
+                self.unless(otherwise, |this, holds| this.require_to_be(!wanted, condition, holds))
+            }
+            _ => {
+                let value = self.expression(condition)?;
+                let truth = self.coerce(value, &Type::Bool)?.words[0];
+                self.code.require(if wanted { Test::NotEqual } else { Test::Equal }, truth, 0, otherwise);
+                Ok(())
+            }
+        }
+    }
+
+    /// Goes on only if `require` jumps to the label that it is given.
+    pub(super) fn unless(
+        &mut self,
+        otherwise: Label,
+        require: impl FnOnce(&mut Self, Label) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let onward = self.code.label();
+        self.path(|this| require(this, onward))?;
+        self.code.jump(otherwise);
+        self.code.place(onward);
+        Ok(())
+    }
+
+    /// The condition as 1 or 0.
+    pub(super) fn truth(&mut self, condition: &Expr) -> Lowered<Typed> {
+        let flag = self.flag(|this, otherwise| this.require(condition, otherwise))?;
+        Ok(Typed::bool(flag))
+    }
+
+    /// 1 if `require` goes on, and 0 if it jumps to its label.
+    pub(super) fn flag(&mut self, require: impl FnOnce(&mut Self, Label) -> Lowered<()>) -> Lowered<Word> {
+        let (mut meeting, otherwise) = (self.meeting((0, 0)), self.code.label());
+        self.path(|this| {
+            require(this, otherwise)?;
+            this.arrive(&mut meeting, Typed::bool(1))
+        })?;
+        self.code.place(otherwise);
+        self.arrive(&mut meeting, Typed::bool(0))?;
+        Ok(self.meet(meeting)?.words[0])
+    }
+
+    fn require_chain(&mut self, first: &Expr, rest: &[(CompareOp, Expr)], span: Span, otherwise: Label) -> Lowered<()> {
+        // `min(a, b) >= 0` tells more as two tests.
+        if let (ExprKind::Builtin(builtin, arguments), [(op @ (CompareOp::AtLeast | CompareOp::Greater), bound)]) =
+            (&first.kind, rest)
+            && builtin.name == "min"
+            && arguments.len() > 1
+            && matches!(bound.kind, ExprKind::Constant(crate::value::Value::Int(_)))
+        {
+            let (values, bound) = (self.expressions(arguments)?, self.expression(bound)?);
+            return values
+                .into_iter()
+                .try_for_each(|value| self.require_order(test_of(*op), value, bound.clone(), span, otherwise));
+        }
+        let mut left = self.expression(first)?;
+        for (index, (op, next)) in rest.iter().enumerate() {
+            match op {
+                CompareOp::In | CompareOp::NotIn if index + 1 < rest.len() => {
+                    return Err(Stop::Unsupported("`in` is chained"));
+                }
+                CompareOp::In => self.require_member(left.clone(), next, span, otherwise)?,
+                CompareOp::NotIn => {
+                    self.unless(otherwise, |this, absent| this.require_member(left.clone(), next, span, absent))?
+                }
+                _ => {
+                    let right = self.expression(next)?;
+                    self.require_order(
+                        test_of(*op),
+                        std::mem::replace(&mut left, right.clone()),
+                        right,
+                        span,
+                        otherwise,
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn require_order(
+        &mut self,
+        test: Test,
+        left: Typed,
+        right: Typed,
+        span: Span,
+        otherwise: Label,
+    ) -> Lowered<()> {
+        let (joined, equality) = (left.ty.join(&right.ty), matches!(test, Test::Equal | Test::NotEqual));
+        if let (Type::Board, true, Some(ours), Some(theirs)) = (&joined, equality, left.bits(), right.bits()) {
+            let [low, high] = [0, 1].map(|half| self.code.op(Op::Xor, ours[half], theirs[half]));
+            let differing = self.code.op(Op::Or, low, high);
+            self.code.require(test, differing, 0, otherwise);
+            return Ok(());
+        }
+        let (left, right) = (self.written_out(left)?, self.written_out(right)?);
+        let joined = left.ty.join(&right.ty);
+        match &joined {
+            Type::Int | Type::Bool => self.code.require(test, left.words[0], right.words[0], otherwise),
+            _ if equality
+                && [&left.ty, &right.ty].contains(&&Type::None)
+                && ![&left.ty, &right.ty].contains(&&Type::Boxed) =>
+            {
+                self.code.require(test, i64::from(left.ty == right.ty), 1, otherwise);
+            }
+            Type::Tuple(_) if joined.is_flat() && left.words.len() == right.words.len() => {
+                // The first pair of words that differ decides, or else the last pair.
+                let (decided, pairs) = (self.code.label(), left.words.iter().zip(&right.words));
+                let (a, b) = (self.code.variable(0), self.code.variable(0));
+                for (ours, theirs) in pairs {
+                    self.code.set(a, *ours);
+                    self.code.set(b, *theirs);
+                    self.code.jump_if(Test::NotEqual, *ours, *theirs, decided);
+                }
+                self.code.place(decided);
+                let (a, b) = (self.code.current(a), self.code.current(b));
+                self.code.require(test, a, b, otherwise);
+            }
+            Type::Sequence(_, item) if item.is_flat() && (item.width() > 0 || **item == Type::Never) => match test {
+                Test::Equal => self.require_same_items(&left, &right, item.width() as i64, otherwise),
+                Test::NotEqual => self.unless(otherwise, |this, differ| {
+                    this.require_same_items(&left, &right, item.width() as i64, differ);
+                    Ok(())
+                })?,
+                _ => {
+                    let order = self.order_of_items(&left, &right, item.width() as i64);
+                    self.code.require(test, order, 1, otherwise);
+                }
+            },
+            _ => {
+                let ops =
+                    [CompareOp::Equal, CompareOp::NotEqual, CompareOp::Less, CompareOp::AtMost, CompareOp::Greater];
+                let op = ops.into_iter().find(|op| test_of(*op) == test).unwrap_or(CompareOp::AtLeast);
+                self.require_by_interpreter(op, left, right, span, otherwise)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn require_by_interpreter(
+        &mut self,
+        op: CompareOp,
+        left: Typed,
+        right: Typed,
+        span: Span,
+        otherwise: Label,
+    ) -> Lowered<()> {
+        let build = |mut sides: Vec<Expr>| ExprKind::Compare(Box::new(sides.remove(0)), vec![(op, sides.remove(0))]);
+        let truth = self.operate(span, vec![left, right], &Type::Bool, build)?;
+        self.code.require(Test::NotEqual, truth.words[0], 0, otherwise);
+        Ok(())
+    }
+
+    /// 0, 1 or 2.
+    fn order_of_items(&mut self, left: &Typed, right: &Typed, width: i64) -> Word {
+        let (ours, theirs) =
+            (self.code.op(Op::Multiply, left.words[1], width), self.code.op(Op::Multiply, right.words[1], width));
+        helper!(self.pure, sequences::order, left.words[0], ours, right.words[0], theirs)
+    }
+
+    fn require_same_items(&mut self, left: &Typed, right: &Typed, width: i64, otherwise: Label) {
+        self.code.require(Test::Equal, left.words[1], right.words[1], otherwise);
+        match left.words[1].constant().or(right.words[1].constant()).filter(|length| length * width <= SHORT) {
+            Some(length) => {
+                for index in 0..(length * width) as usize {
+                    let (ours, theirs) = (self.word_of(left, index), self.word_of(right, index));
+                    self.code.require(Test::Equal, ours, theirs, otherwise);
+                }
+            }
+            None => {
+                let order = self.order_of_items(left, right, width);
+                self.code.require(Test::Equal, order, 1, otherwise);
+            }
+        }
+    }
+
+    fn word_of(&mut self, sequence: &Typed, index: usize) -> Word {
+        match sequence.words[..] {
+            [Word::Constant(address), Word::Constant(_)] if sequence.constant.is_some() && !self.code.dead => {
+                crate::jit::runtime::memory::words(address, index + 1)[index].into()
+            }
+            _ => self.code.load(8, sequence.words[0], 8 * index as i32, Bounds::ANY),
+        }
+    }
+
+    fn require_member(&mut self, item: Typed, container: &Expr, span: Span, otherwise: Label) -> Lowered<()> {
+        let container = match self.held(container)? {
+            Some((address, _)) => Typed::new(Type::Boxed, [address]),
+            None => self.expression(container)?,
+        };
+        match (&container.ty, &item.ty) {
+            (Type::Sequence(Sequence::Text, _), Type::Sequence(Sequence::Text, _)) => {
+                let found = helper!(
+                    self.pure,
+                    sequences::has_substring,
+                    container.words[0],
+                    container.words[1],
+                    item.words[0],
+                    item.words[1]
+                );
+                self.code.require(Test::NotEqual, found, 0, otherwise);
+            }
+            (Type::Sequence(Sequence::Set, own), _) if **own == item.ty && own.is_flat() && own.width() > 0 => {
+                self.code.store_words(self.scratch(), &item.words);
+                let found =
+                    helper!(self.pure, sequences::set_has, container.words[0], container.words[1], own.width() as i64);
+                self.code.require(Test::NotEqual, found, 0, otherwise);
+            }
+            (Type::Board, cell) if *cell == Type::cell() => self.require_cell(&item, &container, otherwise),
+            (Type::Range(end), Type::Int) if container.words[2] == Word::Constant(1) => {
+                self.code.require(Test::AtLeast, item.words[0], container.words[0], otherwise);
+                if *end != End::Open {
+                    let test = if *end == End::Included { Test::AtMost } else { Test::Less };
+                    self.code.require(test, item.words[0], container.words[1], otherwise);
+                }
+            }
+            (Type::Sequence(Sequence::List | Sequence::Set, _) | Type::Tuple(_), _) => {
+                let found = self.code.label();
+                self.each_of(container, Order::UNTIL_FOUND, &mut |this, other, round| {
+                    this.require_order(Test::Equal, item.clone(), other, span, round.next)?;
+                    this.code.jump(found);
+                    Ok(())
+                })?;
+                self.code.jump(otherwise);
+                self.code.place(found);
+            }
+            _ => self.require_by_interpreter(CompareOp::In, item, container, span, otherwise)?,
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,145 @@
+//! Values that are known while compiling: laid out once, and computed ahead by the interpreter where that is cheap.
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use hashbrown::HashMap;
+
+use super::{Lowering, Typed};
+use crate::builtins::Effects;
+use crate::check::tree::{Expr, ExprKind, Pattern, Variable};
+use crate::check::{Node, Program};
+use crate::interpret::{Frame, Interpreter};
+use crate::jit::bounds::Bounds;
+use crate::jit::ir::Word;
+use crate::jit::runtime::convert::{Words, flatten};
+use crate::jit::runtime::memory::Heap;
+use crate::jit::types::Type;
+use crate::value::Value;
+
+/// Steps that the interpreter may spend on one constant, which the code may never reach.
+const FOLDING_ALLOWANCE: u64 = 100_000;
+
+/// The layouts of constant lists, by address. A table that grows is compiled again, and its graph need not be copied again.
+#[derive(Default)]
+pub(in crate::jit) struct Constants(RefCell<HashMap<usize, Weak<Laid>>>);
+
+/// A value with its words.
+struct Laid {
+    value: Value,
+    ty: Type,
+    words: Words,
+    items: Bounds,
+    _storage: Storage,
+}
+
+#[derive(Default)]
+struct Storage(RefCell<Vec<Vec<i64>>>, RefCell<Vec<Rc<Value>>>);
+
+impl Heap for Storage {
+    fn allocate(&self, words: usize) -> Option<i64> {
+        let mut blocks = self.0.borrow_mut();
+        if blocks.last().is_none_or(|block| block.capacity() - block.len() < words) {
+            let usual = 8 << blocks.len().min(16);
+            blocks.push(Vec::with_capacity(words.max(usual)));
+        }
+        let block = blocks.last_mut()?;
+        block.resize(block.len() + words, 0);
+        Some(block.as_mut_ptr() as i64 + 8 * (block.len() - words) as i64)
+    }
+
+    fn keep(&self, value: Value) -> Option<i64> {
+        self.1.borrow_mut().push(Rc::new(value));
+        self.1.borrow().last().map(|kept| Rc::as_ptr(kept) as i64)
+    }
+}
+
+impl Constants {
+    fn lay_out(&self, value: Value) -> Rc<Laid> {
+        let address = match &value {
+            Value::List(items) => Some(Rc::as_ptr(items) as usize),
+            _ => None,
+        };
+        if let Some(known) = address.and_then(|address| self.0.borrow().get(&address)?.upgrade()) {
+            return known;
+        }
+        let (ty, storage, mut words) = (Type::of(&value), Storage::default(), Words::new());
+        flatten(&value, &ty, &storage, &mut words).expect("a value has its own type, and this heap has no end");
+        let items = integers_in(&value, &ty).unwrap_or(Bounds::ANY);
+        let laid = Rc::new(Laid { value, ty, words, items, _storage: storage });
+        self.0.borrow_mut().extend(address.map(|address| (address, Rc::downgrade(&laid))));
+        laid
+    }
+}
+
+fn integers_in(value: &Value, ty: &Type) -> Option<Bounds> {
+    match (value, ty) {
+        (Value::Int(number), _) => Some(Bounds::new(*number, *number)),
+        (Value::List(items) | Value::Set(items), Type::Sequence(_, item)) => match items.values() {
+            Some(values) => values.iter().filter_map(|own| integers_in(own, item)).reduce(Bounds::join),
+            None => items.integers()?.iter().map(|number| Bounds::new(*number, *number)).reduce(Bounds::join),
+        },
+        (Value::Tuple(items), Type::Tuple(fields)) => {
+            items.iter().zip(fields.iter()).filter_map(|(own, field)| integers_in(&own, field)).reduce(Bounds::join)
+        }
+        (Value::Text(_) | Value::Range(_), _) => Some(Bounds::ANY),
+        _ => None,
+    }
+}
+
+pub(super) fn asks_queries(program: &Program, node: Node) -> bool {
+    program.reaches(node, |kind| matches!(kind, ExprKind::Builtin(builtin, _) if builtin.is_query()))
+}
+
+impl Lowering<'_> {
+    pub(super) fn constant(&mut self, value: Value) -> Typed {
+        let value = match value {
+            Value::Int(number) => return Typed::int(number),
+            Value::Lazy(ref lazy) if let Some(items) = lazy.items.get() => Value::List(Rc::clone(items)),
+            other => other,
+        };
+        let laid = self.jit.state.constants.lay_out(value);
+        self.kept.push(laid.clone());
+        let constant = Some(laid.value.clone()).filter(|value| !matches!(value, Value::Lazy(_)));
+        Typed {
+            constant,
+            items: laid.items,
+            ..Typed::new(laid.ty.clone(), laid.words.iter().copied().map(Word::Constant))
+        }
+    }
+
+    /// The expression's value, if it depends on constants alone and the interpreter finds it quickly.
+    pub(super) fn fold(&mut self, expr: &Expr) -> Option<Typed> {
+        let (node, interpreter) =
+            (Node::Expr(expr), Interpreter { accelerator: None, ..self.jit.searcher.interpreter });
+        let (program, address) = (interpreter.program, std::ptr::from_ref(expr) as usize);
+        let bound: Vec<(Variable, Value)> = node
+            .free_variables()
+            .into_iter()
+            .map(|variable| Some((variable, self.known_value(variable)?)))
+            .collect::<Option<_>>()?;
+        let reads_only_constants = |id| {
+            let used = Node::Block(&program.function(id).body).free_variables();
+            used.into_iter()
+                .all(|variable| matches!(variable, Variable::Local(_)) || self.known_value(variable).is_some())
+        };
+        let sound = !self.assumptions.unfoldable.contains(&address)
+            && Effects { variable: false, ..program.effects(node) } == Effects::NONE
+            && !asks_queries(program, node)
+            && !program.reaches(node, |kind| matches!(kind, ExprKind::Position(..)))
+            && program.functions_reached(node).into_iter().all(reads_only_constants);
+        sound.then_some(())?;
+        let mut frame = Frame::new(node.slots(), &[]);
+        for (variable, value) in bound.into_iter().filter(|(variable, _)| matches!(variable, Variable::Local(_))) {
+            interpreter.bind(&Pattern::Bind(variable), value, &mut frame).ok()?;
+        }
+        let budget = interpreter.budget;
+        match budget.unpaused(|| budget.within(FOLDING_ALLOWANCE, || interpreter.value(expr, &mut frame))) {
+            Ok(Some(value)) => Some(self.constant(value)),
+            _ => {
+                self.assumptions.unfoldable.insert(address);
+                None
+            }
+        }
+    }
+}

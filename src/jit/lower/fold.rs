@@ -1,0 +1,152 @@
+//! The built-in functions that reduce a sequence to one value, fused with the loop that makes it.
+
+use super::iterate::Order;
+use super::{Lowered, Lowering, Stop, Typed};
+use crate::check::tree::{Expr, ExprKind};
+use crate::jit::bounds::Bounds;
+use crate::jit::ir::{Op, Test, Word};
+use crate::jit::types::{Term, Type};
+
+impl Lowering<'_> {
+    /// Input must be read in its order, whatever becomes of the items.
+    fn any_order(&self, items: &Expr) -> Order {
+        Order { kept: self.jit.program().effects(crate::check::Node::Expr(items)).input, ..Order::ANY }
+    }
+
+    pub(super) fn tally(&mut self, items: &Expr) -> Lowered<Word> {
+        let count = self.code.variable(0);
+        self.each(items, self.any_order(items), &mut |this, _, _| {
+            this.code.update(count, Op::Add, 1);
+            Ok(())
+        })?;
+        Ok(self.code.read(count, Bounds::new(0, 1 << 60)))
+    }
+
+    pub(super) fn sum(&mut self, call: &Expr, items: &Expr) -> Lowered<Typed> {
+        let key = self.key(call);
+        match self.assumptions.types.get(&key) {
+            None => {}
+            Some(Type::Position(terms)) if let [term] = &terms[..] => {
+                return self.sum_of_positions(items, key, term.clone());
+            }
+            Some(_) => return Err(Stop::Unsupported("the sum mixes games")),
+        }
+        let total = self.code.variable(0);
+        self.each(items, self.any_order(items), &mut |this, item, _| {
+            if item.ty != Type::Int {
+                this.assume(key, &item.ty.join(&Type::Int));
+                return Err(Stop::Retry);
+            }
+            let so_far = this.code.current(total);
+            let sum = this.code.exact(Op::Add, so_far, item.words[0], this.fail);
+            this.code.set(total, sum);
+            Ok(())
+        })?;
+        Ok(Typed::int(self.code.current(total)))
+    }
+
+    /// Every part is named before any is solved: one that does not exist makes the whole move none.
+    fn sum_of_positions(&mut self, items: &Expr, key: super::Key, term: Term) -> Lowered<Typed> {
+        let (exists, ty) = (self.code.variable(1), Type::Position([term.clone()].into()));
+        let parts = self.collect(self.items_key(items), |this, push| {
+            this.each(items, Order::KEPT, &mut |this, item, _| {
+                let single =
+                    matches!(&item.ty, Type::Position(own) if own[..] == [Term { many: false, ..term.clone() }]);
+                let item = if single { item } else { this.fit(key, &ty, item)? };
+                this.code.update(exists, Op::And, item.words[0]);
+                if single {
+                    return push(this, Typed::new(term.arguments.clone(), item.words[1..].iter().copied()));
+                }
+                let parts = Typed::new(term.layout(), item.words[1..].iter().copied());
+                this.each_of(parts, Order::KEPT, &mut |this, part, _| push(this, part))
+            })
+        })?;
+        let parts = self.coerce(parts, &term.layout())?;
+        Ok(Typed::new(ty, [self.code.read(exists, Bounds::BOOLEAN), parts.words[0], parts.words[1]]))
+    }
+
+    /// `product`, or else `nim_sum`.
+    pub(super) fn accumulate(&mut self, items: &Expr, multiplies: bool) -> Lowered<Typed> {
+        let total = self.code.variable(i64::from(multiplies));
+        self.each(items, self.any_order(items), &mut |this, item, _| {
+            let (item, so_far) = (this.coerce(item, &Type::Int)?.words[0], this.code.current(total));
+            let next = if multiplies {
+                this.code.exact(Op::Multiply, so_far, item, this.fail)
+            } else {
+                this.code.op(Op::Xor, so_far, item)
+            };
+            this.code.set(total, next);
+            Ok(())
+        })?;
+        Ok(Typed::int(self.code.current(total)))
+    }
+
+    /// `any` if `wanted` is true, else `all`: whether some item is `wanted`, or whether none is.
+    pub(super) fn quantify(&mut self, items: &Expr, wanted: bool) -> Lowered<Typed> {
+        let order = Order { unrolls: false, ..Order::UNTIL_FOUND };
+        let none_is = self.flag(|this, found| match items.kind {
+            ExprKind::Generator(_) => {
+                this.each_written(items, order, &mut |this, item, _| this.require_to_be(!wanted, item, found))
+            }
+            _ => this.each(items, order, &mut |this, item, _| {
+                let truth = this.coerce(item, &Type::Bool)?.words[0];
+                this.code.jump_if(Test::Equal, truth, i64::from(wanted), found);
+                Ok(())
+            }),
+        })?;
+        Ok(Typed::bool(self.code.op(Op::Xor, none_is, i64::from(wanted))))
+    }
+
+    pub(super) fn first(&mut self, call: &Expr, items: &Expr) -> Lowered<Typed> {
+        let mut meeting = self.meeting(self.key(call));
+        self.path(|this| {
+            this.each(items, Order { unrolls: false, ..Order::UNTIL_FOUND }, &mut |this, item, _| {
+                this.arrive(&mut meeting, item)
+            })?;
+            this.arrive(&mut meeting, Typed::new(Type::None, []))
+        })?;
+        self.meet(meeting)
+    }
+
+    /// Of two lists, sets, strings or tuples, such as a position and its mirror image.
+    fn extreme_of_two(&mut self, call: &Expr, first: &Typed, second: &Typed, op: Op) -> Lowered<Typed> {
+        let (mut meeting, keeps_first) = (self.meeting(self.key(call)), self.code.label());
+        self.path(|this| {
+            let beats = if op == Op::Min { Test::Less } else { Test::Greater };
+            this.require_order(beats, second.clone(), first.clone(), call.span, keeps_first)?;
+            this.arrive(&mut meeting, second.clone())
+        })?;
+        self.code.place(keeps_first);
+        self.arrive(&mut meeting, first.clone())?;
+        self.meet(meeting)
+    }
+
+    pub(super) fn extreme(&mut self, call: &Expr, arguments: &[Expr], op: Op) -> Lowered<Typed> {
+        let integer = |item: Typed| {
+            if item.ty == Type::Int { Ok(item.words[0]) } else { Err(Stop::Unsupported("these are not integers")) }
+        };
+        let [items] = arguments else {
+            let operands = self.expressions(arguments)?;
+            if let [first, second] = &operands[..]
+                && first.ty == second.ty
+                && matches!(first.ty, Type::Sequence(..) | Type::Tuple(_) | Type::Board)
+            {
+                return self.extreme_of_two(call, first, second, op);
+            }
+            let words = operands.into_iter().map(integer).collect::<Lowered<Vec<Word>>>()?;
+            return Ok(Typed::int(words[1..].iter().fold(words[0], |best, next| self.code.op(op, best, *next))));
+        };
+        // An item that is this very number, like having none, is left to the interpreter.
+        let unset = if op == Op::Min { i64::MAX } else { i64::MIN };
+        let (best, mut bounds) = (self.code.variable(unset), None);
+        self.each(items, self.any_order(items), &mut |this, item, _| {
+            let item = integer(item)?;
+            bounds = [this.code.bounds(item)].into_iter().chain(bounds).reduce(Bounds::join);
+            this.code.update(best, op, item);
+            Ok(())
+        })?;
+        let found = self.code.current(best);
+        self.guard(Test::NotEqual, found, unset);
+        Ok(Typed::int(self.code.read(found, bounds.unwrap_or(Bounds::ANY))))
+    }
+}

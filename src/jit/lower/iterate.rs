@@ -1,0 +1,308 @@
+//! Goes through a sequence without building it, wherever its expression shows what it is.
+
+use super::loops::Round;
+use super::statement::Targets;
+use super::{Lowered, Lowering, Stop, Typed, helper};
+use crate::check::tree::{Expr, ExprKind};
+use crate::jit::bounds::Bounds;
+use crate::jit::ir::{Label, Op, Test, Word};
+use crate::jit::runtime::{callout, numbers, sequences};
+use crate::jit::types::{End, Sequence, Type};
+use crate::value::Value;
+
+/// What the consumer of a sequence needs.
+#[derive(Clone, Copy)]
+pub(super) struct Order {
+    /// Whether the items must come in their order.
+    pub kept: bool,
+    /// Whether it may stop early, so that a lazy list must not be written out first.
+    pub may_stop: bool,
+    /// Whether the interpreter might never have asked for the items, so that they must not take long.
+    pub speculative: bool,
+    /// Whether a copy of the consumer for each item of a short constant sequence is worth its size.
+    pub unrolls: bool,
+}
+
+impl Order {
+    pub const ANY: Order = Order { kept: false, may_stop: false, speculative: false, unrolls: false };
+    pub const KEPT: Order = Order { kept: true, ..Order::ANY };
+    pub const UNTIL_FOUND: Order = Order { may_stop: true, unrolls: true, ..Order::KEPT };
+}
+
+const MOST_ITEMS_UNROLLED: usize = 8;
+const MOST_COPIES: usize = 32;
+const LONGEST_SPECULATION: i64 = 1 << 22;
+
+pub(super) type Consumer<'c, 'a> = &'c mut dyn FnMut(&mut Lowering<'a>, Typed, Round) -> Lowered<()>;
+
+impl<'a> Lowering<'a> {
+    pub(super) fn each(&mut self, source: &Expr, order: Order, consume: Consumer<'_, 'a>) -> Lowered<()> {
+        let source = source.bare();
+        if let ExprKind::Generator(_) = source.kind {
+            return self.each_written(source, order, &mut |this, item, round| {
+                let item = this.expression(item)?;
+                consume(this, item, round)
+            });
+        }
+        if let Some(known) = matches!(source.kind, ExprKind::Builtin(..)).then(|| self.fold(source)).flatten() {
+            return self.each_of(known, order, consume);
+        }
+        let sequence = match &source.kind {
+            ExprKind::List(items) if order.unrolls && self.can_unroll(items.len()) => {
+                let items = self.expressions(items)?;
+                return self.unroll(items, consume);
+            }
+            ExprKind::Builtin(builtin, arguments) => match (builtin.name, &arguments[..]) {
+                ("list", [inner]) if !order.may_stop && self.is_pure(inner) => return self.each(inner, order, consume),
+                ("enumerate", [inner]) if self.is_pure(inner) => return self.each_numbered(inner, order, consume),
+                ("zip", columns) => return self.each_row(columns, consume),
+                ("combinations", [items, size]) => return self.each_choice(items, Some(size), consume),
+                ("subsets", [items]) => return self.each_choice(items, None, consume),
+                ("digits", _) if !order.kept => return self.each_digit(arguments, consume),
+                ("divisors", [number]) if !order.kept => {
+                    let number = self.integer(number)?;
+                    self.divisors(number, false)
+                }
+                ("primes", _) => {
+                    self.rule.iter_mut().for_each(|rule| rule.has_long_loop |= order.unrolls);
+                    self.expression(source)?
+                }
+                ("partitions", _) if !order.may_stop && !order.speculative => {
+                    let lazy = self.expression(source)?;
+                    self.coerce(lazy, &Type::list(Type::list(Type::Int)))?
+                }
+                _ => self.expression(source)?,
+            },
+            ExprKind::Call(id, arguments) if !order.kept => self.call_for_items(source, *id, arguments)?,
+            _ => self.expression(source)?,
+        };
+        self.each_of(sequence, order, consume)
+    }
+
+    pub(super) fn is_pure(&self, expr: &Expr) -> bool {
+        let effects = self.jit.program().effects(crate::check::Node::Expr(expr));
+        !effects.input && !effects.output
+    }
+
+    /// Gives the consumer the generator's item as it is written.
+    pub(super) fn each_written(
+        &mut self,
+        generator: &Expr,
+        order: Order,
+        consume: &mut dyn FnMut(&mut Self, &Expr, Round) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let ExprKind::Generator(generator) = &generator.kind else {
+            return Err(Stop::Unsupported("this is no generator"));
+        };
+        let done = self.code.label();
+        let mut sink = |this: &mut Self, item: &Expr| {
+            let next = this.code.label();
+            this.path(|this| consume(this, item, Round { next, done, rest: None }))?;
+            this.code.place(next);
+            Ok(())
+        };
+        self.path(|this| this.block(&generator.body, &mut Targets::new(order, &mut sink)))?;
+        self.code.place(done);
+        Ok(())
+    }
+
+    pub(super) fn each_of(&mut self, sequence: Typed, order: Order, consume: Consumer<'_, 'a>) -> Lowered<()> {
+        if order.unrolls
+            && let Some(items) = self.constant_items(&sequence)
+        {
+            return self.unroll(items, consume);
+        }
+        match &sequence.ty {
+            Type::Board => self.each_cell(&sequence, consume),
+            Type::Range(end) => self.each_in_range(&sequence, *end, order, consume),
+            Type::Tuple(fields) if self.can_unroll(fields.len()) && order.unrolls => {
+                self.unroll(sequence.fields(), consume)
+            }
+            Type::Tuple(_) => {
+                let list = self.list_of(sequence.fields())?;
+                self.each_of(list, order, consume)
+            }
+            Type::Sequence(..) => self.count(0.into(), sequence.words[1], |this, index, round| {
+                let item = this.item(&sequence, index)?;
+                consume(this, item, Round { rest: Some((sequence.clone(), index)), ..round })
+            }),
+            Type::Boxed if order.may_stop || order.speculative => {
+                Err(Stop::Unsupported("it may stop early in a lazy list"))
+            }
+            Type::Boxed => {
+                self.allocations += 1;
+                helper!(self.reentrant, callout::boxed_items, sequence.words[0]);
+                let items = self.left(&Type::list(Type::Boxed));
+                self.each_of(items, order, consume)
+            }
+            _ => self.give_up(),
+        }
+    }
+
+    fn can_unroll(&self, count: usize) -> bool {
+        count <= MOST_ITEMS_UNROLLED && count * self.copies <= MOST_COPIES
+    }
+
+    fn constant_items(&mut self, sequence: &Typed) -> Option<Vec<Typed>> {
+        let items: Vec<Value> = match (&sequence.constant, &sequence.ty, &sequence.words[..]) {
+            (Some(Value::List(items) | Value::Set(items)), ..) if self.can_unroll(items.len()) => {
+                items.iter().collect()
+            }
+            (
+                _,
+                Type::Range(end @ (End::Included | End::Excluded)),
+                [Word::Constant(first), Word::Constant(last), Word::Constant(1)],
+            ) => {
+                let stop = last.checked_add(i64::from(*end == End::Included))?;
+                self.can_unroll(stop.checked_sub(*first)?.max(0) as usize)
+                    .then(|| (*first..stop).map(Value::Int).collect())?
+            }
+            _ => return None,
+        };
+        Some(items.into_iter().map(|item| self.constant(item)).collect())
+    }
+
+    fn unroll(&mut self, items: Vec<Typed>, consume: Consumer<'_, 'a>) -> Lowered<()> {
+        let (done, copies) = (self.code.label(), self.copies);
+        self.copies *= items.len().max(1);
+        for item in items {
+            let next = self.code.label();
+            self.path(|this| consume(this, item, Round { next, done, rest: None }))?;
+            self.code.place(next);
+        }
+        self.copies = copies;
+        self.code.place(done);
+        Ok(())
+    }
+
+    /// How many items a closed range has, or a number below 1 for none.
+    pub(super) fn range_length(&mut self, range: &Typed, end: End) -> Word {
+        let (reach, step) = (self.code.exact(Op::Subtract, range.words[1], range.words[0], self.fail), range.words[2]);
+        let sign = self.code.op(Op::ShiftRight, step, 63);
+        let sign = self.code.op(Op::Or, sign, 1);
+        let reach = if end == End::Included { reach } else { self.code.exact(Op::Subtract, reach, sign, self.fail) };
+        let (steps, _) = self.divide(reach, step);
+        self.code.exact(Op::Add, steps, 1.into(), self.fail)
+    }
+
+    fn each_in_range(&mut self, range: &Typed, end: End, order: Order, consume: Consumer<'_, 'a>) -> Lowered<()> {
+        let [start, last, step] = range.words[..] else { unreachable!("a range has three words") };
+        self.rule.iter_mut().for_each(|rule| rule.has_long_loop |= order.unrolls);
+        let mut visit = |this: &mut Self, item: Word, round: Round| {
+            let rest = Typed::new(range.ty.clone(), [item, last, step]);
+            consume(this, Typed::int(item), Round { rest: Some((rest, 0.into())), ..round })
+        };
+        if end == End::Open {
+            if order.speculative || !order.may_stop {
+                return Err(Stop::Unsupported("a range has no end"));
+            }
+            return self.count(0.into(), i64::MAX.into(), |this, index, round| {
+                let offset = this.code.exact(Op::Multiply, index, step, this.fail);
+                let item = this.code.exact(Op::Add, start, offset, this.fail);
+                visit(this, item, round)
+            });
+        }
+        if order.speculative {
+            let length = self.range_length(range, end);
+            self.guard(Test::AtMost, length, LONGEST_SPECULATION);
+        }
+        if step == Word::Constant(1) {
+            self.guard(Test::Less, last, i64::MAX);
+            return self.count_while(start, if end == End::Included { Test::AtMost } else { Test::Less }, last, visit);
+        }
+        let (length, bounds) = (self.range_length(range, end), self.code.bounds(start).join(self.code.bounds(last)));
+        self.count(0.into(), length, |this, index, round| {
+            let offset = this.code.op(Op::Multiply, index, step);
+            let item = this.code.op(Op::Add, start, offset);
+            let item = this.code.read(item, bounds);
+            visit(this, item, round)
+        })
+    }
+
+    fn each_numbered(&mut self, inner: &Expr, order: Order, consume: Consumer<'_, 'a>) -> Lowered<()> {
+        let counter = self.code.variable(0);
+        self.each(inner, Order { kept: true, ..order }, &mut |this, item, round| {
+            let index = this.code.read(counter, Bounds::new(0, 1 << 56));
+            this.code.update(counter, Op::Add, 1);
+            consume(this, Typed::tuple(vec![Typed::int(index), item]), Round { rest: None, ..round })
+        })
+    }
+
+    fn each_row(&mut self, columns: &[Expr], consume: Consumer<'_, 'a>) -> Lowered<()> {
+        let columns = self.expressions(columns)?;
+        if !columns.iter().all(|column| matches!(column.ty, Type::Sequence(..))) {
+            return Err(Stop::Unsupported("`zip` is given a range"));
+        }
+        let rows =
+            columns.iter().fold(columns[0].words[1], |rows, column| self.code.op(Op::Min, rows, column.words[1]));
+        self.count(0.into(), rows, |this, index, round| {
+            let row = columns.iter().map(|column| this.item(column, index)).collect::<Lowered<_>>()?;
+            consume(this, Typed::tuple(row), round)
+        })
+    }
+
+    /// The combinations of one size, or of all sizes in turn.
+    fn each_choice(&mut self, items: &Expr, size: Option<&Expr>, consume: Consumer<'_, 'a>) -> Lowered<()> {
+        let items = self.list_from(items)?;
+        let (length, done) = (items.words[1], self.code.label());
+        let (least, most) = match size.map(|size| self.integer(size)).transpose()? {
+            Some(size) => {
+                self.guard(Test::AtLeast, size, 0);
+                (size, self.code.op(Op::Min, size, length))
+            }
+            None => (0.into(), length),
+        };
+        let stop = self.code.op(Op::Add, most, 1);
+        self.count(least, stop, |this, size, _| {
+            let indices = this.collect((1, 0), |this, push| {
+                this.count(0.into(), size, |this, index, _| push(this, Typed::int(index)))
+            })?;
+            let indices = Typed { items: Bounds::LENGTH, ..this.coerce(indices, &Type::list(Type::Int))? };
+            let round = |this: &mut Self, next: Label| {
+                let chosen = this.gather(&items, &indices)?;
+                consume(this, chosen, Round { next, done, rest: None })
+            };
+            this.looping(u64::MAX, round, |this, top| {
+                let more = helper!(this.pure, sequences::next_combination, indices.words[0], size, length);
+                this.code.jump_if(Test::NotEqual, more, 0, top);
+            })
+        })?;
+        self.code.place(done);
+        Ok(())
+    }
+
+    /// The least significant first.
+    fn each_digit(&mut self, arguments: &[Expr], consume: Consumer<'_, 'a>) -> Lowered<()> {
+        let (number, base) = self.digit_arguments(arguments)?;
+        let (rest, done) = (self.code.variable(number), self.code.label());
+        let bounds = Bounds::new(0, self.code.bounds(number).high.max(0));
+        let round = |this: &mut Self, next: Label| {
+            let current = this.code.read(rest, bounds);
+            let (higher, digit) = this.divide(current, base);
+            this.code.set(rest, higher);
+            consume(this, Typed::int(digit), Round { next, done, rest: None })
+        };
+        self.looping(64, round, |this, top| this.code.jump_if(Test::NotEqual, rest, 0, top))?;
+        self.code.place(done);
+        Ok(())
+    }
+
+    pub(super) fn digit_arguments(&mut self, arguments: &[Expr]) -> Lowered<(Word, Word)> {
+        let (number, base) =
+            (self.integer(&arguments[0])?, arguments.get(1).map_or(Ok(10.into()), |base| self.integer(base))?);
+        self.guard(Test::AtLeast, number, 0);
+        self.guard(Test::AtLeast, base, 2);
+        Ok((number, base))
+    }
+
+    pub(super) fn divisors(&mut self, number: Word, ascending: bool) -> Typed {
+        helper!(self.allocating, numbers::divisors, number, i64::from(ascending));
+        self.numbers_up_to(number)
+    }
+
+    /// The list that a helper has left, of numbers from 0 to this one.
+    pub(super) fn numbers_up_to(&mut self, largest: Word) -> Typed {
+        let list = self.left(&Type::Sequence(Sequence::List, Type::Int.into()));
+        Typed { items: Bounds::new(0, self.code.bounds(largest).high.max(1)), ..list }
+    }
+}

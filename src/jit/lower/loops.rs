@@ -1,0 +1,139 @@
+//! The frame of every loop: freeing what a round allocated, and polling the budget often enough.
+
+use super::{Lowered, Lowering, Typed, helper};
+use crate::jit::bounds::Bounds;
+use crate::jit::ir::{Label, Op, Test, Word};
+use crate::jit::runtime;
+
+/// Costs are in rough instructions. About this many may run between two polls.
+const UNPOLLED_COST: u64 = 1 << 26;
+const STRETCH: i64 = 1 << 12;
+const ROUND_COST: u64 = 8;
+pub(super) const HELPER_COST: u64 = 1024;
+
+#[derive(Clone)]
+pub(super) struct Round {
+    pub next: Label,
+    pub done: Label,
+    /// A sequence and an index into it, from which the interpreter could take the loop over at this round.
+    pub rest: Option<(Typed, Word)>,
+}
+
+impl Lowering<'_> {
+    /// Runs `body`, which is given the label of its end, for as long as `advance` jumps back to the label that it is
+    /// given. That is at most `rounds` times.
+    pub(super) fn looping(
+        &mut self,
+        rounds: u64,
+        body: impl FnOnce(&mut Self, Label) -> Lowered<()>,
+        advance: impl FnOnce(&mut Self, Label),
+    ) -> Lowered<()> {
+        let (mark, allocations, outer_cost) =
+            (self.load_cell(&self.jit.context.arena.top), self.allocations, self.cost);
+        let (top, next) = (self.code.here(), self.code.label());
+        self.cost = ROUND_COST;
+        self.escapes.push(false);
+        self.path(|this| body(this, next))?;
+        self.code.place(next);
+        if self.escapes.pop() == Some(false) && self.allocations > allocations {
+            self.release(mark);
+        }
+        let mut cost = self.cost.saturating_mul(self.most_rounds.take().unwrap_or(rounds));
+        if cost > UNPOLLED_COST {
+            cost = self.cost;
+            self.poll();
+        }
+        self.cost = outer_cost.saturating_add(cost);
+        advance(self, top);
+        Ok(())
+    }
+
+    /// Counts up from `first` to just below `stop`.
+    pub(super) fn count(
+        &mut self,
+        first: Word,
+        stop: Word,
+        body: impl FnOnce(&mut Self, Word, Round) -> Lowered<()>,
+    ) -> Lowered<()> {
+        self.count_while(first, Test::Less, stop, body)
+    }
+
+    /// Counts up from `first` while the count is `Less` than `stop`, or `AtMost` a `stop` that is not the largest word.
+    pub(super) fn count_while(
+        &mut self,
+        first: Word,
+        test: Test,
+        stop: Word,
+        body: impl FnOnce(&mut Self, Word, Round) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let done = self.code.label();
+        let outermost = self.jit.state.reports_progress
+            && self.rule.is_none()
+            && self.escapes.is_empty()
+            && self.compiled.is_empty();
+        self.path(|this| {
+            this.code.require(test, first, stop, done);
+            let low = this.code.bounds(first).low;
+            let bounds =
+                Bounds::new(low, this.code.bounds(stop).high.saturating_sub(i64::from(test == Test::Less)).max(low));
+            let counter = this.code.variable(first);
+            let round = |this: &mut Self, next: Label| {
+                let index = this.code.read(counter, bounds);
+                this.code.note_order(index, stop);
+                if outermost {
+                    let share = &this.jit.budget().share;
+                    let (done, total) =
+                        (this.code.op(Op::Subtract, index, first), this.code.op(Op::Subtract, stop, first));
+                    this.store_cell(&share[0], done);
+                    this.store_cell(&share[1], total);
+                }
+                body(this, index, Round { next, done, rest: None })
+            };
+            let rounds = bounds.high.abs_diff(bounds.low).saturating_add(1);
+            // A loop that may be very long goes in stretches, and polls between them and not in each round.
+            let stretch_end = |this: &mut Self| {
+                let end = this.code.op(Op::Add, counter, STRETCH);
+                this.code.op(Op::Min, end, stop)
+            };
+            let limit = (rounds > UNPOLLED_COST / (4 * ROUND_COST))
+                .then(|| stretch_end(this))
+                .map(|end| this.code.variable(end));
+            this.looping(if limit.is_some() { STRETCH as u64 + 1 } else { rounds }, round, |this, top| {
+                this.code.update(counter, Op::Add, 1);
+                this.code.jump_if(test, counter, limit.map_or(stop, Word::from), top);
+                if let Some(limit) = limit {
+                    this.code.jump_if(test.negated(), counter, stop, done);
+                    this.poll();
+                    let end = stretch_end(this);
+                    this.code.set(limit, end);
+                    this.code.jump(top);
+                }
+            })
+        })?;
+        self.code.place(done);
+        Ok(())
+    }
+
+    pub(super) fn release(&mut self, mark: Word) {
+        let arena = &self.jit.context.arena;
+        let (last_kept, drops) = (self.load_cell(&arena.last_kept), self.code.cold_label());
+        self.code.jump_if(Test::AtLeast, last_kept, mark, drops);
+        self.aside(drops, |this| {
+            helper!(this.pure, runtime::release, mark);
+        });
+        self.store_cell(&arena.top, mark);
+    }
+
+    pub(super) fn poll(&mut self) {
+        let flag = self.code.load_flag(Word::Constant(self.jit.budget().attention_address() as i64));
+        if self.is_hopeful() {
+            return self.guard(Test::Equal, flag, 0);
+        }
+        let (raised, cost) = (self.code.cold_label(), self.cost);
+        self.code.jump_if(Test::NotEqual, flag, 0, raised);
+        self.aside(raised, |this| {
+            helper!(this.checked, runtime::poll);
+        });
+        self.cost = cost;
+    }
+}

@@ -1,0 +1,403 @@
+//! Specialises resolved code on the kinds of its values, and lowers it to intermediate code.
+//!
+//! Helpers and generators are inlined. What has no lowering of its own becomes a call to the interpreter. Code that
+//! would raise an error, overflow or meet an unforeseen kind jumps to `fail`, and the interpreter redoes the work.
+//!
+//! Types are found by trying: when a variable turns out to hold more than was assumed, the assumption is widened and
+//! lowering starts again.
+
+mod arithmetic;
+mod board;
+mod builtin;
+mod call;
+mod claim;
+mod coerce;
+mod condition;
+mod constants;
+mod expression;
+mod fold;
+mod held;
+mod iterate;
+mod listing;
+mod loops;
+mod position;
+mod query;
+mod rule;
+mod script;
+mod sequence;
+mod statement;
+mod variables;
+
+use std::any::Any;
+use std::cell::Cell;
+use std::rc::Rc;
+
+use hashbrown::{HashMap, HashSet};
+use smallvec::SmallVec;
+
+use super::Jit;
+use super::bounds::Bounds;
+use super::emit::Emitter;
+use super::ir::{Callee, Function, Label, Test, Word};
+use super::machine_code::{self, MachineCode};
+use super::runtime::{self, FAILED};
+use super::types::Type;
+use crate::check::tree::GlobalId;
+use crate::diagnostic::Span;
+use crate::value::{GameId, Value};
+pub(super) use constants::Constants;
+pub(super) use listing::compile_listing;
+pub(super) use rule::compile_rule;
+pub(super) use script::{Continuation, Exit, Input, compile_loop, compile_site};
+use variables::Scope;
+
+/// Machine code, with all that it points to.
+pub(super) struct Unit {
+    pub code: MachineCode,
+    /// Raised when a table that is built into the code changes shape.
+    pub stale: Rc<Cell<bool>>,
+    /// Constants that had no value yet. Code that needs one gives up.
+    pub awaited: Vec<GlobalId>,
+    pub callout: Option<Span>,
+    /// The type of an expression's result.
+    pub result: Type,
+    /// The ways out of a loop, by the number that it returns.
+    pub exits: Vec<Exit>,
+    /// The function of a rule that other code may call directly: it leaves nothing behind if it fails.
+    pub shortcut: Option<usize>,
+    _kept: Vec<Rc<dyn Any>>,
+}
+
+/// A value as the code holds it.
+#[derive(Clone)]
+struct Typed {
+    ty: Type,
+    words: SmallVec<[Word; 3]>,
+    /// The value itself, if it is known now.
+    constant: Option<Value>,
+    /// Covers every integer inside a sequence.
+    items: Bounds,
+    /// A tuple's fields or a position's terms as they were made, with all that was known of them. Or else nothing.
+    parts: Rc<[Typed]>,
+}
+
+impl Typed {
+    fn new(ty: Type, words: impl IntoIterator<Item = Word>) -> Self {
+        Self { ty, words: words.into_iter().collect(), constant: None, items: Bounds::ANY, parts: Rc::default() }
+    }
+
+    fn int(word: impl Into<Word>) -> Self {
+        Self::new(Type::Int, [word.into()])
+    }
+
+    fn bool(word: impl Into<Word>) -> Self {
+        Self::new(Type::Bool, [word.into()])
+    }
+
+    fn tuple(fields: Vec<Typed>) -> Self {
+        let ty = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
+        let whole = Self::new(ty, fields.iter().flat_map(|field| field.words.clone()));
+        Self { parts: fields.into(), ..whole }
+    }
+
+    fn fields(&self) -> Vec<Typed> {
+        if !self.parts.is_empty() {
+            return self.parts.to_vec();
+        }
+        let field = |(index, (ty, words)): (usize, (&Type, &[Word]))| Typed {
+            constant: self.constant.as_ref().and_then(|whole| whole.index(&index.into()).ok()),
+            items: self.items,
+            ..Typed::new(ty.clone(), words.iter().copied())
+        };
+        super::types::split(self.ty.fields(), &self.words).enumerate().map(field).collect()
+    }
+
+    fn value(&self) -> Option<Value> {
+        match (&self.ty, self.words.first()) {
+            (Type::Int, Some(Word::Constant(number))) => Some(Value::Int(*number)),
+            (Type::Bool, Some(Word::Constant(truth))) => Some(Value::Bool(*truth != 0)),
+            (Type::None, _) => Some(Value::None),
+            (Type::Tuple(_), _) => {
+                self.fields().iter().map(Typed::value).collect::<Option<Vec<Value>>>().map(Value::tuple)
+            }
+            _ => self.constant.clone(),
+        }
+    }
+}
+
+/// Why lowering gave no value.
+enum Stop {
+    /// The code here always jumps away. The construct around it carries on with its other paths.
+    Dead,
+    /// An assumption was widened.
+    Retry,
+    /// The nearest enclosing expression goes to the interpreter whole; if there is none, the unit is refused.
+    Unsupported(&'static str),
+}
+
+type Lowered<T> = Result<T, Stop>;
+
+/// A node of the tree, and a hash of the calls that it is inlined through.
+type Key = (usize, u64);
+
+/// What earlier tries have taught.
+#[derive(Default)]
+struct Assumptions {
+    types: HashMap<Key, Type>,
+    bounds: HashMap<Key, Bounds>,
+    /// Expressions that could not be evaluated ahead of time.
+    unfoldable: HashSet<usize>,
+}
+
+struct Lowering<'a> {
+    jit: &'a Jit<'a>,
+    assumptions: &'a mut Assumptions,
+    code: Emitter,
+    scope: Scope,
+    fail: Label,
+    /// For each loop around this point, whether something allocated in it outlives its round.
+    escapes: Vec<bool>,
+    /// Counts the places that allocate, so that a loop without any need not free anything.
+    allocations: usize,
+    /// Bounds the work in the current loop's round that goes by without a poll.
+    cost: u64,
+    /// Set by a `while` that has just shown that it runs at most so many rounds.
+    most_rounds: Option<u64>,
+    /// How many copies of this point the unrolled loops around it make.
+    copies: usize,
+    /// The rule being compiled, which makes tables' layouts constants.
+    rule: Option<rule::Rule>,
+    /// The game whose moves are being lowered, and the arguments that all of its table's positions share.
+    own_fixed: Option<(GameId, Vec<Option<Typed>>)>,
+    /// Whether the code may solve positions other than by missing them in a dense table.
+    calls_back: bool,
+    script: script::Script,
+    /// Whether this is code outside rules.
+    is_script: bool,
+    /// The games whose `where` is being inlined.
+    conditions: Vec<GameId>,
+    /// Those whose `same` is.
+    claims: Vec<GameId>,
+    functions: Vec<Function>,
+    compiled: HashMap<Key, usize>,
+    kept: Vec<Rc<dyn Any>>,
+    stale: Rc<Cell<bool>>,
+    awaited: Vec<GlobalId>,
+    callout: Option<Span>,
+    result: Type,
+}
+
+const MAX_TRIES: usize = 500;
+
+/// `entry` lowers the unit's first function. The error says why there is no unit.
+fn compile(jit: &Jit, entry: impl Fn(&mut Lowering) -> Lowered<()>) -> Result<Unit, &'static str> {
+    let mut assumptions = Assumptions::default();
+    for _ in 0..MAX_TRIES {
+        let mut lowering = Lowering::new(jit, &mut assumptions);
+        match entry(&mut lowering) {
+            Err(Stop::Retry) => continue,
+            Err(Stop::Unsupported(reason)) => return Err(reason),
+            Ok(()) | Err(Stop::Dead) => return lowering.finish(),
+        }
+    }
+    Err("the kinds of its values do not settle")
+}
+
+/// Calls a runtime function. `pure` ones cannot fail; `checked` ones may; `reentrant` ones may also solve positions.
+macro_rules! helper {
+    ($lowering:ident . $how:ident, $function:path $(, $argument:expr)*) => {{
+        let arguments = vec![$($crate::jit::ir::Word::from($argument)),*];
+        $lowering.$how($function as *const () as usize, arguments)
+    }};
+}
+use helper;
+
+impl<'a> Lowering<'a> {
+    fn new(jit: &'a Jit<'a>, assumptions: &'a mut Assumptions) -> Self {
+        let mut code = Emitter::default();
+        Self {
+            jit,
+            assumptions,
+            fail: code.cold_label(),
+            code,
+            scope: Scope::default(),
+            escapes: Vec::new(),
+            allocations: 0,
+            cost: 0,
+            copies: 1,
+            most_rounds: None,
+            rule: None,
+            calls_back: false,
+            script: script::Script::default(),
+            is_script: false,
+            conditions: Vec::new(),
+            claims: Vec::new(),
+            own_fixed: None,
+            functions: vec![Function::default()],
+            compiled: HashMap::new(),
+            kept: Vec::new(),
+            stale: Rc::default(),
+            awaited: Vec::new(),
+            callout: None,
+            result: Type::Never,
+        }
+    }
+
+    fn finish(mut self) -> Result<Unit, &'static str> {
+        self.code.place(self.fail);
+        self.code.finish_with(FAILED);
+        self.functions[0] = self.code.finish();
+        Ok(Unit {
+            code: machine_code::compile(&self.functions).ok_or("this machine does not run generated code")?,
+            stale: self.stale,
+            awaited: self.awaited,
+            callout: self.callout,
+            result: self.result,
+            exits: self.script.exits,
+            shortcut: self.rule.and_then(|rule| rule.shortcut),
+            _kept: self.kept,
+        })
+    }
+
+    /// Lowers a path that others join afterwards. Gives `None` if it never arrives.
+    fn path<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<Option<T>> {
+        let (checkpoint, known) = (self.code.checkpoint(), self.scope.known.clone());
+        let outcome = if self.code.dead { Err(Stop::Dead) } else { lower(self) };
+        self.code.widen_to(checkpoint);
+        self.scope.known.retain(|variable, word| known.get(variable) == Some(word));
+        match outcome {
+            Err(Stop::Dead) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// `None`, with no code left of the try, if something in it has no lowering.
+    fn attempt<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<Option<T>> {
+        let before = (self.code.checkpoint(), self.scope.known.clone(), self.escapes.len(), self.copies);
+        match lower(self) {
+            Err(Stop::Unsupported(_)) => {
+                self.code.undo_to(before.0);
+                self.escapes.truncate(before.2);
+                (self.scope.known, self.copies) = (before.1, before.3);
+                Ok(None)
+            }
+            other => other.map(Some),
+        }
+    }
+
+    /// Lowers code that runs only where `cold` is jumped to, out of the way of the rest, and then joins it.
+    fn aside(&mut self, cold: Label, lower: impl FnOnce(&mut Self)) {
+        let (join, checkpoint) = (self.code.label(), self.code.checkpoint());
+        self.code.jump(join);
+        self.code.place(cold);
+        lower(self);
+        self.code.widen_to(checkpoint);
+        self.code.place(join);
+    }
+
+    /// For code that always ends in an error, which is the interpreter's to report.
+    fn give_up<T>(&mut self) -> Lowered<T> {
+        self.code.jump(self.fail);
+        Err(Stop::Dead)
+    }
+
+    fn guard(&mut self, test: Test, a: impl Into<Word>, b: impl Into<Word>) {
+        self.code.require(test, a, b, self.fail);
+    }
+
+    /// The address of something that the code needs for as long as it lives.
+    fn keep<T: Any>(&mut self, data: T) -> Word {
+        let data = Rc::new(data);
+        self.kept.push(data.clone());
+        Word::address(Rc::as_ptr(&data))
+    }
+
+    fn load_cell(&mut self, cell: &Cell<i64>) -> Word {
+        self.code.load_word(Word::address(cell.as_ptr()), 0)
+    }
+
+    fn store_cell(&mut self, cell: &Cell<i64>, value: Word) {
+        self.code.store(8, Word::address(cell.as_ptr()), 0, value);
+    }
+
+    fn scratch(&self) -> Word {
+        Word::address(self.jit.context.scratch.as_ptr())
+    }
+
+    fn pure(&mut self, function: usize, mut arguments: Vec<Word>) -> Word {
+        arguments.insert(0, self.load_cell(&self.jit.context.host));
+        self.cost = self.cost.saturating_add(loops::HELPER_COST);
+        self.code.call(Callee::Helper(function), arguments)
+    }
+
+    fn checked(&mut self, function: usize, arguments: Vec<Word>) -> Word {
+        let result = self.pure(function, arguments);
+        self.guard(Test::NotEqual, result, FAILED);
+        result
+    }
+
+    fn allocating(&mut self, function: usize, arguments: Vec<Word>) -> Word {
+        self.allocations += 1;
+        self.checked(function, arguments)
+    }
+
+    fn reentrant(&mut self, function: usize, arguments: Vec<Word>) -> Word {
+        let result = self.checked(function, arguments);
+        self.calls_back = true;
+        if self.rule.is_some() {
+            let (moved, stale) =
+                (self.code.cold_label(), self.code.load(1, Word::address(self.stale.as_ptr()), 0, Bounds::BOOLEAN));
+            self.code.jump_if(Test::NotEqual, stale, 0, moved);
+            self.aside(moved, Self::retry);
+        }
+        result
+    }
+
+    fn retry(&mut self) {
+        helper!(self.pure, runtime::retry);
+        self.code.jump(self.fail);
+    }
+
+    /// Reads a value whose words lie at the address.
+    fn load(&mut self, ty: &Type, address: Word, items: Bounds) -> Typed {
+        let bounds = variables::word_bounds(ty, items);
+        let words: Vec<Word> =
+            bounds.into_iter().zip(0..).map(|(bounds, index)| self.code.load(8, address, 8 * index, bounds)).collect();
+        Typed { items, ..Typed::new(ty.clone(), words) }
+    }
+
+    /// The value that a helper has left.
+    fn left(&mut self, ty: &Type) -> Typed {
+        self.load(ty, self.scratch(), Bounds::ANY)
+    }
+
+    fn key<T>(&self, node: &T) -> Key {
+        (std::ptr::from_ref(node) as usize, self.scope.inlined_through)
+    }
+
+    /// The key for the type of a node's items, beside the one for its own.
+    fn items_key<T>(&self, node: &T) -> Key {
+        (self.key(node).0 + 1, self.scope.inlined_through)
+    }
+
+    /// A type for the key that holds this one and all that it has held in earlier tries.
+    fn assume(&mut self, key: Key, ty: &Type) -> Type {
+        let joined = self.assumptions.types.get(&key).map_or_else(|| ty.clone(), |assumed| assumed.join(ty));
+        self.assumptions.types.insert(key, joined.clone());
+        joined
+    }
+
+    /// Starts a new try with a wider type, unless the one that the code has settled on holds this one.
+    fn settle(&mut self, key: Key, settled: &Type, ty: &Type) -> Lowered<()> {
+        if settled.join(ty) == *settled {
+            return Ok(());
+        }
+        self.assume(key, &settled.join(ty));
+        Err(Stop::Retry)
+    }
+
+    fn fit(&mut self, key: Key, settled: &Type, value: Typed) -> Lowered<Typed> {
+        self.settle(key, settled, &value.ty)?;
+        self.coerce(value, settled)
+    }
+}

@@ -1,0 +1,313 @@
+//! Answers for positions, read straight from their tables.
+
+use std::rc::Rc;
+
+use super::iterate::Order;
+use super::{Lowered, Lowering, Stop, Typed, helper};
+use crate::check::tree::{Expr, ExprKind};
+use crate::game::{Measure, Outcome, Question};
+use crate::jit::asking::{self, Direct, MISSING, Query};
+use crate::jit::bounds::Bounds;
+use crate::jit::ir::{Callee, Label, Op, Test, Word};
+use crate::jit::runtime::FAILED;
+use crate::jit::table::{MAX_ANSWER, Table};
+use crate::jit::types::{Term, Type};
+use crate::jit::{driver, graph};
+use crate::value::{GameId, Value};
+
+impl Lowering<'_> {
+    pub(super) fn query(&mut self, name: &str, position: &Expr) -> Lowered<Typed> {
+        let (position, misere) = match &position.kind {
+            ExprKind::Builtin(builtin, inner) if builtin.name == "misere" => (&inner[0], true),
+            _ => (position, false),
+        };
+        let measure = match name {
+            "sg" => Measure::Value,
+            "wins" | "outcome" => Measure::Wins,
+            "steps" => Measure::Steps,
+            _ => Measure::Remoteness,
+        };
+        let (written, position) = (position, self.expression_or(position, Some(self.fail))?);
+        let answer = if position.terms().iter().any(|(term, _)| self.jit.searcher.has_shown_cycle(term.game)) {
+            let outcome = self.outcome_with_cycles(&position, measure, misere)?;
+            if name == "wins" { self.code.compare(Test::Equal, outcome, Outcome::Won as i64) } else { outcome }
+        } else {
+            let position = self.simplified(position, written, self.fail)?;
+            self.answer(position, measure, misere, self.fail)?
+        };
+        Ok(match measure {
+            Measure::Wins if name == "outcome" => {
+                let (letters, answer) =
+                    (self.constant(Outcome::LETTERS.into()), self.code.read(answer, Bounds::new(0, 2)));
+                self.item(&letters, answer)?
+            }
+            Measure::Value => Typed::int(answer),
+            Measure::Wins => Typed::bool(self.code.read(answer, Bounds::BOOLEAN)),
+            _ => Typed::int(self.code.op(Op::ShiftRight, answer, 1)),
+        })
+    }
+
+    fn outcome_with_cycles(&mut self, position: &Typed, measure: Measure, misere: bool) -> Lowered<Word> {
+        self.guard(Test::NotEqual, position.words[0], 0);
+        if let ([(term @ Term { many: false, .. }, arguments)], Measure::Wins) = (&position.terms()[..], measure)
+            && let Some((table, key)) = self.locate(term, arguments, Measure::Value, false)?
+            && !table.defies_graph.get()
+            && self.is_script
+        {
+            self.code.store_words(self.scratch(), &key.words);
+            return Ok(helper!(self.checked, graph::outcome, Word::address(&*table), i64::from(misere)));
+        }
+        Err(Stop::Unsupported("the game has cycles"))
+    }
+
+    pub(super) fn answer(&mut self, position: Typed, measure: Measure, misere: bool, missing: Label) -> Lowered<Word> {
+        let position = self.as_position(position);
+        match position.ty {
+            Type::Position(_) => self.code.require(Test::NotEqual, position.words[0], 0, missing),
+            Type::Boxed => return Ok(self.ask(position, measure, misere, missing)),
+            _ => return self.give_up(),
+        }
+        match &position.terms()[..] {
+            [] => Ok(i64::from(misere).into()),
+            [(term @ Term { many: false, .. }, arguments)] => {
+                self.answer_of_part(term, arguments.clone(), measure, misere)
+            }
+            // A list of parts is often just one, and then needs no values.
+            [(term, list)] if measure != Measure::Value || misere => {
+                let (mut meeting, several) = (self.meeting((2, 0)), self.code.label());
+                self.path(|this| {
+                    this.code.require(Test::Equal, list.words[1], 1, several);
+                    let arguments = this.item(list, 0.into())?;
+                    let answer = this.answer_of_part(term, arguments, measure, misere)?;
+                    this.arrive(&mut meeting, Typed::int(answer))
+                })?;
+                self.code.place(several);
+                self.path(|this| {
+                    let answer = this.answer_of_sum(&position, measure, misere)?;
+                    this.arrive(&mut meeting, Typed::int(answer))
+                })?;
+                Ok(self.meet(meeting)?.words[0])
+            }
+            _ => self.answer_of_sum(&position, measure, misere),
+        }
+    }
+
+    fn answer_of_sum(&mut self, sum: &Typed, measure: Measure, misere: bool) -> Lowered<Word> {
+        if misere || !matches!(measure, Measure::Value | Measure::Wins) {
+            return Ok(self.ask(sum.clone(), measure, misere, self.fail));
+        }
+        let (mut total, mut terms) = (Word::Constant(0), sum.terms());
+        if let [(first @ Term { many: false, .. }, a), (second @ Term { many: false, .. }, b), ..] = &terms[..]
+            && self.is_hopeful()
+            && let Some(((table, a), (other, b))) =
+                self.locate(first, a, Measure::Value, false)?.zip(self.locate(second, b, Measure::Value, false)?)
+            && Rc::ptr_eq(&table, &other)
+            && table.dense.bytes() > 0
+        {
+            total = self.value_of_pair(&table, [&a.words, &b.words]);
+            terms.drain(..2);
+        }
+        for (term, part) in terms {
+            let value = if term.many {
+                self.value_of_parts(&term, part)?
+            } else {
+                self.answer_of_part(&term, part, Measure::Value, false)?
+            };
+            total = self.code.op(Op::Xor, total, value);
+        }
+        Ok(if measure == Measure::Wins { self.code.compare(Test::NotEqual, total, 0) } else { total })
+    }
+
+    fn value_of_parts(&mut self, term: &Term, parts: Typed) -> Lowered<Word> {
+        let (total, mut bounds) = (self.code.variable(0), Bounds::new(0, 0));
+        self.each_of(parts, Order::ANY, &mut |this, arguments, _| {
+            let value = this.answer_of_part(term, arguments, Measure::Value, false)?;
+            bounds = Bounds::of(Op::Xor, bounds, this.code.bounds(value)).unwrap_or(Bounds::ANY);
+            this.code.update(total, Op::Xor, value);
+            Ok(())
+        })?;
+        Ok(self.code.read(total, bounds))
+    }
+
+    pub(super) fn answer_of_part(
+        &mut self,
+        term: &Term,
+        arguments: Typed,
+        measure: Measure,
+        misere: bool,
+    ) -> Lowered<Word> {
+        let is_own = self.rule.as_ref().is_some_and(|rule| rule.table.question.game == term.game);
+        if let Some((table, key)) = self.locate(term, &arguments, measure, misere)?
+            && (is_own || !self.jit.prefers_pruning(&table))
+        {
+            return Ok(self.look_up(&table, &key.words));
+        }
+        let part = Type::Position([Term { many: false, ..term.clone() }].into());
+        let direct = self.direct(Question { game: term.game, measure, misere }, &arguments);
+        let words: Vec<Word> = [Word::Constant(1)].into_iter().chain(arguments.words).collect();
+        Ok(self.pose(Query::new(part, measure, misere, direct), &words, self.fail))
+    }
+
+    /// For each parameter, its value if no move changes it. `None` if one of those is not known now.
+    fn fixed_arguments(&self, game: GameId, fields: &[Typed]) -> Option<Vec<Option<Value>>> {
+        let own = |(field, fixed): (&Typed, &bool)| if *fixed { field.value().map(Some) } else { Some(None) };
+        fields.iter().zip(self.jit.fixed_parameters(game).iter()).map(own).collect()
+    }
+
+    fn direct(&self, question: Question, arguments: &Typed) -> Option<Direct> {
+        let (fields, mut places, mut next) = (arguments.fields(), Vec::new(), 1);
+        let fixed = self.fixed_arguments(question.game, &fields)?;
+        for (field, value) in fields.iter().zip(&fixed) {
+            if value.is_none() {
+                places.push((field.ty == Type::Int).then_some(next)?);
+            }
+            next += field.words.len();
+        }
+        Some(Direct { formula: self.jit.theorems.formula(question, &fixed)?, places })
+    }
+
+    /// The position's table and its key there, if the table is known now and no theorem makes it needless.
+    pub(super) fn locate(
+        &mut self,
+        term: &Term,
+        arguments: &Typed,
+        measure: Measure,
+        misere: bool,
+    ) -> Lowered<Option<(Rc<Table>, Typed)>> {
+        let (question, fields) =
+            (Question { game: term.game, measure, misere }, self.recall_fixed(term.game, arguments).fields());
+        let is_fixed = self.jit.fixed_parameters(term.game);
+        let fixed = self.fixed_arguments(term.game, &fields);
+        let key: Vec<Typed> =
+            fields.into_iter().zip(is_fixed.iter()).filter(|(_, fixed)| !**fixed).map(|(field, _)| field).collect();
+        let types: Vec<Type> = key.iter().map(|field| field.ty.clone()).collect();
+        let table = fixed
+            .filter(|fixed| !self.jit.theorems.answer(question, fixed))
+            .and_then(|fixed| self.jit.table(question, fixed, &types, self.is_script));
+        let Some(table) = table else { return Ok(None) };
+        self.kept.push(table.clone());
+        // A rule has its tables' layouts built in, and is compiled again when they change. Other code reads them as it runs.
+        if self.rule.is_some() {
+            table.dependents.borrow_mut().push(Rc::downgrade(&self.stale));
+        }
+        let key = self.coerce(Typed::tuple(key), &Type::Tuple(table.schema.types.clone().into()))?;
+        Ok(Some((table, key)))
+    }
+
+    /// Asks the engine, which may have a theorem, or must search.
+    fn ask(&mut self, position: Typed, measure: Measure, misere: bool, missing: Label) -> Word {
+        self.pose(Query::new(position.ty, measure, misere, None), &position.words, missing)
+    }
+
+    fn pose(&mut self, query: Query, position: &[Word], missing: Label) -> Word {
+        self.code.store_words(self.scratch(), position);
+        let answer = helper!(self.reentrant, asking::ask, self.keep(query));
+        self.code.require(Test::NotEqual, answer, MISSING, missing);
+        self.code.read(answer, Bounds::new(0, i64::MAX))
+    }
+
+    fn look_up(&mut self, table: &Rc<Table>, key: &[Word]) -> Word {
+        let baked = self.rule.is_some();
+        let bounds = Bounds::new(0, if baked { table.ceiling.get() - 1 } else { MAX_ANSWER });
+        if table.dense.dimensions == 0 || (baked && table.dense.bytes() == 0) {
+            let answer = self.resolve(table, key);
+            return self.code.read(answer, bounds);
+        }
+        if self.is_hopeful() {
+            let cell = self.cell(table, key, self.fail);
+            self.guard(Test::NotEqual, cell, 0);
+            return self.answer_in(table, cell, bounds);
+        }
+        let (outside, unknown, checkpoint) = (self.code.cold_label(), self.code.cold_label(), self.code.checkpoint());
+        let cell = self.cell(table, key, outside);
+        let recurses = self.rule.as_ref().is_some_and(|rule| rule.inside && Rc::ptr_eq(&rule.table, table));
+        self.code.jump_if(Test::Equal, cell, 0, unknown);
+        self.code.widen_to(checkpoint);
+        let answer = self.answer_in(table, cell, bounds);
+        // Solving a position polls by itself, and a hopeful version does not do it at all.
+        let (found, join, before) = (self.code.variable(answer), self.code.label(), (self.cost, self.calls_back));
+        self.code.jump(join);
+        self.code.place(unknown);
+        let (callee, failed) = if recurses {
+            (Callee::Own(super::rule::CAREFUL), self.fail)
+        } else {
+            (self.shortcut(table, outside), outside)
+        };
+        let answer = self.code.call(callee, key.to_vec());
+        self.code.require(Test::NotEqual, answer, FAILED, failed);
+        self.code.set(found, answer);
+        self.code.jump(join);
+        self.code.place(outside);
+        let answer = self.resolve(table, key);
+        self.code.set(found, answer);
+        self.code.widen_to(checkpoint);
+        self.code.place(join);
+        (self.cost, self.calls_back) = before;
+        self.code.read(found, bounds)
+    }
+
+    fn shortcut(&mut self, table: &Table, otherwise: Label) -> Callee {
+        let address = self.load_cell(&table.shortcut);
+        self.code.require(Test::NotEqual, address, 0, otherwise);
+        Callee::At(address)
+    }
+
+    fn answer_in(&mut self, table: &Table, cell: Word, bounds: Bounds) -> Word {
+        if self.rule.is_none() {
+            let mask = self.load_cell(&table.dense.cell_mask);
+            let mask = self.code.op(Op::ShiftRight, mask, 1);
+            return self.code.op(Op::And, cell, mask);
+        }
+        let answer = self.code.op(Op::Subtract, cell, table.dense.top_bit());
+        let answer = self.code.read(answer, bounds);
+        self.rule.iter_mut().for_each(|rule| rule.latest = Some((answer, cell, table.dense.top_bit())));
+        answer
+    }
+
+    /// The value of a sum of two positions of one table, straight from their cells.
+    fn value_of_pair(&mut self, table: &Table, keys: [&[Word]; 2]) -> Word {
+        let [a, b] = keys.map(|key| self.cell(table, key, self.fail));
+        let both = self.code.op(Op::And, a, b);
+        self.guard(Test::NotEqual, both, 0);
+        let value = self.code.op(Op::Xor, a, b);
+        self.code.read(value, Bounds::new(0, table.ceiling.get() - 1))
+    }
+
+    pub(super) fn cell(&mut self, table: &Table, key: &[Word], outside: Label) -> Word {
+        let address = self.cell_address(table, key, Some(outside));
+        if self.rule.is_some() {
+            return self.code.load(table.dense.cell_bytes.get() as usize, address, 0, Bounds::ANY);
+        }
+        let (cells, mask) = (self.code.load(4, address, 0, Bounds::ANY), self.load_cell(&table.dense.cell_mask));
+        self.code.op(Op::And, cells, mask)
+    }
+
+    /// Without `outside`, the key must be in the box.
+    pub(super) fn cell_address(&mut self, table: &Table, key: &[Word], outside: Option<Label>) -> Word {
+        let (dense, baked) = (&table.dense, self.rule.is_some());
+        let field =
+            |this: &mut Self, cell: &std::cell::Cell<i64>| if baked { cell.get().into() } else { this.load_cell(cell) };
+        let own = self.rule.as_ref().filter(|rule| std::ptr::eq(&*rule.table, table)).and_then(|rule| rule.hopeful);
+        let mut address = own.unwrap_or_else(|| field(self, &dense.address));
+        for (axis, coordinate) in key.iter().enumerate() {
+            if let Some(outside) = outside {
+                let extent = field(self, &dense.extents[axis]);
+                self.code.require(Test::Below, *coordinate, extent, outside);
+            }
+            let (stride, bytes) = (field(self, &dense.strides[axis]), field(self, &dense.cell_bytes));
+            let step = self.code.op(Op::Multiply, stride, bytes);
+            let offset = self.code.op(Op::Multiply, *coordinate, step);
+            address = self.code.op(Op::Add, address, offset);
+        }
+        address
+    }
+
+    fn resolve(&mut self, table: &Table, key: &[Word]) -> Word {
+        self.code.store_words(self.scratch(), key);
+        if self.rule.is_some() {
+            helper!(self.reentrant, driver::resolve, Word::address(table))
+        } else {
+            helper!(self.checked, driver::resolve_from_outside, Word::address(table))
+        }
+    }
+}

@@ -1,0 +1,392 @@
+//! A game's rule, fused with its table: each move is a look-up and a mark, and no position is ever built.
+
+use std::rc::Rc;
+
+use super::iterate::Order;
+use super::statement::Targets;
+use super::variables::{Scope, word_bounds};
+use super::{Lowered, Lowering, Stop, Typed, Unit, compile, helper};
+use crate::analysis::handed_on;
+use crate::check::tree::{Expr, ExprKind};
+use crate::game::Measure;
+use crate::jit::bounds::Bounds;
+use crate::jit::ir::{Callee, Label, Op, Register, Test, Unary, Word};
+use crate::jit::runtime::{FAILED, sequences};
+use crate::jit::table::Table;
+use crate::jit::types::{Term, Type};
+use crate::jit::{Jit, deferred, driver};
+use crate::value::GameId;
+
+/// The function that solves one position, whatever it takes. It comes right after the entry.
+pub(super) const CAREFUL: usize = 1;
+
+/// The marks for larger values would take too much of the stack.
+const HIGHEST_CEILING: i64 = 1 << 20;
+
+pub(super) struct Rule {
+    pub table: Rc<Table>,
+    /// Whether the code is for keys in the table's box. Then it stores its own answers, and calls itself directly.
+    pub inside: bool,
+    /// Set while lowering the version that hopes to find every successor solved, and gives up if not. With no calls
+    /// in its loops, it keeps its values in registers, this one too: the address of the table.
+    pub hopeful: Option<Word>,
+    /// The latest answer read from a cell, with the cell and its top bit. A mark can be made from the cell itself.
+    pub latest: Option<(Word, Word, i64)>,
+    /// Whether it has a loop of moves that may be long, for which a byte for each value is quicker than a bit.
+    pub has_long_loop: bool,
+    pub shortcut: Option<usize>,
+}
+
+/// What a rule keeps of its successors' answers.
+#[derive(Clone, Copy)]
+enum Tally {
+    /// The values seen, as the bits of a word.
+    Bits(Register),
+    /// The values seen, as a byte each at this address.
+    Marks(Word),
+    /// Where to go on finding a lost successor.
+    Won(Label),
+    /// The best length among the lost successors, and the best among all.
+    Lengths(Register, Register),
+}
+
+/// The entry takes a key. For keys in the box, one more word is 0, or asks for a sweep: of the unknown positions that
+/// exist, from this key up to just below that last coordinate.
+pub(in crate::jit) fn compile_rule(jit: &Jit, table: &Rc<Table>, inside: bool) -> Result<Unit, &'static str> {
+    if table.question.measure == Measure::Value && table.ceiling.get() > HIGHEST_CEILING {
+        return Err("its values pass a million");
+    }
+    compile(jit, |this| {
+        this.rule = Some(Rule {
+            table: Rc::clone(table),
+            inside,
+            hopeful: None,
+            latest: None,
+            has_long_loop: false,
+            shortcut: None,
+        });
+        table.dependents.borrow_mut().push(Rc::downgrade(&this.stale));
+        let bounds: Vec<Bounds> = match inside {
+            true => table.dense.shape().iter().map(|extent| Bounds::new(0, extent - 1)).collect(),
+            false => table.schema.types.iter().flat_map(|ty| word_bounds(ty, Bounds::ANY)).collect(),
+        };
+        let (address, key) = (this.code.parameter(Bounds::ANY), std::cell::RefCell::new(Vec::new()));
+        let solve = |this: &mut Lowering, words: Vec<Word>| {
+            key.replace(words.clone());
+            this.solve_position(table, inside, &words)
+        };
+        this.separately(&bounds, solve, |this| {
+            if inside {
+                this.code.store_words(this.scratch(), &key.borrow());
+                helper!(this.pure, driver::unwound, Word::address(Rc::as_ptr(table)));
+            }
+        })?;
+        let key: Vec<Word> =
+            bounds.iter().zip(0..).map(|(bounds, index)| this.code.load(8, address, 8 * index, *bounds)).collect();
+        let hopeful = match inside && !this.calls_back && this.compiled.is_empty() {
+            true => Some(this.separately(&bounds, |this, words| this.solve_hopefully(table, &words), |_| ())?),
+            false => None,
+        };
+        let shortcut = hopeful.filter(|_| this.allocations == 0);
+        this.rule.iter_mut().for_each(|rule| (rule.hopeful, rule.shortcut) = (None, shortcut));
+        if inside {
+            let (stop, single) = (this.code.load_word(address, key.len()), this.code.label());
+            this.code.jump_if(Test::Equal, stop, 0, single);
+            this.path(|this| this.sweep(table, key.clone(), stop, hopeful))?;
+            this.code.finish_with(0);
+            this.code.place(single);
+        }
+        let answer = this.call_solver(key, hopeful);
+        this.code.finish_with(answer);
+        Ok(())
+    })
+}
+
+/// Takes a move's position, its expression, and the label that skips it.
+type MoveConsumer<'c, 'a> = &'c mut dyn FnMut(&mut Lowering<'a>, Typed, &Expr, Label) -> Lowered<()>;
+
+impl<'a> Lowering<'a> {
+    pub(super) fn is_hopeful(&self) -> bool {
+        self.rule.as_ref().is_some_and(|rule| rule.hopeful.is_some())
+    }
+
+    fn solve_hopefully(&mut self, table: &Table, key: &[Word]) -> Lowered<()> {
+        // Other code calls this version without asking whether it is still good.
+        let stale = self.code.load(1, Word::address(self.stale.as_ptr()), 0, Bounds::BOOLEAN);
+        self.guard(Test::Equal, stale, 0);
+        let address = self.load_cell(&table.dense.address);
+        self.rule.iter_mut().for_each(|rule| rule.hopeful = Some(address));
+        self.rule.iter_mut().for_each(|rule| rule.latest = None);
+        self.solve_position(table, true, key)
+    }
+
+    fn call_solver(&mut self, key: Vec<Word>, hopeful: Option<usize>) -> Word {
+        let Some(hopeful) = hopeful else { return self.code.call(Callee::Own(CAREFUL), key) };
+        let (context, disappointed) = (self.jit.context, self.code.cold_label());
+        let marks =
+            (self.allocations > 0).then(|| (self.load_cell(&context.arena.top), self.load_cell(&context.pile.top)));
+        let first = self.code.call(Callee::Own(hopeful), key.clone());
+        let answer = self.code.variable(first);
+        self.code.jump_if(Test::Equal, first, FAILED, disappointed);
+        self.aside(disappointed, |this| {
+            if let Some((arena, pile)) = marks {
+                this.release(arena);
+                this.store_cell(&context.pile.top, pile);
+            }
+            let second = this.code.call(Callee::Own(CAREFUL), key);
+            this.code.set(answer, second);
+        });
+        self.code.current(answer)
+    }
+
+    fn sweep(&mut self, table: &Table, mut key: Vec<Word>, stop: Word, hopeful: Option<usize>) -> Lowered<()> {
+        let Some(first) = key.pop() else { return Ok(()) };
+        let stop = self.code.read(stop, Bounds::new(1, table.dense.extents[key.len()].get()));
+        self.count(first, stop, |this, coordinate, round| {
+            key.push(coordinate);
+            this.store_cell(&this.jit.context.swept_to, coordinate);
+            let cell = this.cell(table, &key, round.next);
+            this.code.require(Test::Equal, cell, 0, round.next);
+            let arguments = this.arguments(table, &key);
+            this.require_existence(this.jit.program().game(table.question.game), arguments, round.next)?;
+            let answer = this.call_solver(key, hopeful);
+            this.guard(Test::NotEqual, answer, FAILED);
+            Ok(())
+        })
+    }
+
+    fn arguments(&mut self, table: &Table, key: &[Word]) -> Vec<Typed> {
+        let mut varying =
+            Typed::new(Type::Tuple(table.schema.types.clone().into()), key.iter().copied()).fields().into_iter();
+        let fixed: Vec<Option<Typed>> = table.fixed.iter().map(|fixed| Some(self.constant(fixed.clone()?))).collect();
+        let arguments = fixed.iter().filter_map(|fixed| fixed.clone().or_else(|| varying.next())).collect();
+        self.own_fixed = Some((table.question.game, fixed));
+        arguments
+    }
+
+    /// An argument that has been through a list of parts is no longer known to be the constant that it was handed on
+    /// as. It should have that constant's very words, which is checked.
+    pub(super) fn recall_fixed(&mut self, game: GameId, arguments: &Typed) -> Typed {
+        let Some((own, fixed)) = self.own_fixed.clone().filter(|(_, fixed)| fixed.iter().any(Option::is_some)) else {
+            return arguments.clone();
+        };
+        let origins = handed_on(self.jit.program(), own, game);
+        if origins.is_empty() || origins.len() != arguments.ty.fields().len() {
+            return arguments.clone();
+        }
+        let recall = |(field, origin): (Typed, Option<usize>)| match origin.and_then(|index| fixed[index].clone()) {
+            Some(fixed) if field.value().is_none() && field.ty == fixed.ty => {
+                field.words.iter().zip(&fixed.words).for_each(|(given, own)| self.guard(Test::Equal, *given, *own));
+                fixed
+            }
+            _ => field,
+        };
+        Typed::tuple(arguments.fields().into_iter().zip(origins).map(recall).collect())
+    }
+
+    fn solve_position(&mut self, table: &Table, inside: bool, key: &[Word]) -> Lowered<()> {
+        let (question, context, ceiling) = (table.question, self.jit.context, table.ceiling.get());
+        if inside && !self.is_hopeful() {
+            let (stack, floor, deep) =
+                (self.code.stack_pointer(), self.load_cell(&context.search_floor), self.code.cold_label());
+            self.code.jump_if(Test::Less, stack, floor, deep);
+            self.aside(deep, Self::retry);
+        }
+        self.poll();
+        let (mark, allocations) = (self.load_cell(&context.arena.top), self.allocations);
+        let (tally, moves) = (self.start_tally(table), self.code.variable(0));
+        let waiting = match tally {
+            Tally::Marks(marks) if defers(table) => Some((helper!(self.pure, deferred::start), marks)),
+            _ => None,
+        };
+        // A search for the winner keeps to the rule's order, so that whether it meets a cycle does not depend on the road.
+        let order = if question.measure == Measure::Wins { Order::KEPT } else { Order::ANY };
+        self.each_move(table, key, order, &mut |this, position, written, skip| {
+            let position = this.simplified(position, written, skip)?;
+            let answer = match waiting {
+                Some((start, marks)) if let Some((own, key)) = this.deferrable(table, &position, skip)? => {
+                    this.code.store_words(this.scratch(), &key.words);
+                    helper!(this.reentrant, deferred::defer, Word::address(&*own), start, marks, ceiling);
+                    None
+                }
+                _ => Some(this.answer(position, question.measure, question.misere, skip)?),
+            };
+            // Nothing reads this count in normal play without `--stats`, so it is dropped.
+            if question.misere || this.jit.searcher.statistics.detailed {
+                this.code.update(moves, Op::Add, 1);
+            }
+            answer.into_iter().for_each(|answer| this.note(answer, table, tally, skip));
+            Ok(())
+        })?;
+        if let Some((start, marks)) = waiting {
+            helper!(self.reentrant, deferred::mark_all, start, marks, ceiling);
+        }
+        let answer = self.finish_tally(table, tally, moves);
+        if self.allocations > allocations {
+            self.release(mark);
+        }
+        let outgrown = self.code.cold_label();
+        self.code.require(
+            Test::AtMost,
+            answer,
+            table.largest_answer(),
+            if self.is_hopeful() { self.fail } else { outgrown },
+        );
+        self.aside(outgrown, |this| {
+            helper!(this.pure, driver::outgrow, Word::address(table), answer);
+            this.code.jump(this.fail);
+        });
+        if inside {
+            let (address, cell) =
+                (self.cell_address(table, key, None), self.code.op(Op::Or, answer, table.dense.top_bit()));
+            self.code.store(table.dense.cell_bytes.get() as usize, address, 0, cell);
+            self.increase(&table.positions, 1.into());
+        }
+        if self.jit.searcher.statistics.detailed {
+            self.increase(&table.moves, moves.into());
+        }
+        self.code.finish_with(answer);
+        Ok(())
+    }
+
+    /// The table and the key of a single position whose look-up can wait. `from` is the rule's own table.
+    fn deferrable(&mut self, from: &Table, position: &Typed, missing: Label) -> Lowered<Option<(Rc<Table>, Typed)>> {
+        let [(term @ Term { many: false, .. }, arguments)] = &position.terms()[..] else { return Ok(None) };
+        self.code.require(Test::NotEqual, position.words[0], 0, missing);
+        let found = self.locate(term, arguments, Measure::Value, from.question.misere)?;
+        Ok(found.filter(|(own, _)| defers(own) && (term.game == from.question.game || !self.jit.prefers_pruning(own))))
+    }
+
+    fn increase(&mut self, counter: &std::cell::Cell<i64>, by: Word) {
+        let count = self.load_cell(counter);
+        let count = self.code.op(Op::Add, count, by);
+        self.store_cell(counter, count);
+    }
+
+    fn start_tally(&mut self, table: &Table) -> Tally {
+        match (table.question.measure, table.ceiling.get()) {
+            (Measure::Value, ..=64) if !defers(table) && !self.rule.as_ref().is_some_and(|rule| rule.has_long_loop) => {
+                Tally::Bits(self.code.variable(0))
+            }
+            (Measure::Value, ceiling) => {
+                let marks = self.code.frame(ceiling as u32);
+                self.code.store_words(self.scratch(), &[marks]);
+                helper!(self.pure, sequences::clear_marks, ceiling / 8);
+                Tally::Marks(marks)
+            }
+            (Measure::Wins, _) => Tally::Won(self.code.label()),
+            (measure, _) => {
+                let (lost, any) = length_rules(measure);
+                Tally::Lengths(self.code.variable(lost.1), self.code.variable(any.1))
+            }
+        }
+    }
+
+    pub(super) fn each_move(
+        &mut self,
+        table: &Table,
+        key: &[Word],
+        order: Order,
+        consume: MoveConsumer<'_, 'a>,
+    ) -> Lowered<()> {
+        let (arguments, body) = (self.arguments(table, key), &self.jit.program().game(table.question.game).body);
+        self.within(Scope::default(), arguments, |this| {
+            this.scope.returns = Some(this.meeting((3, 0)));
+            let mut sink = |this: &mut Self, target: &Expr| this.move_to(target, consume);
+            this.path(|this| this.block(body, &mut Targets::new(order, &mut sink)))?;
+            let returned = this.scope.returns.take().ok_or(Stop::Dead)?;
+            this.code.place(returned.label);
+            Ok(())
+        })
+    }
+
+    fn move_to(&mut self, target: &Expr, consume: MoveConsumer<'_, 'a>) -> Lowered<()> {
+        let skip = self.code.label();
+        if let ExprKind::If(condition, then, otherwise) = &target.kind {
+            let other = self.code.label();
+            self.path(|this| this.require(condition, other).and_then(|()| this.move_to(then, consume)))?;
+            self.code.jump(skip);
+            self.code.place(other);
+            self.path(|this| this.move_to(otherwise, consume))?;
+        } else {
+            self.path(|this| {
+                this.expression_or(target, Some(skip)).and_then(|position| consume(this, position, target, skip))
+            })?;
+        }
+        self.code.place(skip);
+        Ok(())
+    }
+
+    fn note(&mut self, answer: Word, table: &Table, tally: Tally, done: Label) {
+        let latest = self.rule.as_ref().and_then(|rule| rule.latest).filter(|(own, ..)| *own == answer);
+        let (raised, raised_by) = latest.map_or((answer, 0), |(_, cell, top_bit)| (cell, top_bit));
+        // A value at or past the ceiling cannot matter to a mex that stays below it.
+        match tally {
+            Tally::Bits(bits) => {
+                self.code.require(Test::Below, answer, 64, done);
+                let bit = self.code.op(Op::ShiftLeft, 1, raised);
+                self.code.update(bits, Op::Or, bit);
+            }
+            Tally::Marks(marks) => {
+                self.code.require(Test::Below, answer, table.ceiling.get(), done);
+                let address = self.code.op(Op::Add, marks, raised);
+                self.code.store(1, address, -raised_by as i32, 1);
+            }
+            Tally::Won(won) => self.code.jump_if(Test::Equal, raised, raised_by, won),
+            Tally::Lengths(lost, any) => {
+                let (among_lost, among_all) = length_rules(table.question.measure);
+                self.code.update(any, among_all.0, answer);
+                let wins = self.code.op(Op::And, answer, 1);
+                self.code.require(Test::Equal, wins, 0, done);
+                self.code.update(lost, among_lost.0, answer);
+            }
+        }
+    }
+
+    fn finish_tally(&mut self, table: &Table, tally: Tally, moves: Register) -> Word {
+        let (answer, done) = (self.code.variable(i64::from(table.question.misere)), self.code.label());
+        if table.question.misere {
+            self.code.jump_if(Test::Equal, moves, 0, done);
+        }
+        let found = match tally {
+            Tally::Bits(bits) => {
+                let unseen = self.code.op(Op::Xor, bits, -1);
+                self.code.unary(Unary::TrailingZeros, unseen, Bounds::new(0, 64))
+            }
+            Tally::Marks(marks) => {
+                self.code.store_words(self.scratch(), &[marks]);
+                helper!(self.pure, sequences::first_unmarked, table.ceiling.get() / 8)
+            }
+            Tally::Won(won) => {
+                self.code.set(answer, 0);
+                self.code.jump(done);
+                self.code.place(won);
+                1.into()
+            }
+            Tally::Lengths(lost, any) => {
+                let ((_, no_loser), (_, no_move)) = length_rules(table.question.measure);
+                self.code.jump_if(Test::Equal, any, no_move, done);
+                let chosen = self.code.label();
+                self.code.jump_if(Test::NotEqual, lost, no_loser, chosen);
+                self.code.set(lost, any);
+                self.code.place(chosen);
+                let longer = self.code.op(Op::Add, lost, 2);
+                self.code.op(Op::Xor, longer, 1)
+            }
+        };
+        self.code.set(answer, found);
+        self.code.place(done);
+        self.code.current(answer)
+    }
+}
+
+/// Whether look-ups in the table wait until the end of a rule. Those in a box take no time.
+fn defers(table: &Table) -> bool {
+    table.dense.is_empty() && !table.schema.may_interpret()
+}
+
+/// How the winner picks among the lost successors and the loser among all, each with the value for none yet.
+fn length_rules(measure: Measure) -> ((Op, i64), (Op, i64)) {
+    let (longest, shortest) = ((Op::Max, -1), (Op::Min, i64::MAX));
+    if measure == Measure::Steps { (longest, shortest) } else { (shortest, longest) }
+}

@@ -1,0 +1,92 @@
+//! Has the interpreter do the rare operation, so that the code around it can stay compiled.
+
+use super::convert::{Words, flatten, inflate};
+use super::memory::Heap;
+use super::{FAILED, Reason};
+use crate::builtins::Host;
+use crate::check::tree::{Pattern, Stmt, Variable};
+use crate::diagnostic::{Diagnostic, Kind};
+use crate::interpret::{Frame, no_sink};
+use crate::jit::Jit;
+use crate::jit::types::{Type, split};
+use crate::value::Value;
+
+pub(in crate::jit) struct Callout {
+    /// For an expression, a `return` of it.
+    pub statement: Stmt,
+    pub variables: Vec<Variable>,
+    pub types: Vec<Type>,
+    pub slots: usize,
+    pub moving: bool,
+    pub result: Type,
+    /// Whether it prints, and so must not be run again to find its error.
+    pub commits: bool,
+}
+
+/// Takes the address of the variables' words.
+pub(in crate::jit) extern "C" fn run(jit: &Jit, callout: &Callout, address: i64) -> i64 {
+    let interpreter = &jit.searcher.interpreter;
+    let mut frame = Frame::new(callout.slots, &[]);
+    frame.moving = callout.moving;
+    let given = Words::from_slice(super::memory::words(address, callout.types.iter().map(Type::width).sum()));
+    if bind_all(jit, &callout.variables, &callout.types, &given, &mut frame).is_none() {
+        return FAILED;
+    }
+    match interpreter.block(std::slice::from_ref(&callout.statement), &mut frame, &mut no_sink) {
+        Ok(_) => give(jit, frame.returned, &callout.result),
+        Err(error) if callout.commits => jit.context.fail(Reason::Stop(error)),
+        Err(error) => fail(jit, error),
+    }
+}
+
+pub(in crate::jit) fn bind_all(
+    jit: &Jit,
+    variables: &[Variable],
+    types: &[Type],
+    words: &[i64],
+    frame: &mut Frame,
+) -> Option<()> {
+    let interpreter = &jit.searcher.interpreter;
+    // One variable's words may point into another's old value, so none is replaced until all are read.
+    let values = split(types, words).map(|(ty, words)| inflate(words, ty, interpreter));
+    let values: smallvec::SmallVec<[Value; 4]> = values.collect::<Option<_>>()?;
+    variables
+        .iter()
+        .zip(values)
+        .try_for_each(|(variable, value)| interpreter.bind(&Pattern::Bind(*variable), value, frame).ok())
+}
+
+/// The interpreter finds a plain error again, with its whole context. One from a search would cost that search again.
+pub(in crate::jit) fn fail(jit: &Jit, error: Diagnostic) -> i64 {
+    let cheap = matches!(error.kind, Kind::Error | Kind::Assertion) && error.trail.is_empty();
+    if cheap { FAILED } else { jit.context.fail(Reason::Stop(error)) }
+}
+
+/// Leaves the value in `scratch` as that type.
+pub(in crate::jit) fn give(jit: &Jit, value: Value, ty: &Type) -> i64 {
+    let (arena, mut words) = (&jit.context.arena, Words::new());
+    let value = if *ty == Type::Boxed { Ok(value) } else { jit.searcher.interpreter.force(value) };
+    let flattened = value.ok().and_then(|value| {
+        flatten(&value, ty, arena, &mut words)?;
+        if ty.holds_addresses() && *ty != Type::Boxed { arena.keep(value).map(drop) } else { Some(()) }
+    });
+    flattened.map_or(FAILED, |()| jit.context.give(&words))
+}
+
+/// Reads the words in `scratch` as one type, and leaves them there as another.
+pub(in crate::jit) extern "C" fn convert(jit: &Jit, from: &Type, to: &Type) -> i64 {
+    let value = inflate(&jit.context.given(from.width()), from, &jit.searcher.interpreter);
+    value.map_or(FAILED, |value| give(jit, value, to))
+}
+
+/// Leaves the items of any sequence as a list of boxed values.
+pub(in crate::jit) extern "C" fn boxed_items(jit: &Jit, sequence: &Value) -> i64 {
+    match jit.searcher.interpreter.items(sequence) {
+        Ok(items) => give(jit, Value::List(items), &Type::list(Type::Boxed)),
+        Err(error) => fail(jit, error),
+    }
+}
+
+pub(in crate::jit) extern "C" fn is_missing(_: &Jit, value: &Value) -> i64 {
+    matches!(value, Value::Position(position) if position.is_missing()).into()
+}

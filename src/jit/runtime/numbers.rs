@@ -1,0 +1,94 @@
+//! Number functions that are too long to write into the code. Those that give a list leave it in `scratch`.
+
+use smallvec::SmallVec;
+
+use super::FAILED;
+use super::callout::give;
+use super::sequences::build;
+use crate::builtins::{self, number_theory};
+use crate::check::tree::BinaryOp;
+use crate::jit::Jit;
+use crate::jit::types::Type;
+use crate::value::{Value, integer};
+
+pub(in crate::jit) extern "C" fn power(jit: &Jit, base: i64, exponent: i64) -> i64 {
+    integer::small(BinaryOp::Power, base, exponent).map_or(FAILED, |power| jit.context.give(&[power]))
+}
+
+pub(in crate::jit) extern "C" fn isqrt(_: &Jit, number: i64) -> i64 {
+    number.checked_isqrt().unwrap_or(FAILED)
+}
+
+pub(in crate::jit) extern "C" fn gcd(_: &Jit, a: i64, b: i64) -> i64 {
+    let (mut a, mut b) = (a.unsigned_abs(), b.unsigned_abs());
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a.try_into().unwrap_or(FAILED)
+}
+
+pub(in crate::jit) extern "C" fn nim_mul(_: &Jit, a: i64, b: i64) -> i64 {
+    if a < 0 || b < 0 { FAILED } else { builtins::nim_mul(a as u64, b as u64).try_into().unwrap_or(FAILED) }
+}
+
+pub(in crate::jit) extern "C" fn is_prime(jit: &Jit, number: i64) -> i64 {
+    number_theory::is_prime(&(number.max(0) as u64).into(), jit.budget()).map_or(FAILED, i64::from)
+}
+
+fn list(jit: &Jit, items: &[i64]) -> i64 {
+    match build(jit, items.len(), |words| words.copy_from_slice(items)) {
+        FAILED => FAILED,
+        address => jit.context.give(&[address, items.len() as i64]),
+    }
+}
+
+pub(in crate::jit) extern "C" fn primes(jit: &Jit, limit: i64) -> i64 {
+    let Ok((all, count)) = number_theory::primes(limit.max(0) as usize, jit.budget()) else { return FAILED };
+    let status = give(jit, Value::List(all), &Type::list(Type::Int));
+    jit.context.scratch[1].set(count as i64);
+    status
+}
+
+fn prime_factors(jit: &Jit, number: i64) -> Option<SmallVec<[i64; 32]>> {
+    let (number, mut factors) = (u64::try_from(number).ok().filter(|number| *number > 0)?, SmallVec::new());
+    if !number_theory::small_factors(number, jit.budget(), |prime| factors.push(prime.into())).ok()? {
+        let large = number_theory::factors(number.into(), jit.budget()).ok()?;
+        factors.extend(large.into_iter().filter_map(|factor| i64::try_from(factor).ok()));
+    }
+    Some(factors)
+}
+
+pub(in crate::jit) extern "C" fn factors(jit: &Jit, number: i64) -> i64 {
+    prime_factors(jit, number).map_or(FAILED, |factors| list(jit, &factors))
+}
+
+pub(in crate::jit) extern "C" fn divisors(jit: &Jit, number: i64, ascending: i64) -> i64 {
+    let Some(factors) = prime_factors(jit, number) else {
+        return if number == 0 { list(jit, &[]) } else { FAILED };
+    };
+    let count: usize = factors.chunk_by(|a, b| a == b).map(|equal| equal.len() + 1).product();
+    let address = build(jit, count, |divisors| {
+        let mut known = 1;
+        divisors[0] = 1;
+        for equal in factors.chunk_by(|a, b| a == b) {
+            (0..known * equal.len()).for_each(|index| divisors[known + index] = divisors[index] * equal[0]);
+            known *= equal.len() + 1;
+        }
+        if ascending != 0 {
+            divisors.sort_unstable();
+        }
+    });
+    if address == FAILED { FAILED } else { jit.context.give(&[address, count as i64]) }
+}
+
+pub(in crate::jit) extern "C" fn digits(jit: &Jit, mut number: i64, base: i64) -> i64 {
+    if number < 0 || base < 2 {
+        return FAILED;
+    }
+    let (mut digits, mut start) = ([0; 64], 64);
+    while number > 0 || start == 64 {
+        start -= 1;
+        (digits[start], number) = if base == 10 { (number % 10, number / 10) } else { (number % base, number / base) };
+    }
+    list(jit, &digits[start..])
+}

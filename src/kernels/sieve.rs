@@ -1,0 +1,157 @@
+//! Winners, sieved from the few losers.
+//!
+//! Where a move adds the same amounts to the arguments wherever it starts, it can be followed backwards. Going through
+//! the box in order, each lost position marks all that move to it as won. So a position that is still unmarked when its
+//! turn comes is lost, provided that all its moves lead to earlier cells.
+
+use super::Rule;
+use super::spans::{Layout, Linear, LinearFamily, Point, Span};
+use crate::diagnostic::Result;
+use crate::game::Measure;
+use crate::interpret::Interpreter;
+use crate::jit::{Cells, Filled, Kernel};
+
+const LOST: u8 = 0x80;
+const WON: u8 = 0x81;
+
+pub(super) struct Sieve {
+    rule: Rule,
+    /// Each family as moves from where it ends to where it starts.
+    backwards: Vec<LinearFamily>,
+}
+
+impl Sieve {
+    /// Gives the rule back if it does not fit.
+    pub fn of(rule: Rule) -> Result<Self, Rule> {
+        match rule.families.iter().map(|moves| reversed(moves, &rule)).collect() {
+            Some(backwards) if rule.question.measure == Measure::Wins => Ok(Self { rule, backwards }),
+            _ => Err(rule),
+        }
+    }
+
+    /// The backward families, kept to the box by guards of their own.
+    fn within(&self, layout: &Layout) -> Vec<LinearFamily> {
+        let bounded = |moves: &LinearFamily| {
+            let mut moves = moves.clone();
+            for (own, extent) in moves.parts[0].into_iter().zip(layout.extents).skip(3 - self.rule.arguments) {
+                let by_axis = own.by_axis.map(|slope| -slope);
+                let below = Linear { by_axis, by_counter: -own.by_counter, constant: extent - 1 - own.constant };
+                moves.guards.extend([own, below]);
+            }
+            moves
+        };
+        self.backwards.iter().map(bounded).collect()
+    }
+
+    /// Whether the stretch's positions have moves; `None` unless all of those lead to earlier cells.
+    fn has_moves(&self, point: Point, layout: &Layout, length: &mut i64) -> Option<bool> {
+        let (index, mut has_moves) = (layout.index(point), false);
+        for moves in &self.rule.families {
+            match moves.span(point, layout, length) {
+                Span::Empty => {}
+                Span::Outside => return None,
+                Span::Between(low, high) => {
+                    let (target, step) = moves.target(0, point, layout);
+                    let is_earlier = |end| {
+                        super::spans::Ray { at: index - 1, slope: 1 }.plus(-1, target.plus(step, end)).holds(length)
+                    };
+                    has_moves = [low, high].into_iter().all(is_earlier).then_some(true)?;
+                }
+            }
+        }
+        Some(has_moves)
+    }
+}
+
+fn reversed(moves: &LinearFamily, rule: &Rule) -> Option<LinearFamily> {
+    let [part] = &moves.parts[..] else { return None };
+    let only_adds = |axis: usize| part[axis].by_axis == std::array::from_fn(|own| i64::from(own == axis));
+    (3 - rule.arguments..3).all(only_adds).then_some(())?;
+    let (by_counter, constant) = (part.map(|own| own.by_counter), part.map(|own| own.constant));
+    let from_the_end = |own: &Linear| Linear {
+        by_axis: own.by_axis,
+        by_counter: own.by_counter - super::spans::dot(own.by_axis, by_counter),
+        constant: own.constant - super::spans::dot(own.by_axis, constant),
+    };
+    let start = part.map(|own| Linear { by_counter: -own.by_counter, constant: -own.constant, ..own });
+    let guards = moves.guards.iter().chain(&rule.domain).map(from_the_end).collect();
+    // A counter that changes no argument would have no bound in the box.
+    (!moves.has_counter || by_counter != [0; 3]).then(|| LinearFamily {
+        has_counter: moves.has_counter,
+        guards,
+        parts: vec![start],
+    })
+}
+
+impl Kernel for Sieve {
+    /// Winners are 0 or 1, so a cell is a byte.
+    fn fill(&self, cells: Cells, filled: &mut Filled, interpreter: Interpreter) -> Result<()> {
+        let (layout, cells) = (Layout::of(&cells), cells.bytes);
+        let (backwards, mut singles, mut runs) = (self.within(&layout), Vec::new(), Vec::new());
+        let known = |cells: &[u8]| {
+            cells.chunks(128).map(|own| own.iter().map(|cell| cell >> 7).sum::<u8>() as u64).sum::<u64>()
+        };
+        let before = known(cells);
+        'rows: for mut point in layout.rows() {
+            let row = layout.index(point) as usize;
+            while let Some(skipped) = first_not_won(&cells[row + point[2] as usize..row + layout.extents[2] as usize]) {
+                interpreter.budget.poll()?;
+                point[2] += skipped as i64;
+                let (first, mut length) = (row + point[2] as usize, (layout.extents[2] - point[2]).min(1 << 16));
+                if self.rule.exists(point, &mut length) {
+                    let Some(has_moves) = self.has_moves(point, &layout, &mut length) else { break 'rows };
+                    singles.clear();
+                    runs.clear();
+                    for moves in &backwards {
+                        match (moves.counters(point, &mut length), moves.target(0, point, &layout)) {
+                            (Some((low, high)), (start, step)) if moves.has_counter => {
+                                runs.push((low, high, start, step))
+                            }
+                            (Some(_), (start, _)) => singles.push(start.at as usize),
+                            (None, _) => {}
+                        }
+                    }
+                    let mut done = 0;
+                    while let Some(skipped) = first_not_won(&cells[first + done..first + length as usize]) {
+                        done += skipped;
+                        let is_lost = has_moves || !self.rule.question.misere;
+                        cells[first + done] = if is_lost { LOST } else { WON };
+                        if is_lost {
+                            singles.iter().for_each(|start| cells[start + done] = WON);
+                            filled.moves += singles.len() as u64;
+                            for (low, high, start, step) in &runs {
+                                let (start, counters) =
+                                    (start.after(done as i64), low.after(done as i64)..high.after(done as i64) + 1);
+                                filled.moves += (counters.end - counters.start) as u64;
+                                counters.for_each(|counter| {
+                                    cells[start.wrapping_add(counter.wrapping_mul(*step)) as usize] = WON
+                                });
+                            }
+                        }
+                        done += 1;
+                    }
+                }
+                point[2] += length;
+            }
+        }
+        filled.positions += known(cells) - before;
+        Ok(())
+    }
+
+    fn method(&self) -> &'static str {
+        "kernel (sieve)"
+    }
+
+    fn cells_worth_a_try(&self) -> u64 {
+        1 << 30
+    }
+
+    fn has_flat_cost(&self) -> bool {
+        true
+    }
+}
+
+#[inline]
+fn first_not_won(cells: &[u8]) -> Option<usize> {
+    cells.iter().position(|cell| *cell != WON)
+}

@@ -1,0 +1,200 @@
+//! One heap with a long list of takes. Each take is read for a block of heaps at once, and winners are sieved.
+
+use std::cell::{Cell, RefCell};
+
+use super::MANY_MOVES;
+use super::value_sets::{BLOCK, Bits, Flags, Sets, WideBits};
+use crate::analysis::form::{self, Takes};
+use crate::budget::Budget;
+use crate::diagnostic::Result;
+use crate::game::{Measure, Question};
+use crate::interpret::Interpreter;
+use crate::jit::{Cells, Filled, Kernel, read_cell, write_cell};
+use crate::value::Value;
+
+/// A rule must show this many takes by this heap to be worth reading further.
+const FIRST_LOOK: (usize, usize) = (6, 256);
+/// On no more heaps than this, the compiled rule is done before the takes are read.
+const FEW_HEAPS: usize = 1 << 14;
+
+pub(super) struct ManyTakes {
+    question: Question,
+    fixed: Vec<Option<Value>>,
+    takes: RefCell<Takes>,
+    /// Set when the rule has proved to be of another kind, or its values too large.
+    is_spent: Cell<bool>,
+}
+
+impl ManyTakes {
+    pub fn of(interpreter: Interpreter, question: Question, fixed: &[Option<Value>]) -> Option<Self> {
+        matches!(question.measure, Measure::Value | Measure::Wins).then_some(())?;
+        let takes = form::takes(interpreter, question.game, fixed, FIRST_LOOK.1)?;
+        // With a common divisor, play reaches only some of the heaps.
+        let has_divisor = |divisor: usize| takes.list.iter().all(|take| take.size % divisor == 0);
+        (takes.list.len() >= FIRST_LOOK.0 && !(2..=takes.list[0].size).any(has_divisor)).then(|| Self {
+            question,
+            fixed: fixed.to_vec(),
+            takes: takes.into(),
+            is_spent: Cell::new(false),
+        })
+    }
+}
+
+impl Kernel for ManyTakes {
+    fn fill(&self, cells: Cells, filled: &mut Filled, interpreter: Interpreter) -> Result<()> {
+        let (heaps, budget) = (cells.extents[0] as usize, interpreter.budget);
+        if heaps <= FEW_HEAPS || self.is_spent.get() {
+            return Ok(());
+        }
+        if self.takes.borrow().horizon < heaps {
+            let further = form::takes(interpreter, self.question.game, &self.fixed, 2 * heaps);
+            // A reading that was cut short shows nothing about the rule.
+            budget.poll()?;
+            let Some(further) = further.filter(|takes| takes.list.len() >= MANY_MOVES) else {
+                self.is_spent.set(true);
+                return Ok(());
+            };
+            self.takes.replace(further);
+        }
+        budget.reserve(heaps, size_of::<u32>())?;
+        let bytes = &mut cells.bytes[..heaps * cells.width];
+        let heaps = Heaps { bytes, width: cells.width, takes: &self.takes.borrow(), kernel: self, filled, budget };
+        pulp::Arch::new().dispatch(heaps)
+    }
+
+    fn method(&self) -> &'static str {
+        "kernel (takes)"
+    }
+
+    fn has_flat_cost(&self) -> bool {
+        false
+    }
+
+    fn cells_worth_a_try(&self) -> u64 {
+        1 << 26
+    }
+}
+
+struct Heaps<'a> {
+    bytes: &'a mut [u8],
+    width: usize,
+    takes: &'a Takes,
+    kernel: &'a ManyTakes,
+    filled: &'a mut Filled,
+    budget: &'a Budget,
+}
+
+impl pulp::WithSimd for Heaps<'_> {
+    type Output = Result<()>;
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(mut self, _: S) -> Result<()> {
+        if self.kernel.question.measure == Measure::Wins {
+            return self.sieve();
+        }
+        // Each kind of set goes on from where the values outgrew the one before.
+        let is_done = self.values::<Bits>()? || self.values::<WideBits>()? || self.values::<Flags>()?;
+        self.kernel.is_spent.set(!is_done);
+        Ok(())
+    }
+}
+
+impl Heaps<'_> {
+    fn count(&self) -> usize {
+        self.bytes.len() / self.width
+    }
+
+    #[inline(always)]
+    fn known(&self, heap: usize) -> Option<u32> {
+        read_cell(&self.bytes[heap * self.width..][..self.width])
+    }
+
+    /// How many of the takes the heap has.
+    #[inline(always)]
+    fn moves_of(&self, heap: usize) -> usize {
+        self.takes.list.partition_point(|take| take.from <= heap)
+    }
+
+    /// False if the answer does not fit a cell.
+    #[inline(always)]
+    fn write(&mut self, heap: usize, moves: usize, answer: u32) -> bool {
+        self.filled.largest = self.filled.largest.max(answer);
+        let fits = answer >> (8 * self.width - 1) == 0;
+        if fits {
+            write_cell(&mut self.bytes[heap * self.width..][..self.width], answer);
+            self.filled.positions += 1;
+            self.filled.moves += moves as u64;
+        }
+        fits
+    }
+
+    /// The first heap that is still unknown.
+    fn start(&self) -> usize {
+        (self.takes.least_heap..self.count()).find(|heap| self.known(*heap).is_none()).unwrap_or(self.count())
+    }
+
+    /// Each lost heap marks the new ones that move to it.
+    fn sieve(&mut self) -> Result<()> {
+        let (start, count, mut by_size) = (self.start(), self.count(), self.takes.list.clone());
+        by_size.sort_unstable_by_key(|take| take.size);
+        let mut is_won = vec![false; count - start];
+        let first_with_moves = self.takes.list.first().map_or(count, |take| take.from);
+        for heap in self.takes.least_heap..count {
+            if self.known(heap).is_none() {
+                let answer = is_won[heap - start] || (heap < first_with_moves && self.kernel.question.misere);
+                self.write(heap, 0, answer.into());
+            }
+            if self.known(heap) == Some(0) {
+                self.budget.poll()?;
+                let [low, high] = [start, count].map(|end| by_size.partition_point(|take| heap + take.size < end));
+                for take in by_size[low..high].iter().filter(|take| heap + take.size >= take.from) {
+                    is_won[heap + take.size - start] = true;
+                }
+                self.filled.moves += (high - low) as u64;
+            }
+        }
+        Ok(())
+    }
+
+    /// False if a value is too large for these sets.
+    #[inline(always)]
+    fn values<S: Sets>(&mut self) -> Result<bool> {
+        if self.filled.largest >= S::VALUES {
+            return Ok(false);
+        }
+        let (start, count, list) = (self.start(), self.count(), &self.takes.list);
+        let mut codes: Vec<S::Code> =
+            (0..count).map(|heap| S::code(if heap < start { self.known(heap).unwrap_or(0) } else { 0 })).collect();
+        let (mut sets, mut near, mut far) = (S::new(), Vec::new(), Vec::new());
+        for first in (start..count).step_by(BLOCK) {
+            self.budget.poll()?;
+            let whole = self.moves_of(first);
+            for take in &list[near.len() + far.len()..whole] {
+                if take.size < BLOCK { &mut near } else { &mut far }.push(take.size);
+            }
+            sets.gather(&codes[..first], &far);
+            let mut moves = whole;
+            for heap in first..count.min(first + BLOCK) {
+                while list.get(moves).is_some_and(|take| take.from <= heap) {
+                    moves += 1;
+                }
+                for size in &near {
+                    sets.add(heap - first, codes[heap - size]);
+                }
+                for take in &list[whole..moves] {
+                    sets.add(heap - first, codes[heap - take.size]);
+                }
+                let mex = sets.take_mex(heap - first, self.filled.largest);
+                let value = if moves == 0 { self.kernel.question.misere.into() } else { mex };
+                if self.known(heap).is_none() && !self.write(heap, moves, value) {
+                    return Ok(true);
+                }
+                if value >= S::VALUES {
+                    return Ok(false);
+                }
+                codes[heap] = S::code(value);
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,82 @@
+//! Win, loss or draw, from the ends of play backwards (retrograde analysis).
+//!
+//! A position is won once a move is known to lead to a lost one, and lost once all are known to lead to won ones. What
+//! is never settled is drawn. Settling the shortest lines first gives each one's remoteness too.
+
+use super::graph::{Graph, Verdict};
+use crate::budget::Budget;
+use crate::diagnostic::Result;
+use crate::game::Outcome;
+
+/// Any other length is twice one more than the remoteness, plus 1 for a win.
+const DRAWN: u32 = u32::MAX;
+const OVER: u32 = 2;
+
+pub(super) fn verdict(length: u32) -> Verdict {
+    let outcome = match length {
+        DRAWN => Outcome::Drawn,
+        _ if length % 2 == 1 => Outcome::Won,
+        _ => Outcome::Lost,
+    };
+    Verdict { outcome, remoteness: (length / 2).saturating_sub(1) }
+}
+
+impl Graph {
+    pub(super) fn find_lengths(&mut self, budget: &Budget) -> Result<()> {
+        let first = self.lengths.len();
+        let (reversed, count) = (self.reversed(first, budget)?, self.len() - first);
+        let mut batch =
+            Batch { lengths: vec![DRAWN; count], open_moves: Vec::with_capacity(count), settled: Vec::new() };
+        // The moves to earlier nodes that are not drawn, by their lengths.
+        let mut known: Vec<(u32, u32)> = Vec::new();
+        for node in 0..count {
+            let moves = self.moves(first + node);
+            batch.open_moves.push(moves.len() as u32);
+            if moves.is_empty() {
+                batch.settle(node, OVER);
+            }
+            let earlier = moves.iter().filter_map(|target| self.lengths.get(*target as usize));
+            known.extend(earlier.filter(|length| **length != DRAWN).map(|length| (*length, node as u32)));
+        }
+        known.sort_unstable();
+        let (mut known, mut done) = (known.into_iter().peekable(), 0);
+        loop {
+            budget.poll()?;
+            let next = batch.settled.get(done).map(|node| (batch.lengths[*node as usize], *node as usize));
+            match (known.next_if(|(length, _)| next.is_none_or(|next| length / 2 <= next.0 / 2)), next) {
+                (Some((length, source)), _) => batch.learn(source as usize, length),
+                (None, Some((length, node))) => {
+                    reversed.sources(node).for_each(|source| batch.learn(source, length));
+                    done += 1;
+                }
+                (None, None) => break,
+            }
+        }
+        self.lengths.extend(batch.lengths);
+        Ok(())
+    }
+}
+
+struct Batch {
+    lengths: Vec<u32>,
+    /// How many of each node's moves are not known to lose. 0 once it is settled.
+    open_moves: Vec<u32>,
+    settled: Vec<u32>,
+}
+
+impl Batch {
+    fn settle(&mut self, node: usize, length: u32) {
+        (self.lengths[node], self.open_moves[node]) = (length, 0);
+        self.settled.push(node as u32);
+    }
+
+    /// One of the node's moves leads to a position of this length.
+    #[inline]
+    fn learn(&mut self, node: usize, length: u32) {
+        match self.open_moves[node] {
+            0 => {}
+            open if open == 1 || length.is_multiple_of(2) => self.settle(node, (length + 2) ^ 1),
+            _ => self.open_moves[node] -= 1,
+        }
+    }
+}

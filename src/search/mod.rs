@@ -1,0 +1,91 @@
+//! Memoized search over the rules as written. Without shortcuts, this and the interpreter are `--plain`.
+
+mod audit;
+mod claims;
+mod cycles;
+mod every;
+mod fold;
+mod moves;
+mod runaway;
+mod search;
+mod statistics;
+
+use std::cell::RefCell;
+
+use dashu_int::IBig;
+use hashbrown::HashMap;
+
+use crate::diagnostic::{Diagnostic, Kind, Result};
+use crate::game::{Flow, Measure, MoveVisitor};
+use crate::interpret::Interpreter;
+use crate::value::{Position, brief};
+pub(crate) use audit::Audit;
+pub(crate) use cycles::{Graph, GraphReader, Node, unless_cycle};
+pub(crate) use runaway::{Breadth, Depth};
+pub(crate) use statistics::{Record, Records, Statistics};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Searcher<'e> {
+    pub interpreter: Interpreter<'e>,
+    pub memo: &'e Memo,
+    pub statistics: &'e Statistics,
+    pub shortcuts: Option<&'e dyn Shortcuts>,
+}
+
+/// Faster roads to what the search would find. Each gives `None` where it does not apply.
+pub(crate) trait Shortcuts {
+    fn measure(&self, measure: Measure, position: &Position) -> Result<Option<IBig>>;
+    /// Visits the distinct moves to positions of the target value, in the rule's order.
+    fn moves_to(&self, position: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>>;
+    /// Reads the graph below the position; false if only the interpreter can build it.
+    fn read_graph(&self, position: &Position, read: GraphReader) -> Result<bool>;
+    /// The value of a position whose `moves_to` is as quick for every target.
+    fn invertible_value(&self, position: &Position) -> Result<Option<IBig>>;
+}
+
+#[derive(Default)]
+pub(crate) struct Memo {
+    /// `None` while the position is being solved.
+    answers: RefCell<HashMap<(Measure, Position), Option<IBig>>>,
+    /// The position that the latest cycle came back to.
+    revisited: RefCell<Option<Position>>,
+    cycles: cycles::Cycles,
+}
+
+impl Searcher<'_> {
+    /// The error for meeting a position again while it is being solved.
+    pub fn cycle(&self, position: &Position) -> Diagnostic {
+        let mut error = Diagnostic::new(Kind::Cycle, "play can go round in a cycle")
+            .help("every move must bring the end nearer; look for one that changes nothing, such as taking 0");
+        error.trail.cycle = true;
+        error.trail.extend_back(1, |_| brief(position));
+        self.memo.revisited.replace(Some(position.clone()));
+        match position.convention().0.atom() {
+            Some(atom) => error.at(self.interpreter.program.game(atom.game.id).span).label("in this game"),
+            None => error,
+        }
+    }
+}
+
+impl Memo {
+    /// Drops the answers for the positions that `stale` picks.
+    pub fn forget(&self, stale: impl Fn(&Position) -> bool) {
+        let mut answers = self.answers.borrow_mut();
+        answers.retain(|(_, position), _| !stale(position));
+        answers.shrink_to_fit();
+        self.cycles.forget();
+    }
+
+    /// Adds the stretch of play that led to the error; for a cycle, only as far back as its start.
+    pub fn trace(&self, mut error: Diagnostic, length: usize, position: impl Fn(usize) -> Position) -> Diagnostic {
+        if error.trail.closed {
+            return error;
+        }
+        let revisited = self.revisited.borrow().clone().filter(|_| error.trail.cycle);
+        let start = revisited.and_then(|revisited| (0..length).rfind(|index| position(*index) == revisited));
+        error.trail.closed = start.is_some();
+        let start = start.unwrap_or(0);
+        error.trail.extend_back(length - start, |index| brief(&position(start + index)));
+        error
+    }
+}

@@ -1,0 +1,192 @@
+//! Tells a long line of play from one that never ends.
+//!
+//! That cannot be decided in general. A rule with a move that nothing ever stops is refused as an error. Any other
+//! line is followed until it is both costly and far longer than any number that the program mentions.
+
+use super::Searcher;
+use crate::budget::resident_bytes;
+use crate::check::tree::{BinaryOp, Expr, ExprKind, LoopHead, Stmt, Variable};
+use crate::check::{Game, Node};
+use crate::diagnostic::{Diagnostic, Result, Span, grouped};
+use crate::value::{Position, Shape, Value, integer};
+
+const CHECK_EVERY: usize = 1024;
+const COSTLY_DEPTH: usize = 2_000_000;
+const COSTLY_BYTES: u64 = 512 << 20;
+
+/// Watches one search's depth.
+#[derive(Default)]
+pub(crate) struct Depth {
+    checked_to: usize,
+    memory_at_first_check: Option<u64>,
+    explained: Option<u64>,
+}
+
+impl Depth {
+    /// `ends` gives the first and the latest position of the line.
+    #[inline]
+    pub fn check(
+        &mut self,
+        searcher: &Searcher,
+        depth: usize,
+        ends: impl FnOnce() -> (Position, Position),
+    ) -> Result<()> {
+        let limit = searcher.interpreter.budget.limits.depth;
+        if depth < self.checked_to + CHECK_EVERY && limit.is_none_or(|limit| depth as u64 <= limit) {
+            return Ok(());
+        }
+        self.checked_to = depth;
+        let (first, latest) = ends();
+        self.look(searcher, depth, &first, &latest)
+    }
+
+    fn look(&mut self, searcher: &Searcher, depth: usize, first: &Position, latest: &Position) -> Result<()> {
+        let program = searcher.interpreter.program;
+        let games =
+            latest.convention().0.parts().iter().filter_map(Position::atom).map(|atom| program.game(atom.game.id));
+        if let Some(span) = games.take(1).find_map(unstoppable_move) {
+            return Err(Diagnostic::error("this game never ends")
+                .at(span)
+                .label("this move is always possible")
+                .help(ADVICE));
+        }
+        let allowed = match searcher.interpreter.budget.limits.depth {
+            Some(limit) => limit,
+            None => {
+                let grown =
+                    resident_bytes().saturating_sub(*self.memory_at_first_check.get_or_insert_with(resident_bytes));
+                if depth < COSTLY_DEPTH && grown < COSTLY_BYTES {
+                    return Ok(());
+                }
+                *self
+                    .explained
+                    .get_or_insert_with(|| largest_number(searcher, first).saturating_mul(4).saturating_add(10_000))
+            }
+        };
+        if depth as u64 <= allowed {
+            return Ok(());
+        }
+        let error =
+            Diagnostic::limit(format!("play has gone on for {} moves with no end in sight", grouped(depth as u64)))
+                .help(format!("{ADVICE}; if the game does end, allow longer play with --depth-limit"));
+        Err(match latest.convention().0.atom() {
+            Some(atom) => error.at(program.game(atom.game.id).span),
+            None => error,
+        })
+    }
+}
+
+/// The same, for a search that goes through the positions in the order of their distance from the first.
+#[derive(Default)]
+pub(crate) struct Breadth {
+    depth: Depth,
+    distance: usize,
+    /// The first position that is further.
+    next_layer: usize,
+}
+
+impl Breadth {
+    /// The search is at this position, and has met so many.
+    #[inline]
+    pub fn check(
+        &mut self,
+        searcher: &Searcher,
+        at: usize,
+        met: usize,
+        ends: impl FnOnce() -> (Position, Position),
+    ) -> Result<()> {
+        if at >= self.next_layer {
+            (self.distance, self.next_layer) = (self.distance + 1, met + 1);
+        }
+        self.depth.check(searcher, self.distance, ends)
+    }
+}
+
+const ADVICE: &str = "say which positions exist, as in `game g(n) where n >= 0`, or guard the move with `if`";
+
+/// A move to the same game, with an argument stepped up or down, that no condition can prevent.
+fn unstoppable_move(game: &Game) -> Option<Span> {
+    let leaves = |node: Node| matches!(node, Node::Stmt(Stmt::Return(_) | Stmt::Break | Stmt::Continue));
+    if game.condition.is_some() || Node::Block(&game.body).any(leaves) {
+        return None;
+    }
+    fn within(block: &[Stmt], game: &Game) -> Option<Span> {
+        block.iter().find_map(|statement| match statement {
+            Stmt::Moving(inner) => within(inner, game),
+            Stmt::Loop(looped) if matches!(&looped.head, LoopHead::Each(_, source) if never_empty(source)) => {
+                within(&looped.body, game)
+            }
+            Stmt::Move { target: Expr { kind: ExprKind::Position(id, arguments), span }, .. }
+                if *id == game.signature.id =>
+            {
+                let steps = |(slot, argument): (usize, &Expr)| match &argument.kind {
+                    ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, left, _) => {
+                        matches!(left.kind, ExprKind::Variable(Variable::Local(read)) if read == slot)
+                    }
+                    _ => false,
+                };
+                let names_position = |argument: &Expr| {
+                    Node::Expr(argument).any(|node| {
+                        matches!(node, Node::Expr(Expr { kind: ExprKind::Position(..) | ExprKind::Call(..), .. }))
+                    })
+                };
+                (arguments.iter().enumerate().any(steps) && !arguments.iter().any(names_position)).then_some(*span)
+            }
+            _ => None,
+        })
+    }
+    within(&game.body, game)
+}
+
+fn never_empty(source: &Expr) -> bool {
+    match &source.kind {
+        ExprKind::Constant(Value::List(items)) => !items.is_empty(),
+        ExprKind::Range(range) if range.step.is_none() => {
+            constant(&range.start).zip(range.end.as_ref().and_then(constant)).is_some_and(|(start, end)| start < end)
+        }
+        _ => false,
+    }
+}
+
+/// The value of arithmetic on literals, such as `10 ** 7`.
+fn constant(expr: &Expr) -> Option<i64> {
+    match &expr.kind {
+        ExprKind::Constant(Value::Int(number)) => Some(*number),
+        ExprKind::Binary(op, left, right) => integer::small(*op, constant(left)?, constant(right)?),
+        _ => None,
+    }
+}
+
+/// The largest number or length in the first position, the top-level values and the rules.
+fn largest_number(searcher: &Searcher, first: &Position) -> u64 {
+    let program = searcher.interpreter.program;
+    let mut largest = 0;
+    let rules = program.games.iter().flat_map(Game::nodes);
+    for node in rules.chain(program.functions.iter().map(|function| Node::Block(&function.body))) {
+        node.each_expression(&mut |expr| largest = largest.max(constant(expr).map_or(0, i64::unsigned_abs)));
+    }
+    let mut unread: Vec<Value> = searcher.interpreter.globals.known().chain([first.clone().into()]).collect();
+    // Shared parts can make a value exponentially large to walk.
+    for _ in 0..10_000_000 {
+        let Some(value) = unread.pop() else { break };
+        largest = largest.max(match value {
+            Value::Int(number) => number.unsigned_abs(),
+            Value::Text(text) => text.len() as u64,
+            Value::List(items) | Value::Tuple(items) | Value::Set(items) => {
+                unread.extend(items.iter().take(1_000_000usize.saturating_sub(unread.len())));
+                items.len() as u64
+            }
+            Value::Position(position) => {
+                match position.shape() {
+                    Shape::Atom(atom) | Shape::Missing(atom) => unread.extend(atom.arguments.iter().cloned()),
+                    Shape::Misere(inner) => unread.push(inner.clone().into()),
+                    Shape::Every(games) => unread.extend(games.iter().cloned().map(Value::from)),
+                    Shape::Sum(_) => unread.extend(position.parts().iter().cloned().map(Value::from)),
+                }
+                position.parts().len() as u64
+            }
+            _ => 0,
+        });
+    }
+    largest
+}
