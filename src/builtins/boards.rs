@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Builtin, Host, for_all};
+use super::{Builtin, Gives, Host, Id, for_all};
 use crate::budget::Budget;
 use crate::diagnostic::Result;
 use crate::value::{List, Value};
@@ -15,7 +15,8 @@ const BLANKS: &str = ". ·";
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin::new(
-        "cells",
+        (Id::Cells, "cells"),
+        Gives::Any,
         &["rows", "columns?"],
         "A full board, from `(0, 0)`. Given a list of strings, the cells where they have any mark but `.` or a space; \
          a second string then names the marks that count.",
@@ -29,14 +30,16 @@ pub(super) const ALL: &[Builtin] = &[
         },
     ),
     Builtin::new(
-        "regions",
+        (Id::Regions, "regions"),
+        Gives::Any,
         &["board"],
         "The board's parts that join along edges, in the order of their first cells.",
         ("regions(cells([\"##.#\"]))", "[set([(0, 0), (0, 1)]), set([(0, 3)])]"),
         |host, args| Ok(Value::list(regions(&cells_of(host, &args[0])?, host.budget())?.into_iter().map(board))),
     ),
     Builtin::new(
-        "canonical",
+        (Id::Canonical, "canonical"),
+        Gives::Any,
         &["board"],
         "One fixed image of the board under shifts, turns and mirrors. It touches row 0 and column 0, and is at least \
          as wide as it is high.",
@@ -44,7 +47,8 @@ pub(super) const ALL: &[Builtin] = &[
         |host, args| Ok(board(canonical(&cells_of(host, &args[0])?, host.budget())?)),
     ),
     Builtin::new(
-        "components",
+        (Id::Components, "components"),
+        Gives::Any,
         &["[vertices]", "[edges]"],
         "The connected sets of the given vertices, in the order of their least. `edges` is a sequence of pairs, or else \
          a list of each vertex's neighbours. An edge to any other vertex is left out.",

@@ -1,27 +1,30 @@
 //! Combinations, subsets and partitions, each made on demand.
 
-use super::{Builtin, Host, Producer};
+use super::{Builtin, Gives, Host, Id, Producer};
 use crate::diagnostic::Result;
 use crate::game::{Flow, GO_ON, STOP};
 use crate::value::{List, Value};
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin::new(
-        "combinations",
+        (Id::Combinations, "combinations"),
+        Gives::Any,
         &["[xs]", "k"],
         "Every way to choose `k` of the items, each a list in the items' order.",
         ("combinations(1..3, 2)", "[[1, 2], [1, 3], [2, 3]]"),
         |host, args| Ok(choices(host.items(&args[0])?, args[1].count()?..=args[1].count()?)),
     ),
     Builtin::new(
-        "subsets",
+        (Id::Subsets, "subsets"),
+        Gives::Any,
         &["[xs]"],
         "Every way to choose some of the items, each a list, the shorter first.",
         ("subsets([1, 2])", "[[], [1], [2], [1, 2]]"),
         |host, args| host.items(&args[0]).map(|items| choices(items.clone(), 0..=items.len())),
     ),
     Builtin::new(
-        "partitions",
+        (Id::Partitions, "partitions"),
+        Gives::Any,
         &["n"],
         "Every way to write `n` as a sum of positive parts, each a descending list.",
         ("partitions(3)", "[[3], [2, 1], [1, 1, 1]]"),

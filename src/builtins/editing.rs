@@ -1,26 +1,29 @@
 //! Copies of a list or a string with one change.
 
-use super::Builtin;
+use super::{Builtin, Gives, Id};
 use crate::diagnostic::Result;
 use crate::value::Value;
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin::new(
-        "replace",
+        (Id::Replace, "replace"),
+        Gives::Any,
         &["xs", "i", "v"],
         "The list or string with `v` in place of item `i`.",
         ("replace(\"...\", 1, \"x\")", "\".x.\""),
         |_, args| args[0].spliced(args[1].below(length(&args[0])?)?, 1, Some(&args[2])),
     ),
     Builtin::new(
-        "remove",
+        (Id::Remove, "remove"),
+        Gives::Any,
         &["xs", "i"],
         "The list or string without item `i`.",
         ("remove([7, 8, 9], 0)", "[8, 9]"),
         |_, args| args[0].spliced(args[1].below(length(&args[0])?)?, 1, None),
     ),
     Builtin::new(
-        "insert",
+        (Id::Insert, "insert"),
+        Gives::Any,
         &["xs", "i", "v"],
         "The list or string with `v` put in before item `i`, or at the end.",
         ("insert([7, 9], 1, 8)", "[7, 8, 9]"),

@@ -4,14 +4,15 @@ use std::cell::RefCell;
 use std::io::{self, Read, Write};
 
 use super::text::parse_integer;
-use super::{Builtin, Effects};
+use super::{Builtin, Effects, Gives, Id};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Kind, Result, decode};
 use crate::value::{List, Value, brief};
 
 pub(super) const ALL: &[Builtin] = &[
     Builtin::new(
-        "print",
+        (Id::Print, "print"),
+        Gives::Nothing,
         &["x…"],
         "Prints the values on one line, with spaces between. A string goes without its quotes.",
         ("print(\"heaps:\", [1, 2])", "heaps: [1, 2]"),
@@ -26,12 +27,18 @@ pub(super) const ALL: &[Builtin] = &[
         },
     )
     .with(Effects::OUTPUT),
-    Builtin::new("read_int", &[], "The next integer of the input.", ("read_int()", "3"), |host, _| {
-        host.console().integer(host.budget())
-    })
+    Builtin::new(
+        (Id::ReadInt, "read_int"),
+        Gives::Integer,
+        &[],
+        "The next integer of the input.",
+        ("read_int()", "3"),
+        |host, _| host.console().integer(host.budget()),
+    )
     .with(Effects::INPUT),
     Builtin::new(
-        "read_ints",
+        (Id::ReadInts, "read_ints"),
+        Gives::Integers,
         &["n"],
         "The next `n` integers of the input.",
         ("read_ints(3)", "[3, 4, 5]"),
@@ -45,16 +52,22 @@ pub(super) const ALL: &[Builtin] = &[
     )
     .with(Effects::INPUT),
     Builtin::new(
-        "read_word",
+        (Id::ReadWord, "read_word"),
+        Gives::Text,
         &[],
         "The next word of the input, up to any white space.",
         ("read_word()", "\"3\""),
         |host, _| host.console().word("a word", host.budget(), |word| Some(word.into())),
     )
     .with(Effects::INPUT),
-    Builtin::new("eof", &[], "Whether only white space is left of the input.", ("eof()", "false"), |host, _| {
-        Ok(host.console().next_word(host.budget())?.is_none().into())
-    })
+    Builtin::new(
+        (Id::Eof, "eof"),
+        Gives::Boolean,
+        &[],
+        "Whether only white space is left of the input.",
+        ("eof()", "false"),
+        |host, _| Ok(host.console().next_word(host.budget())?.is_none().into()),
+    )
     .with(Effects::INPUT),
 ];
 

@@ -3,6 +3,8 @@
 pub(crate) mod boards;
 mod choosing;
 mod editing;
+mod effects;
+mod id;
 mod input_output;
 pub(crate) mod number_theory;
 mod numbers;
@@ -20,22 +22,44 @@ use crate::diagnostic::Result;
 use crate::game::{Flow, Measure, MoveVisitor, Outcome};
 use crate::value::{List, Position, Value};
 pub(crate) use choosing::next_combination;
+pub(crate) use effects::Effects;
+pub(crate) use id::Id;
 pub(crate) use input_output::Console;
 pub(crate) use numbers::{isqrt, nim_mul};
 pub(crate) use queries::MoveList;
 pub(crate) use views::ViewKind;
 
 pub(crate) struct Builtin {
+    pub id: Id,
     pub name: &'static str,
+    pub gives: Gives,
     /// As the manual writes them. `x?` may be left out, `xs…` repeats, and `[xs]` takes its items on demand.
     pub parameters: &'static [&'static str],
     pub doc: &'static str,
     /// An expression, and what it prints.
     pub example: (&'static str, &'static str),
     pub effects: Effects,
+    /// Whether it reads a generator's loop variables, and so must be given the generator itself.
+    pub reads_axes: bool,
     pub body: fn(&dyn Host, &[Value]) -> Result<Value>,
 }
 
+/// The kind of value that a built-in function always gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Gives {
+    Nothing,
+    Boolean,
+    Integer,
+    Text,
+    /// A list of integers.
+    Integers,
+    /// A list of strings.
+    Texts,
+    /// It depends on the arguments, or is of none of these kinds.
+    Any,
+}
+
+/// By their sections in the manual.
 pub(crate) const GROUPS: [(&str, &[Builtin]); 9] = [
     ("Queries", queries::ALL),
     ("Views", views::ALL),
@@ -52,32 +76,35 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Builtin> {
     GROUPS.iter().flat_map(|(_, group)| group.iter())
 }
 
+/// The function that a program means by this name.
 pub(crate) fn find(name: &str) -> Option<&'static Builtin> {
     all().find(|builtin| builtin.name == name)
 }
 
+impl Id {
+    pub fn builtin(self) -> &'static Builtin {
+        all().find(|builtin| builtin.id == self).expect("every id has an entry")
+    }
+}
+
 impl Builtin {
     const fn new(
-        name: &'static str,
+        (id, name): (Id, &'static str),
+        gives: Gives,
         parameters: &'static [&'static str],
         doc: &'static str,
         example: (&'static str, &'static str),
         body: fn(&dyn Host, &[Value]) -> Result<Value>,
     ) -> Self {
-        Self { name, parameters, doc, example, effects: Effects::NONE, body }
+        Self { id, name, gives, parameters, doc, example, effects: Effects::NONE, reads_axes: false, body }
     }
 
     const fn with(self, effects: Effects) -> Self {
         Self { effects, ..self }
     }
 
-    pub fn is_query(&self) -> bool {
-        self.is_view() || queries::ALL.iter().any(|query| query.name == self.name)
-    }
-
-    /// Whether it reads a generator's loop variables, and so must be given the generator itself.
-    pub fn is_view(&self) -> bool {
-        views::ALL.iter().any(|view| view.name == self.name)
+    const fn reading_axes(self) -> Self {
+        Self { reads_axes: true, ..self }
     }
 
     pub fn signature(&self) -> String {
@@ -93,29 +120,6 @@ impl Builtin {
     /// Whether the body accepts a lazy list as this argument.
     pub fn streams(&self, index: usize) -> bool {
         self.parameters.get(index).is_some_and(|parameter| parameter.starts_with('['))
-    }
-}
-
-/// What running some code may do besides giving a value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Effects {
-    pub input: bool,
-    pub output: bool,
-    /// Reads a top-level `var`.
-    pub variable: bool,
-}
-
-impl Effects {
-    pub const NONE: Self = Self { input: false, output: false, variable: false };
-    pub const INPUT: Self = Self { input: true, ..Self::NONE };
-    pub const OUTPUT: Self = Self { output: true, ..Self::NONE };
-
-    pub fn and(self, other: Self) -> Self {
-        Self {
-            input: self.input | other.input,
-            output: self.output | other.output,
-            variable: self.variable | other.variable,
-        }
     }
 }
 

@@ -4,25 +4,32 @@ use dashu_int::fast_div::ConstDivisor;
 use dashu_int::ops::{BitTest, Gcd, SquareRoot, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
-use super::{Builtin, Host, for_all, number_theory};
+use super::{Builtin, Gives, Host, Id, for_all, number_theory};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::ast::BinaryOp;
 use crate::value::{List, Value, integer, operators};
 
 pub(super) const ALL: &[Builtin] = &[
-    Builtin::new("abs", &["n"], "The integer without its sign.", ("abs(-7)", "7"), |_, args| {
-        Ok(IBig::from(args[0].integer()?.unsigned_abs()).into())
-    }),
     Builtin::new(
-        "gcd",
+        (Id::Abs, "abs"),
+        Gives::Integer,
+        &["n"],
+        "The integer without its sign.",
+        ("abs(-7)", "7"),
+        |_, args| Ok(IBig::from(args[0].integer()?.unsigned_abs()).into()),
+    ),
+    Builtin::new(
+        (Id::Gcd, "gcd"),
+        Gives::Integer,
         &["[a]", "b…"],
         "The greatest common divisor of the integers, or of one sequence of them.",
         ("gcd(12, 18)", "6"),
         |host, args| fold(host, args, Value::Int(0), |a, b| Ok(gcd(&a.integer()?, &b.integer()?).into())),
     ),
     Builtin::new(
-        "lcm",
+        (Id::Lcm, "lcm"),
+        Gives::Integer,
         &["[a]", "b…"],
         "The least common multiple of the integers, or of one sequence of them.",
         ("lcm(4, 6)", "12"),
@@ -33,12 +40,20 @@ pub(super) const ALL: &[Builtin] = &[
             })
         },
     ),
-    Builtin::new("isqrt", &["n"], "The square root, rounded down.", ("isqrt(99)", "9"), |_, args| match &args[0] {
-        Value::Int(small @ 0..) => Ok(Value::Int(small.isqrt())),
-        other => Ok(isqrt(&natural(other)?.into()).into()),
-    }),
     Builtin::new(
-        "pow_mod",
+        (Id::Isqrt, "isqrt"),
+        Gives::Integer,
+        &["n"],
+        "The square root, rounded down.",
+        ("isqrt(99)", "9"),
+        |_, args| match &args[0] {
+            Value::Int(small @ 0..) => Ok(Value::Int(small.isqrt())),
+            other => Ok(isqrt(&natural(other)?.into()).into()),
+        },
+    ),
+    Builtin::new(
+        (Id::PowMod, "pow_mod"),
+        Gives::Integer,
         &["base", "exponent", "modulus"],
         "`base ** exponent % modulus`, without the huge power.",
         ("pow_mod(2, 10 ** 100, 1000)", "376"),
@@ -48,18 +63,25 @@ pub(super) const ALL: &[Builtin] = &[
             Ok(IBig::from(pow_mod(base, &natural(&args[1])?, modulus, host.budget())?).into())
         },
     ),
-    Builtin::new("popcount", &["n"], "The number of ones in binary.", ("popcount(0b1011)", "3"), |_, args| {
-        Ok(natural(&args[0])?.count_ones().into())
-    }),
     Builtin::new(
-        "bit_length",
+        (Id::Popcount, "popcount"),
+        Gives::Integer,
+        &["n"],
+        "The number of ones in binary.",
+        ("popcount(0b1011)", "3"),
+        |_, args| Ok(natural(&args[0])?.count_ones().into()),
+    ),
+    Builtin::new(
+        (Id::BitLength, "bit_length"),
+        Gives::Integer,
         &["n"],
         "The number of binary digits, without the sign.",
         ("bit_length(8)", "4"),
         |_, args| Ok(integer::bits(&args[0].integer()?).into()),
     ),
     Builtin::new(
-        "is_prime",
+        (Id::IsPrime, "is_prime"),
+        Gives::Boolean,
         &["n"],
         "Whether `n` is prime. Above 3.3e24 it refuses a number that it cannot prove composite.",
         ("is_prime(97)", "true"),
@@ -69,7 +91,8 @@ pub(super) const ALL: &[Builtin] = &[
         },
     ),
     Builtin::new(
-        "primes",
+        (Id::Primes, "primes"),
+        Gives::Integers,
         &["limit"],
         "The primes up to and including `limit`.",
         ("primes(11)", "[2, 3, 5, 7, 11]"),
@@ -79,7 +102,8 @@ pub(super) const ALL: &[Builtin] = &[
         },
     ),
     Builtin::new(
-        "divisors",
+        (Id::Divisors, "divisors"),
+        Gives::Integers,
         &["n"],
         "The positive divisors, ascending, with 1 and `n`. The list is empty for 0.",
         ("divisors(12)", "[1, 2, 3, 4, 6, 12]"),
@@ -89,7 +113,8 @@ pub(super) const ALL: &[Builtin] = &[
         },
     ),
     Builtin::new(
-        "factors",
+        (Id::Factors, "factors"),
+        Gives::Integers,
         &["n"],
         "The prime factors, ascending, with repeats.",
         ("factors(12)", "[2, 2, 3]"),
@@ -99,7 +124,8 @@ pub(super) const ALL: &[Builtin] = &[
         },
     ),
     Builtin::new(
-        "digits",
+        (Id::Digits, "digits"),
+        Gives::Integers,
         &["n", "base?"],
         "The digits, most significant first, in base 10 unless another is given.",
         ("digits(6, 2)", "[1, 1, 0]"),
@@ -113,9 +139,14 @@ pub(super) const ALL: &[Builtin] = &[
             Ok(Value::list(digits.into_iter().map(|digit| IBig::from(digit).into())))
         },
     ),
-    Builtin::new("nim_mul", &["a", "b"], "The product of two nimbers.", ("nim_mul(4, 4)", "6"), |host, args| {
-        Ok(IBig::from(big_nim_mul(&natural(&args[0])?, &natural(&args[1])?, host.budget())?).into())
-    }),
+    Builtin::new(
+        (Id::NimMul, "nim_mul"),
+        Gives::Integer,
+        &["a", "b"],
+        "The product of two nimbers.",
+        ("nim_mul(4, 4)", "6"),
+        |host, args| Ok(IBig::from(big_nim_mul(&natural(&args[0])?, &natural(&args[1])?, host.budget())?).into()),
+    ),
 ];
 
 fn natural(value: &Value) -> Result<UBig> {

@@ -2,95 +2,83 @@
 
 use dashu_int::IBig;
 
-use super::{Builtin, Host};
+use super::{Builtin, Effects, Gives, Host, Id};
 use crate::diagnostic::Result;
 use crate::game::{Flow, GO_ON, Measure, MoveVisitor, Outcome, STOP};
 use crate::value::{Position, Value};
 
 pub(super) const ALL: &[Builtin] = &[
-    Builtin::new(
-        "sg",
+    Builtin::new((Id::Sg, "sg"), Gives::Integer,
         &["p"],
         "The Sprague-Grundy value of a position.",
         ("sg(nim(3) + nim(5))", "6"),
         |host, args| Ok(measure(host, Measure::Value, &args[0])?.into()),
-    ),
-    Builtin::new("wins", &["p"], "Whether the player to move wins.", ("wins(wythoff(3, 5))", "false"), |host, args| {
+    ).with(Effects::QUERY),
+    Builtin::new((Id::Wins, "wins"), Gives::Boolean, &["p"], "Whether the player to move wins.", ("wins(wythoff(3, 5))", "false"), |host, args| {
         Ok((outcome(host, &args[0])? == Outcome::Won).into())
-    }),
-    Builtin::new(
-        "outcome",
+    }).with(Effects::QUERY),
+    Builtin::new((Id::Outcome, "outcome"), Gives::Text,
         &["p"],
         "`\"N\"` if the next player wins, `\"P\"` if the previous player does, `\"D\"` if play goes on for ever.",
         ("outcome(bash(8, 3))", "\"P\""),
         |host, args| Ok(outcome(host, &args[0])?.letter().into()),
-    ),
-    Builtin::new(
-        "moves",
+    ).with(Effects::QUERY),
+    Builtin::new((Id::Moves, "moves"), Gives::Any,
         &["p"],
         "The distinct positions one move away, in the rule's order; for a sum, part by part. Computed on demand.",
         ("moves(nim(1) + bash(5, 2))", "[nim(0) + bash(5, 2), nim(1) + bash(4, 2), nim(1) + bash(3, 2)]"),
         |_, args| Ok(Value::lazy(MoveList::new(&args[0], None)?)),
-    ),
-    Builtin::new(
-        "winning_moves",
+    ).with(Effects::QUERY),
+    Builtin::new((Id::WinningMoves, "winning_moves"), Gives::Any,
         &["p"],
         "The moves that win. Computed on demand.",
         ("winning_moves(nim([3, 4, 5]))", "[nim(1) + nim(4) + nim(5)]"),
         |_, args| Ok(Value::lazy(MoveList::new(&args[0], Some(IBig::ZERO))?)),
-    ),
-    Builtin::new(
-        "moves_to",
+    ).with(Effects::QUERY),
+    Builtin::new((Id::MovesTo, "moves_to"), Gives::Any,
         &["p", "v"],
         "The moves to positions whose value is `v`. Computed on demand.",
         ("moves_to(lasker(3), 3)", "[lasker(1) + lasker(2)]"),
         |_, args| Ok(Value::lazy(MoveList::new(&args[0], Some(args[1].integer()?))?)),
-    ),
-    Builtin::new(
-        "best_move",
+    ).with(Effects::QUERY),
+    Builtin::new((Id::BestMove, "best_move"), Gives::Any,
         &["p"],
         "The first winning move, or `none`. Where play can go round in a cycle, one that brings the win nearer.",
         ("best_move(bash(10, 3))", "bash(8, 3)"),
         |host, args| Ok(host.oracle().best_move(&args[0].position()?.existing()?)?.into()),
-    ),
-    Builtin::new(
-        "parts",
+    ).with(Effects::QUERY),
+    Builtin::new((Id::Parts, "parts"), Gives::Any,
         &["p"],
         "The list of a sum's parts.",
         ("parts(2 * nim(1))", "[nim(1), nim(1)]"),
         |_, args| Ok(Value::list(args[0].position()?.existing()?.parts().iter().cloned().map(Value::from))),
     ),
-    Builtin::new(
-        "steps",
+    Builtin::new((Id::Steps, "steps"), Gives::Integer,
         &["p"],
         "The length of play when the winner delays and the loser hurries: the step function of Every-SG.",
         ("steps(nim([2, 2]))", "2"),
         |host, args| Ok((measure(host, Measure::Steps, &args[0])? >> 1).into()),
-    ),
-    Builtin::new(
-        "remoteness",
+    ).with(Effects::QUERY),
+    Builtin::new((Id::Remoteness, "remoteness"), Gives::Integer,
         &["p"],
         "The length of play when the winner hurries and the loser delays.",
         ("remoteness(nim([2, 2]))", "4"),
         |host, args| Ok((measure(host, Measure::Remoteness, &args[0])? >> 1).into()),
-    ),
-    Builtin::new(
-        "misere",
+    ).with(Effects::QUERY),
+    Builtin::new((Id::Misere, "misere"), Gives::Any,
         &["p"],
         "The position played so that whoever makes the last move loses.",
         ("wins(misere(nim([1, 1])))", "true"),
         |_, args| Ok(args[0].position()?.misere().into()),
     ),
-    Builtin::new(
-        "genus",
+    Builtin::new((Id::Genus, "genus"), Gives::Any,
         &["p"],
         "The normal `value`, with the misère values beside 0, 1, 2, … Nim heaps of 2 as its `exponents`, the last two of \
      which alternate for ever. It is `tame` if all that play can reach has the genus of a Nim position.",
         ("(genus(kayles(5)), genus(kayles(5)).tame)", "(4^146, false)"),
         |host, args| host.oracle().genus(&args[0].position()?.existing()?),
-    ),
-    Builtin::new(
-        "every",
+    ).with(Effects::QUERY),
+    Builtin::new((Id::Every, "every"), Gives::Any,
         &["[ps]"],
         "The positions played together, with a move in each unfinished one at every turn.",
         ("wins(every([nim(2), bash(3, 2)]))", "false"),

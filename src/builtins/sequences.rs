@@ -4,50 +4,65 @@ use std::cmp::Ordering;
 
 use dashu_int::IBig;
 
-use super::{Builtin, Host, MoveList, Producer, for_all};
+use super::{Builtin, Gives, Host, Id, MoveList, Producer, for_all};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::game::{GO_ON, STOP};
 use crate::syntax::ast::{BinaryOp, CompareOp};
 use crate::value::{List, Value, integer, operators};
 
 pub(super) const ALL: &[Builtin] = &[
-    Builtin::new("len", &["[xs]"], "The number of items.", ("len(\"石子\")", "2"), len),
+    Builtin::new((Id::Len, "len"), Gives::Integer, &["[xs]"], "The number of items.", ("len(\"石子\")", "2"), len),
     Builtin::new(
-        "count",
+        (Id::Count, "count"),
+        Gives::Integer,
         &["[xs]"],
         "The number of items, whatever they are: put the condition in an `if` clause.",
         ("count(n for n in 1..10 if n % 3 == 0)", "3"),
         len,
     ),
     Builtin::new(
-        "sum",
+        (Id::Sum, "sum"),
+        Gives::Any,
         &["[xs]"],
         "The sum of integers or positions; `0` for none.",
         ("sum(1..4)", "10"),
         |host, args| fold(host, &args[0], BinaryOp::Add, 0),
     ),
     Builtin::new(
-        "product",
+        (Id::Product, "product"),
+        Gives::Integer,
         &["[xs]"],
         "The product of integers; 1 for none.",
         ("product(1..4)", "24"),
         |host, args| fold(host, &args[0], BinaryOp::Multiply, 1),
     ),
-    Builtin::new("nim_sum", &["[xs]"], "The xor of integers.", ("nim_sum([3, 4, 5])", "2"), |host, args| {
-        fold(host, &args[0], BinaryOp::BitXor, 0)
-    }),
-    Builtin::new("any", &["[xs]"], "Whether some item is true.", ("any(n > 2 for n in 1..3)", "true"), |host, args| {
-        Ok(holds(host, &args[0], true)?.into())
-    }),
     Builtin::new(
-        "all",
+        (Id::NimSum, "nim_sum"),
+        Gives::Integer,
+        &["[xs]"],
+        "The xor of integers.",
+        ("nim_sum([3, 4, 5])", "2"),
+        |host, args| fold(host, &args[0], BinaryOp::BitXor, 0),
+    ),
+    Builtin::new(
+        (Id::Any, "any"),
+        Gives::Boolean,
+        &["[xs]"],
+        "Whether some item is true.",
+        ("any(n > 2 for n in 1..3)", "true"),
+        |host, args| Ok(holds(host, &args[0], true)?.into()),
+    ),
+    Builtin::new(
+        (Id::All, "all"),
+        Gives::Boolean,
         &["[xs]"],
         "Whether every item is true.",
         ("all(n > 2 for n in 1..3)", "false"),
         |host, args| Ok((!holds(host, &args[0], false)?).into()),
     ),
     Builtin::new(
-        "first",
+        (Id::First, "first"),
+        Gives::Any,
         &["[xs]"],
         "The first item, or `none`.",
         ("first(n for n in 1.. if n * n > 50)", "8"),
@@ -61,21 +76,24 @@ pub(super) const ALL: &[Builtin] = &[
         },
     ),
     Builtin::new(
-        "min",
+        (Id::Min, "min"),
+        Gives::Any,
         &["[a]", "b…"],
         "The least of the arguments, or of one sequence.",
         ("min(4, 2, 9)", "2"),
         |host, args| extreme(host, args, Ordering::Less),
     ),
     Builtin::new(
-        "max",
+        (Id::Max, "max"),
+        Gives::Any,
         &["[a]", "b…"],
         "The greatest of the arguments, or of one sequence.",
         ("max([4, 9])", "9"),
         |host, args| extreme(host, args, Ordering::Greater),
     ),
     Builtin::new(
-        "mex",
+        (Id::Mex, "mex"),
+        Gives::Integer,
         &["[xs]"],
         "The least of 0, 1, 2, … that is not an item.",
         ("mex([0, 1, 3])", "2"),
@@ -85,25 +103,33 @@ pub(super) const ALL: &[Builtin] = &[
             Ok(integer::mex(values.collect::<Result<Vec<usize>>>()?.into_iter()).into())
         },
     ),
-    Builtin::new("list", &["[xs]"], "The items as a list.", ("list(9..1 by -4)", "[9, 5, 1]"), |host, args| {
-        Ok(Value::List(host.items(&args[0])?))
-    }),
     Builtin::new(
-        "set",
+        (Id::List, "list"),
+        Gives::Any,
+        &["[xs]"],
+        "The items as a list.",
+        ("list(9..1 by -4)", "[9, 5, 1]"),
+        |host, args| Ok(Value::List(host.items(&args[0])?)),
+    ),
+    Builtin::new(
+        (Id::Set, "set"),
+        Gives::Any,
         &["[xs]?"],
         "The distinct items, in ascending order.",
         ("set([3, 1, 3])", "set([1, 3])"),
         |host, args| Value::set(args.first().map_or(Ok(List::default()), |items| owned(host, items))?),
     ),
     Builtin::new(
-        "sorted",
+        (Id::Sorted, "sorted"),
+        Gives::Any,
         &["[xs]"],
         "The items as an ascending list.",
         ("sorted([3, 1, 3])", "[1, 3, 3]"),
         |host, args| Ok(owned(host, &args[0])?.sorted()?.into()),
     ),
     Builtin::new(
-        "reversed",
+        (Id::Reversed, "reversed"),
+        Gives::Any,
         &["[xs]"],
         "The items as a list, last first; a string stays a string.",
         ("reversed(1..3)", "[3, 2, 1]"),
@@ -113,7 +139,8 @@ pub(super) const ALL: &[Builtin] = &[
         },
     ),
     Builtin::new(
-        "enumerate",
+        (Id::Enumerate, "enumerate"),
+        Gives::Any,
         &["xs"],
         "Each item after its index, as pairs.",
         ("enumerate(\"ab\")", "[(0, \"a\"), (1, \"b\")]"),
@@ -126,7 +153,8 @@ pub(super) const ALL: &[Builtin] = &[
         },
     ),
     Builtin::new(
-        "zip",
+        (Id::Zip, "zip"),
+        Gives::Any,
         &["xs", "ys", "more…"],
         "The items side by side as tuples, as far as the shortest sequence goes.",
         ("zip(1.., [7, 8])", "[(1, 7), (2, 8)]"),

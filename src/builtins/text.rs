@@ -2,19 +2,27 @@
 
 use dashu_int::IBig;
 
-use super::{Builtin, for_all};
+use super::{Builtin, Gives, Id, for_all};
 use crate::diagnostic::Diagnostic;
 use crate::syntax::MAX_INTEGER_BITS;
 use crate::value::Value;
 
 pub(super) const ALL: &[Builtin] = &[
-    Builtin::new("str", &["x"], "The value as `print` shows it.", ("str([1, 2])", "\"[1, 2]\""), |host, args| {
-        let mut text = String::new();
-        args[0].write_bare_to(&mut text, host.budget())?;
-        Ok(text.into())
-    }),
     Builtin::new(
-        "int",
+        (Id::Str, "str"),
+        Gives::Text,
+        &["x"],
+        "The value as `print` shows it.",
+        ("str([1, 2])", "\"[1, 2]\""),
+        |host, args| {
+            let mut text = String::new();
+            args[0].write_bare_to(&mut text, host.budget())?;
+            Ok(text.into())
+        },
+    ),
+    Builtin::new(
+        (Id::Int, "int"),
+        Gives::Integer,
         &["x"],
         "The integer that a string spells; 1 or 0 for a boolean.",
         ("int(\"-12\")", "-12"),
@@ -28,16 +36,31 @@ pub(super) const ALL: &[Builtin] = &[
             other => Err(other.is_not("a string or a boolean")),
         },
     ),
-    Builtin::new("ord", &["c"], "The Unicode number of a character.", ("ord(\"a\")", "97"), |_, args| match &args[0] {
-        Value::Text(text) if text.len() == 1 => Ok(Value::Int(u32::from(text.at(0)).into())),
-        other => Err(other.is_not("a string of one character")),
-    }),
-    Builtin::new("chr", &["n"], "The character with that Unicode number.", ("chr(97)", "\"a\""), |_, args| {
-        let character = u32::try_from(args[0].integer()?).ok().and_then(char::from_u32);
-        Ok(character.ok_or_else(|| args[0].is_not("the Unicode number of a character"))?.to_string().into())
-    }),
     Builtin::new(
-        "join",
+        (Id::Ord, "ord"),
+        Gives::Integer,
+        &["c"],
+        "The Unicode number of a character.",
+        ("ord(\"a\")", "97"),
+        |_, args| match &args[0] {
+            Value::Text(text) if text.len() == 1 => Ok(Value::Int(u32::from(text.at(0)).into())),
+            other => Err(other.is_not("a string of one character")),
+        },
+    ),
+    Builtin::new(
+        (Id::Chr, "chr"),
+        Gives::Text,
+        &["n"],
+        "The character with that Unicode number.",
+        ("chr(97)", "\"a\""),
+        |_, args| {
+            let character = u32::try_from(args[0].integer()?).ok().and_then(char::from_u32);
+            Ok(character.ok_or_else(|| args[0].is_not("the Unicode number of a character"))?.to_string().into())
+        },
+    ),
+    Builtin::new(
+        (Id::Join, "join"),
+        Gives::Text,
         &["[xs]", "separator"],
         "The items as `print` shows them, with the separator between.",
         ("join(1..3, \"-\")", "\"1-2-3\""),
@@ -53,7 +76,8 @@ pub(super) const ALL: &[Builtin] = &[
         },
     ),
     Builtin::new(
-        "split",
+        (Id::Split, "split"),
+        Gives::Texts,
         &["s", "separator"],
         "The pieces between the separators; an empty separator gives the characters.",
         ("split(\"a,b\", \",\")", "[\"a\", \"b\"]"),

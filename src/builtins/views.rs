@@ -1,70 +1,62 @@
 //! Tables, pictures, explanations and periods. The engine makes them, since it knows of files and theorems.
 
-use super::{Builtin, Effects};
+use super::{Builtin, Effects, Gives, Id};
 use crate::value::Value;
 
 pub(super) const ALL: &[Builtin] = &[
-    Builtin::new(
-        "table",
+    Builtin::new((Id::Table, "table"), Gives::Any,
         &["[items]", "fold?"],
         "A table over the generator's one or two loop variables. A position shows as its value, and `*` marks a lost \
          one. With one variable, `fold` starts a new row after that many items.",
         ("table(nim(n) for n in 0..2)", "n       0  1  2\nnim(n)  0* 1  2"),
         |host, args| host.presenter().view(ViewKind::Table, args),
-    ),
-    Builtin::new(
-        "plot",
+    ).with(Effects::QUERY).reading_axes(),
+    Builtin::new((Id::Plot, "plot"), Gives::Any,
         &["[items]"],
         "A picture: values over one loop variable, or a map over two.",
         ("len(str(plot(kayles(n) for n in 0..99))) > 0", "true"),
         |host, args| host.presenter().view(ViewKind::Plot, args),
-    ),
-    Builtin::new(
-        "graph",
+    ).with(Effects::QUERY).reading_axes(),
+    Builtin::new((Id::Graph, "graph"), Gives::Any,
         &["p", "most?"],
         "The positions that play can reach, with their values and moves: the nearest 100, unless `most` is given.",
         ("graph(nim(1))", "nim(1)  N 1  → nim(0)! (take 1)\nnim(0)  P 0\n! marks a winning move"),
         |host, args| host.presenter().view(ViewKind::Graph, args),
-    ),
-    Builtin::new(
-        "explain",
+    ).with(Effects::QUERY).reading_axes(),
+    Builtin::new((Id::Explain, "explain"), Gives::Any,
         &["p"],
         "Why the position is won or lost, and the move to make. For a result of `period`, `guess`, `genus` or `quotient`, \
          what it rests on.",
         ("explain(0)", "0 is lost for the player to move (a P-position).\nThere is no move to make."),
         |host, args| host.presenter().view(ViewKind::Explanation, args),
-    ),
-    Builtin::new(
-        "period",
+    ).with(Effects::QUERY).reading_axes(),
+    Builtin::new((Id::Period, "period"), Gives::Any,
         &["[items]"],
         "The least period of the items and then its least preperiod, or `none`. From there on, each item is the one \
          `period` before plus `saltus`. Unless `proved` is true, the pattern was only seen.",
         ("period(kayles(n) for n in 0..)", "{preperiod: 71, period: 12, saltus: 0, proved: true}"),
         |host, args| host.oracle().period(&args[0]),
-    ),
-    Builtin::new(
-        "guess",
+    ).with(Effects::QUERY).reading_axes(),
+    Builtin::new((Id::Guess, "guess"), Gives::Any,
         &["[items]"],
         "A conjecture: the simplest formula in the loop variables that fits all the items, or `none`.",
         ("guess(bash(n, 4) for n in 0..50)", "{formula: \"n % 5\", checked: 51, proved: false}"),
         |host, args| host.oracle().guess(&args[0]),
-    ),
-    Builtin::new(
-    "quotient",
+    ).with(Effects::QUERY).reading_axes(),
+    Builtin::new((Id::Quotient, "quotient"), Gives::Any,
     &["[positions]"],
     "The misère quotient of all sums of the positions: its `order`, how many elements are `losing`, its `generators`, \
      `relations` and `p_elements`, and the items' `elements`. On an open range it goes on until a `period` is proved.",
     ("quotient(nim(n) for n in 0..2).relations", "[\"a^2 = 1\", \"b^3 = b\"]"),
     |host, args| host.oracle().quotient(&args[0]),
-),
-Builtin::new(
-        "save",
+).with(Effects::QUERY).reading_axes(),
+Builtin::new((Id::Save, "save"), Gives::Nothing,
         &["view", "name"],
         "Writes a view or a value to a file, in the format that the name ends with: txt, json, csv, md, svg, png or dot.",
         ("save(table(nim(n) for n in 0..9), \"nim.csv\")", ""),
         |host, args| host.presenter().save(&args[0], args[1].text()?).map(|()| Value::None),
-    )
-    .with(Effects::OUTPUT),
+    ).with(Effects::FILE).reading_axes()
+,
 ];
 
 #[derive(Clone, Copy)]

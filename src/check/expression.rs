@@ -7,6 +7,7 @@ use super::Definition;
 use super::body::{Body, Context, Local, distinct};
 use super::tree::{Expr, ExprKind, Generator, RangeExpr, Site, Stmt, UnaryOp, Variable};
 use crate::builtins;
+use crate::builtins::Id;
 use crate::diagnostic::{Diagnostic, Kind, Result, Span, closest, counted};
 use crate::syntax::ast::{self, Clause, Name};
 use crate::value::Value;
@@ -49,7 +50,7 @@ impl Body<'_> {
             }
             Written::Generator(item, clauses) => self.generator(item, clauses, expr.span)?,
             Written::Comprehension(generator) => {
-                let list = builtins::find("list").expect("`list` is built in");
+                let list = Id::List.builtin();
                 site(ExprKind::Builtin(list, vec![self.expression(generator)?]), expr.span)
             }
             Written::Unary(op, operand) => match (op, self.expression(operand)?) {
@@ -132,7 +133,7 @@ impl Body<'_> {
                 arity(builtin.arity(), &builtin.signature(), arguments.len(), span)?;
                 let arguments = self.expressions(arguments)?;
                 let folds = builtin.streams(0)
-                    && !builtin.is_view()
+                    && !builtin.reads_axes
                     && matches!(arguments[..], [Expr { kind: ExprKind::Generator(_) | ExprKind::Range(_), .. }, ..]);
                 let call = ExprKind::Builtin(builtin, arguments);
                 Ok(if folds { site(call, span) } else { call })

@@ -131,7 +131,7 @@ impl Program {
         self.global(id)
             .initializer
             .as_ref()
-            .is_some_and(|initializer| self.effects(Node::Expr(&initializer.value)) == Effects::NONE)
+            .is_some_and(|initializer| self.effects(Node::Expr(&initializer.value)).is_pure())
     }
 
     /// Whether the function can call itself, directly or through other functions.

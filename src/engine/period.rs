@@ -3,7 +3,7 @@
 use dashu_int::IBig;
 
 use super::Engine;
-use crate::builtins::Host;
+use crate::builtins::{Host, Id};
 use crate::check::Node;
 use crate::check::tree::{Expr, ExprKind, LoopHead, Pattern as Binding, Stmt};
 use crate::diagnostic::{Result, counted};
@@ -68,8 +68,8 @@ impl Engine {
             return None;
         };
         let (measure, position) = match &item.kind {
-            ExprKind::Builtin(builtin, inner) if builtin.name == "sg" => (Measure::Value, &inner[0]),
-            ExprKind::Builtin(builtin, inner) if builtin.name == "wins" => (Measure::Wins, &inner[0]),
+            ExprKind::Builtin(builtin, inner) if builtin.id == Id::Sg => (Measure::Value, &inner[0]),
+            ExprKind::Builtin(builtin, inner) if builtin.id == Id::Wins => (Measure::Wins, &inner[0]),
             _ => (Measure::Value, item),
         };
         let ExprKind::Position(game, arguments) = &position.kind else { return None };

@@ -1,6 +1,7 @@
 //! Runs assertions, and says why one failed.
 
 use super::{Frame, Interpreter, Suspended};
+use crate::builtins::Id;
 use crate::check::tree::{Assertion, Expr, ExprKind, LoopVariables};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::game::{GO_ON, STOP};
@@ -35,8 +36,8 @@ impl Interpreter<'_> {
                 outcome.map_err(|error| error.at(condition.span))
             }
             ExprKind::Builtin(builtin, arguments)
-                if let ("all", [Expr { kind: ExprKind::Generator(generator), .. }]) =
-                    (builtin.name, &arguments[..]) =>
+                if let (Id::All, [Expr { kind: ExprKind::Generator(generator), .. }]) =
+                    (builtin.id, &arguments[..]) =>
             {
                 let pure = self.program.effects(crate::check::Node::Expr(condition));
                 if self.condition(condition, frame)? {

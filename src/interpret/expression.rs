@@ -155,7 +155,7 @@ impl Interpreter<'_> {
             values.push(match &argument.kind {
                 // The call consumes it at once, so even one with effects need not be written out.
                 ExprKind::Generator(generator)
-                    if builtin.streams(index) && (arguments.len() == 1 || builtin.is_view()) =>
+                    if builtin.streams(index) && (arguments.len() == 1 || builtin.reads_axes) =>
                 {
                     self.suspend(generator, frame)
                 }

@@ -86,7 +86,7 @@ impl Interpreter<'_> {
             State::Computing => {
                 return refuse("is needed to compute itself", "break the circle by passing an argument");
             }
-            State::Awaited if effects != Default::default() => {
+            State::Awaited if !effects.is_pure() => {
                 return refuse("is needed before its line has run", "move its `let` above the line that needs it");
             }
             _ => {}

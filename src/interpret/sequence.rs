@@ -32,7 +32,7 @@ impl Interpreter<'_> {
     pub(super) fn generator(&self, generator: &Rc<Generator>, frame: &Frame) -> Result<Value> {
         let effects = generator.effects.get_or_init(|| self.program.effects(Node::Block(&generator.body)));
         let lazy = self.suspend(generator, frame);
-        if *effects == Effects::NONE { Ok(lazy) } else { self.force(lazy) }
+        if effects.is_pure() { Ok(lazy) } else { self.force(lazy) }
     }
 
     pub(super) fn suspend(&self, generator: &Rc<Generator>, frame: &Frame) -> Value {

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::Viewer;
-use crate::builtins::Host;
+use crate::builtins::{Host, Id};
 use crate::check::Node;
 use crate::check::tree::{Expr, ExprKind, Stmt};
 use crate::diagnostic::{Diagnostic, Result};
@@ -72,10 +72,10 @@ impl Viewer<'_> {
         let item = suspended.and_then(written_item);
         let lost = match item.map(|item| &item.bare().kind) {
             _ if entries.iter().any(|(_, item)| matches!(item, Value::Position(_))) => Some(Value::Int(0)),
-            Some(ExprKind::Builtin(builtin, _)) => match builtin.name {
-                "sg" => Some(Value::Int(0)),
-                "wins" => Some(Value::Bool(false)),
-                "outcome" => Some("P".into()),
+            Some(ExprKind::Builtin(builtin, _)) => match builtin.id {
+                Id::Sg => Some(Value::Int(0)),
+                Id::Wins => Some(Value::Bool(false)),
+                Id::Outcome => Some("P".into()),
                 _ => None,
             },
             _ => None,

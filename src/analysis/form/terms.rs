@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Affine, Bindings, Guard, Paths, Reader, bindings};
-use crate::builtins::Effects;
+use crate::builtins::{Effects, Id};
 use crate::check::Node;
 use crate::check::tree::{BinaryOp, CompareOp, Expr, ExprKind, Pattern, Stmt, UnaryOp, Variable};
 use crate::interpret::Frame;
@@ -142,7 +142,7 @@ impl Reader<'_> {
         }
         let names_games = |kind: &ExprKind| {
             matches!(kind, ExprKind::Position(..))
-                || matches!(kind, ExprKind::Builtin(builtin, _) if builtin.is_query())
+                || matches!(kind, ExprKind::Builtin(builtin, _) if builtin.effects.query)
         };
         // A constant that has no value yet is computed now, unless that would take input before its time.
         let is_premature = |kind: &ExprKind| matches!(kind, ExprKind::Variable(Variable::Global(id)) if self.interpreter.globals.get(*id).is_none() && !program.is_repeatable(*id));
@@ -161,16 +161,16 @@ impl Reader<'_> {
         Some(match &expr.bare().kind {
             ExprKind::Variable(variable) => scope.get(variable)?.clone(),
             ExprKind::Tuple(items) => Term::Tuple(terms(items)?),
-            ExprKind::Builtin(builtin, arguments) if arguments.len() > 1 && builtin.name == "min" => {
+            ExprKind::Builtin(builtin, arguments) if arguments.len() > 1 && builtin.id == Id::Min => {
                 Term::Least(numbers(terms(arguments)?)?)
             }
-            ExprKind::Builtin(builtin, arguments) if arguments.len() > 1 && builtin.name == "max" => {
+            ExprKind::Builtin(builtin, arguments) if arguments.len() > 1 && builtin.id == Id::Max => {
                 Term::Greatest(numbers(terms(arguments)?)?)
             }
-            ExprKind::Builtin(builtin, arguments) if matches!(builtin.name, "isqrt" | "primes") => {
+            ExprKind::Builtin(builtin, arguments) if matches!(builtin.id, Id::Isqrt | Id::Primes) => {
                 let inside = terms(arguments)?.first()?.linear()?;
                 let [least, greatest] = self.takes.as_ref()?.range_of(&inside);
-                if builtin.name == "isqrt" {
+                if builtin.id == Id::Isqrt {
                     return (least >= 0).then_some(Term::Root(inside, 0));
                 }
                 let limit = i64::try_from(greatest).ok().filter(|_| inside.slopes[0] == 1 && inside.constant <= 0)?;

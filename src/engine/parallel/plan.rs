@@ -5,7 +5,7 @@ use std::rc::Rc;
 use hashbrown::HashSet;
 
 use crate::analysis::unchanging;
-use crate::builtins::{self, Builtin};
+use crate::builtins::{Builtin, Id};
 use crate::check::tree::{Block, Expr, ExprKind, Generator, Loop, LoopHead, Pattern, Site, Stmt, Variable};
 use crate::check::{Node, Program, Unit};
 use crate::diagnostic::{Result, Span};
@@ -54,20 +54,20 @@ fn comprehension(program: &Program, call: &Expr) -> Option<Plan> {
     let ExprKind::Builtin(builtin, arguments) = &call.kind else { return None };
     let [Expr { kind: ExprKind::Generator(generator), span }] = &arguments[..] else { return None };
     let [Stmt::Loop(looped)] = &generator.body[..] else { return None };
-    let (part, total) = match builtin.name {
-        "list" | "set" | "sorted" | "min" | "max" => ("list", builtin.name),
-        "sum" | "nim_sum" | "product" => (builtin.name, builtin.name),
-        "count" | "len" => ("count", "sum"),
+    let (part, total) = match builtin.id {
+        Id::List | Id::Set | Id::Sorted | Id::Min | Id::Max => (Id::List, builtin.id),
+        Id::Sum | Id::NimSum | Id::Product => (builtin.id, builtin.id),
+        Id::Count | Id::Len => (Id::Count, Id::Sum),
         _ => return None,
     };
-    let part = builtins::find(part)?;
+    let part = part.builtin();
     let round = || {
         let at = |kind: ExprKind| Expr { kind, span: *span };
         let items = Generator { body: looped.body.clone(), axes: Vec::new(), effects: Default::default() };
         let expr = at(ExprKind::Builtin(part, vec![at(ExprKind::Generator(Rc::new(items)))]));
         vec![Stmt::Return(Some(at(ExprKind::Site(Rc::new(Site { expr, spot: Default::default() })))))]
     };
-    plan(program, looped, call.span, round, builtins::find(total))
+    plan(program, looped, call.span, round, Some(total.builtin()))
 }
 
 fn plan(
@@ -79,10 +79,9 @@ fn plan(
 ) -> Option<Plan> {
     let (LoopHead::Each(pattern, source), body) = (&looped.head, Node::Block(&looped.body)) else { return None };
     let of_source = program.effects(Node::Expr(source));
-    let is_tied = of_source.input
-        || of_source.output
+    let is_tied = of_source.has_io()
         || program.effects(body).input
-        || program.reaches(body, |kind| matches!(kind, ExprKind::Builtin(builtin, _) if builtin.name == "save"))
+        || program.effects(body).file
         || body.any(|node| matches!(node, Node::Stmt(Stmt::Break)))
         || body.free_variables().into_iter().any(|variable| body.assigns(variable));
     let independent = !is_tied && selects_tables(program, body, pattern.variables().into_iter().collect(), 0);

@@ -3,7 +3,7 @@
 use super::iterate::{Consumer, Order};
 use super::loops::Round;
 use super::{Lowered, Lowering, Stop, Typed, helper};
-use crate::builtins::Builtin;
+use crate::builtins::{Builtin, Id};
 use crate::check::tree::{BinaryOp, Expr, ExprKind};
 use crate::diagnostic::Span;
 use crate::jit::bounds::Bounds;
@@ -154,8 +154,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn mask_from(&mut self, op: BinaryOp, left: &Typed, right: &Expr) -> Lowered<Option<Typed>> {
         match &right.bare().kind {
             ExprKind::Builtin(builtin, arguments)
-                if let ("set", [items], Type::Board, BinaryOp::Subtract | BinaryOp::BitAnd) =
-                    (builtin.name, &arguments[..], &left.ty, op) =>
+                if let (Id::Set, [items], Type::Board, BinaryOp::Subtract | BinaryOp::BitAnd) =
+                    (builtin.id, &arguments[..], &left.ty, op) =>
             {
                 self.board_of_items(items, Strays::Dropped)
             }
@@ -216,12 +216,12 @@ impl<'a> Lowering<'a> {
         arguments: &[Expr],
     ) -> Lowered<Typed> {
         let operands = self.expressions(arguments)?;
-        let (own, is_list) = (operands[0].ty.clone(), builtin.name != "canonical");
+        let (own, is_list) = (operands[0].ty.clone(), builtin.id != Id::Canonical);
         let result = |part: Type| if is_list { Type::list(part) } else { part };
-        match (builtin.name, operands[0].bits(), operands.get(1).and_then(|edges| self.neighbours(builtin, edges))) {
-            ("regions", Some([low, high]), _) => drop(helper!(self.allocating, board::regions, low, high)),
-            ("canonical", Some([low, high]), _) => drop(helper!(self.pure, board::canonical, low, high)),
-            ("regions" | "canonical", ..) if own == Type::cells() => {
+        match (builtin.id, operands[0].bits(), operands.get(1).and_then(|edges| self.neighbours(builtin, edges))) {
+            (Id::Regions, Some([low, high]), _) => drop(helper!(self.allocating, board::regions, low, high)),
+            (Id::Canonical, Some([low, high]), _) => drop(helper!(self.pure, board::canonical, low, high)),
+            (Id::Regions | Id::Canonical, ..) if own == Type::cells() => {
                 helper!(
                     self.allocating,
                     board::of_cells,

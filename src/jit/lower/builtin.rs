@@ -1,7 +1,7 @@
 //! Lowers calls of built-in functions.
 
 use super::{Lowered, Lowering, Stop, Typed, helper};
-use crate::builtins::Builtin;
+use crate::builtins::{Builtin, Gives, Id};
 use crate::check::tree::{Expr, ExprKind};
 use crate::jit::bounds::Bounds;
 use crate::jit::ir::{Op, Test, Unary, Word};
@@ -9,68 +9,70 @@ use crate::jit::runtime::{self, held, numbers, sequences};
 use crate::jit::types::{End, Sequence, Type};
 
 /// What a built-in function gives when the interpreter runs it.
-pub(super) fn result_type(name: &str) -> Type {
-    match name {
-        "len" | "count" | "mex" | "gcd" | "lcm" | "pow_mod" | "int" | "ord" | "sg" | "steps" | "remoteness" => {
-            Type::Int
-        }
-        "any" | "all" | "wins" | "eof" => Type::Bool,
-        "str" | "chr" | "join" | "outcome" | "read_word" => Type::text(),
-        "read_ints" => Type::list(Type::Int),
-        "split" => Type::list(Type::text()),
-        "print" => Type::None,
-        _ => Type::Boxed,
+pub(super) fn result_type(builtin: &Builtin) -> Type {
+    match builtin.gives {
+        Gives::Nothing => Type::None,
+        Gives::Boolean => Type::Bool,
+        Gives::Integer => Type::Int,
+        Gives::Text => Type::text(),
+        Gives::Integers => Type::list(Type::Int),
+        Gives::Texts => Type::list(Type::text()),
+        Gives::Any => Type::Boxed,
     }
 }
 
 impl Lowering<'_> {
     pub(super) fn builtin(&mut self, call: &Expr, builtin: &'static Builtin, arguments: &[Expr]) -> Lowered<Typed> {
-        if let Some(value) = self.number_function(builtin.name, arguments)? {
+        if let Some(value) = self.number_function(builtin.id, arguments)? {
             return Ok(value);
         }
-        match (builtin.name, arguments) {
-            _ if builtin.is_view() => Err(Stop::Unsupported("views are not compiled")),
-            ("sg" | "wins" | "outcome" | "steps" | "remoteness", [position]) => self.query(builtin.name, position),
-            ("len" | "count", [sequence]) => self.length(sequence).map(Typed::int),
-            ("sum", [items]) => self.sum(call, items),
-            ("product" | "nim_sum", [items]) => self.accumulate(items, builtin.name == "product"),
-            ("any" | "all", [items]) => self.quantify(items, builtin.name == "any"),
-            ("first", [items]) => self.first(call, items),
-            ("min" | "max", _) => self.extreme(call, arguments, if builtin.name == "min" { Op::Min } else { Op::Max }),
-            ("list", [items]) => self.list_from(items),
-            ("set", [items]) if let Some(board) = self.board_from(items)? => Ok(board),
-            ("regions" | "canonical" | "components", _) => self.board_function(call.span, builtin, arguments),
-            ("set" | "sorted", [items]) => {
-                let list = self.list_from(items)?;
-                self.sort(list, if builtin.name == "set" { Sequence::Set } else { Sequence::List })
+        match (builtin.id, arguments) {
+            _ if builtin.reads_axes => Err(Stop::Unsupported("views are not compiled")),
+            (Id::Sg | Id::Wins | Id::Outcome | Id::Steps | Id::Remoteness, [position]) => {
+                self.query(builtin.id, position)
             }
-            ("mex", [items]) => {
+            (Id::Len | Id::Count, [sequence]) => self.length(sequence).map(Typed::int),
+            (Id::Sum, [items]) => self.sum(call, items),
+            (Id::Product | Id::NimSum, [items]) => self.accumulate(items, builtin.id == Id::Product),
+            (Id::Any | Id::All, [items]) => self.quantify(items, builtin.id == Id::Any),
+            (Id::First, [items]) => self.first(call, items),
+            (Id::Min | Id::Max, _) => {
+                self.extreme(call, arguments, if builtin.id == Id::Min { Op::Min } else { Op::Max })
+            }
+            (Id::List, [items]) => self.list_from(items),
+            (Id::Set, [items]) if let Some(board) = self.board_from(items)? => Ok(board),
+            (Id::Regions | Id::Canonical | Id::Components, _) => self.board_function(call.span, builtin, arguments),
+            (Id::Set | Id::Sorted, [items]) => {
+                let list = self.list_from(items)?;
+                self.sort(list, if builtin.id == Id::Set { Sequence::Set } else { Sequence::List })
+            }
+            (Id::Mex, [items]) => {
                 let list = self.list_from(items)?;
                 let list = self.coerce(list, &Type::list(Type::Int))?;
                 let least = helper!(self.pure, sequences::mex, list.words[0], list.words[1]);
                 Ok(Typed::int(self.code.read(least, Bounds::LENGTH)))
             }
-            ("reversed", [items]) => self.reversed(items),
-            ("enumerate" | "zip" | "combinations" | "subsets", _) if self.has_pure_arguments(arguments) => {
+            (Id::Reversed, [items]) => self.reversed(items),
+            (Id::Enumerate | Id::Zip | Id::Combinations | Id::Subsets, _) if self.has_pure_arguments(arguments) => {
                 self.write_out_early(call)
             }
-            ("replace" | "remove" | "insert", _) => self.edited(builtin.name, arguments),
-            ("join", [items, Expr { kind: ExprKind::Constant(separator), .. }])
+            (Id::Replace | Id::Remove | Id::Insert, _) => self.edited(builtin.id, arguments),
+            (Id::Join, [items, Expr { kind: ExprKind::Constant(separator), .. }])
                 if separator.text().is_ok_and(str::is_empty) =>
             {
                 self.joined(call, items)
             }
             _ => {
                 let operands = self.expressions(arguments)?;
-                match (builtin.name, &operands[..]) {
-                    ("int", [own @ Typed { ty: Type::Int | Type::Bool, .. }]) => Ok(Typed::int(own.words[0])),
-                    ("ord", [own @ Typed { ty: Type::Sequence(Sequence::Text, _), .. }]) => {
+                match (builtin.id, &operands[..]) {
+                    (Id::Int, [own @ Typed { ty: Type::Int | Type::Bool, .. }]) => Ok(Typed::int(own.words[0])),
+                    (Id::Ord, [own @ Typed { ty: Type::Sequence(Sequence::Text, _), .. }]) => {
                         self.guard(Test::Equal, own.words[1], 1);
                         Ok(Typed::int(self.code.load(8, own.words[0], 0, Bounds::new(0, char::MAX as i64))))
                     }
-                    _ => self.operate(call.span, operands, &result_type(builtin.name), |own| {
-                        ExprKind::Builtin(builtin, own)
-                    }),
+                    _ => {
+                        self.operate(call.span, operands, &result_type(builtin), |own| ExprKind::Builtin(builtin, own))
+                    }
                 }
             }
         }
@@ -80,30 +82,37 @@ impl Lowering<'_> {
         arguments.iter().all(|argument| self.is_pure(argument))
     }
 
-    fn number_function(&mut self, name: &str, arguments: &[Expr]) -> Lowered<Option<Typed>> {
+    fn number_function(&mut self, id: Id, arguments: &[Expr]) -> Lowered<Option<Typed>> {
         let natural = |this: &mut Self, word: Word| Typed::int(this.code.read(word, Bounds::new(0, i64::MAX)));
-        Ok(Some(match (name, arguments) {
+        Ok(Some(match (id, arguments) {
             (
-                "abs" | "isqrt" | "popcount" | "bit_length" | "is_prime" | "primes" | "divisors" | "factors",
+                Id::Abs
+                | Id::Isqrt
+                | Id::Popcount
+                | Id::BitLength
+                | Id::IsPrime
+                | Id::Primes
+                | Id::Divisors
+                | Id::Factors,
                 [number],
             ) => {
                 let number = self.integer(number)?;
-                self.of_one_number(name, number)
+                self.of_one_number(id, number)
             }
-            ("gcd", [a, b]) => {
+            (Id::Gcd, [a, b]) => {
                 let divisor = helper!(self.checked, numbers::gcd, self.integer(a)?, self.integer(b)?);
                 natural(self, divisor)
             }
-            ("nim_mul", [a, b]) => {
+            (Id::NimMul, [a, b]) => {
                 let product = helper!(self.checked, numbers::nim_mul, self.integer(a)?, self.integer(b)?);
                 natural(self, product)
             }
-            ("digits", _) => {
+            (Id::Digits, _) => {
                 let (number, base) = self.digit_arguments(arguments)?;
                 helper!(self.allocating, numbers::digits, number, base);
                 self.numbers_up_to(base)
             }
-            ("read_int", _) => {
+            (Id::ReadInt, _) => {
                 helper!(self.checked, runtime::read_int);
                 self.left(&Type::Int)
             }
@@ -111,21 +120,21 @@ impl Lowering<'_> {
         }))
     }
 
-    fn of_one_number(&mut self, name: &str, number: Word) -> Typed {
-        match name {
-            "abs" => Typed::int(self.absolute(number)),
-            "isqrt" => Typed::int(self.isqrt(number)),
-            "bit_length" => Typed::int(self.bit_length(number)),
-            "popcount" => {
+    fn of_one_number(&mut self, id: Id, number: Word) -> Typed {
+        match id {
+            Id::Abs => Typed::int(self.absolute(number)),
+            Id::Isqrt => Typed::int(self.isqrt(number)),
+            Id::BitLength => Typed::int(self.bit_length(number)),
+            Id::Popcount => {
                 self.guard(Test::AtLeast, number, 0);
                 Typed::int(self.code.unary(Unary::Ones, number, Bounds::new(0, 63)))
             }
-            "is_prime" => {
+            Id::IsPrime => {
                 let truth = helper!(self.checked, numbers::is_prime, number);
                 Typed::bool(self.code.read(truth, Bounds::BOOLEAN))
             }
-            "divisors" => self.divisors(number, true),
-            "primes" => {
+            Id::Divisors => self.divisors(number, true),
+            Id::Primes => {
                 helper!(self.allocating, numbers::primes, number);
                 self.numbers_up_to(number)
             }
@@ -175,23 +184,23 @@ impl Lowering<'_> {
         Ok(if *kind == Sequence::Set { Typed { ty: Type::list(Type::clone(stored)), ..own } } else { own })
     }
 
-    fn edited(&mut self, name: &str, arguments: &[Expr]) -> Lowered<Typed> {
+    fn edited(&mut self, id: Id, arguments: &[Expr]) -> Lowered<Typed> {
         let (sequence, index) = (self.expression(&arguments[0])?, self.integer(&arguments[1])?);
         let Type::Sequence(kind @ (Sequence::List | Sequence::Text), _) = sequence.ty else {
             return Err(Stop::Unsupported("a tuple or a boxed value is edited"));
         };
         let item = match arguments.get(2).map(|item| self.expression(item)).transpose()? {
             Some(item)
-                if name == "replace" && (kind == Sequence::List || item.words.get(1) == Some(&Word::Constant(1))) =>
+                if id == Id::Replace && (kind == Sequence::List || item.words.get(1) == Some(&Word::Constant(1))) =>
             {
                 return self.replaced(sequence, index, item);
             }
             Some(item) if kind == Sequence::List => Some(self.list_of(vec![item])?),
             item => item.map(|item| self.coerce(item, &Type::text())).transpose()?,
         };
-        let places = self.code.op(Op::Add, sequence.words[1], i64::from(name == "insert"));
+        let places = self.code.op(Op::Add, sequence.words[1], i64::from(id == Id::Insert));
         self.guard(Test::Below, index, places);
-        let resumes = self.code.op(Op::Add, index, i64::from(name != "insert"));
+        let resumes = self.code.op(Op::Add, index, i64::from(id != Id::Insert));
         let (before, after) =
             (self.stretch(&sequence, 0.into(), index), self.stretch(&sequence, resumes, sequence.words[1]));
         item.into_iter().chain([after]).try_fold(before, |joined, next| self.concatenate(joined, next))

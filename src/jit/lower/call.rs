@@ -7,6 +7,7 @@ use super::iterate::Order;
 use super::statement::Targets;
 use super::variables::{Binding, Scope, word_bounds};
 use super::{Key, Lowered, Lowering, Stop, Typed};
+use crate::builtins::Id;
 use crate::check::tree::{Expr, ExprKind, FunctionId, Stmt, Variable};
 use crate::jit::bounds::Bounds;
 use crate::jit::emit::Emitter;
@@ -42,7 +43,7 @@ impl Lowering<'_> {
         let program = self.jit.program();
         if let [Stmt::Return(Some(result))] = &program.function(id).body[..]
             && let ExprKind::Builtin(builtin, inner) = &result.bare().kind
-            && let ("list", [items @ Expr { kind: ExprKind::Generator(_), .. }]) = (builtin.name, &inner[..])
+            && let (Id::List, [items @ Expr { kind: ExprKind::Generator(_), .. }]) = (builtin.id, &inner[..])
             && !program.is_recursive(id)
             && self.is_pure(call)
             && self.fold(call).is_none()

@@ -54,7 +54,7 @@ impl Lowering<'_> {
     pub(super) fn interpret(&mut self, expr: &Expr) -> Lowered<Typed> {
         let result = match &expr.bare().kind {
             ExprKind::Compare(..) | ExprKind::And(..) | ExprKind::Or(..) => Type::Bool,
-            ExprKind::Builtin(builtin, _) => super::builtin::result_type(builtin.name),
+            ExprKind::Builtin(builtin, _) => super::builtin::result_type(builtin),
             _ => Type::Boxed,
         };
         self.interpret_statement(Stmt::Return(Some(expr.clone())), expr.span, &result, false)

@@ -2,6 +2,7 @@
 
 use super::iterate::Order;
 use super::{Lowered, Lowering, Stop, Typed, helper};
+use crate::builtins::Id;
 use crate::check::tree::{CompareOp, Expr, ExprKind, UnaryOp};
 use crate::diagnostic::Span;
 use crate::jit::bounds::Bounds;
@@ -91,7 +92,7 @@ impl Lowering<'_> {
         // `min(a, b) >= 0` tells more as two tests.
         if let (ExprKind::Builtin(builtin, arguments), [(op @ (CompareOp::AtLeast | CompareOp::Greater), bound)]) =
             (&first.kind, rest)
-            && builtin.name == "min"
+            && builtin.id == Id::Min
             && arguments.len() > 1
             && matches!(bound.kind, ExprKind::Constant(crate::value::Value::Int(_)))
         {

@@ -87,10 +87,6 @@ fn integers_in(value: &Value, ty: &Type) -> Option<Bounds> {
     }
 }
 
-pub(super) fn asks_queries(program: &Program, node: Node) -> bool {
-    program.reaches(node, |kind| matches!(kind, ExprKind::Builtin(builtin, _) if builtin.is_query()))
-}
-
 impl Lowering<'_> {
     pub(super) fn constant(&mut self, value: Value) -> Typed {
         let value = match value {
@@ -125,7 +121,6 @@ impl Lowering<'_> {
         };
         let sound = !self.assumptions.unfoldable.contains(&address)
             && Effects { variable: false, ..program.effects(node) } == Effects::NONE
-            && !asks_queries(program, node)
             && !program.reaches(node, |kind| matches!(kind, ExprKind::Position(..)))
             && program.functions_reached(node).into_iter().all(reads_only_constants);
         sound.then_some(())?;

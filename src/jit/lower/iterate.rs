@@ -3,6 +3,7 @@
 use super::loops::Round;
 use super::statement::Targets;
 use super::{Lowered, Lowering, Stop, Typed, helper};
+use crate::builtins::Id;
 use crate::check::tree::{Expr, ExprKind};
 use crate::jit::bounds::Bounds;
 use crate::jit::ir::{Label, Op, Test, Word};
@@ -52,22 +53,24 @@ impl<'a> Lowering<'a> {
                 let items = self.expressions(items)?;
                 return self.unroll(items, consume);
             }
-            ExprKind::Builtin(builtin, arguments) => match (builtin.name, &arguments[..]) {
-                ("list", [inner]) if !order.may_stop && self.is_pure(inner) => return self.each(inner, order, consume),
-                ("enumerate", [inner]) if self.is_pure(inner) => return self.each_numbered(inner, order, consume),
-                ("zip", columns) => return self.each_row(columns, consume),
-                ("combinations", [items, size]) => return self.each_choice(items, Some(size), consume),
-                ("subsets", [items]) => return self.each_choice(items, None, consume),
-                ("digits", _) if !order.kept => return self.each_digit(arguments, consume),
-                ("divisors", [number]) if !order.kept => {
+            ExprKind::Builtin(builtin, arguments) => match (builtin.id, &arguments[..]) {
+                (Id::List, [inner]) if !order.may_stop && self.is_pure(inner) => {
+                    return self.each(inner, order, consume);
+                }
+                (Id::Enumerate, [inner]) if self.is_pure(inner) => return self.each_numbered(inner, order, consume),
+                (Id::Zip, columns) => return self.each_row(columns, consume),
+                (Id::Combinations, [items, size]) => return self.each_choice(items, Some(size), consume),
+                (Id::Subsets, [items]) => return self.each_choice(items, None, consume),
+                (Id::Digits, _) if !order.kept => return self.each_digit(arguments, consume),
+                (Id::Divisors, [number]) if !order.kept => {
                     let number = self.integer(number)?;
                     self.divisors(number, false)
                 }
-                ("primes", _) => {
+                (Id::Primes, _) => {
                     self.rule.iter_mut().for_each(|rule| rule.has_long_loop |= order.unrolls);
                     self.expression(source)?
                 }
-                ("partitions", _) if !order.may_stop && !order.speculative => {
+                (Id::Partitions, _) if !order.may_stop && !order.speculative => {
                     let lazy = self.expression(source)?;
                     self.coerce(lazy, &Type::list(Type::list(Type::Int)))?
                 }

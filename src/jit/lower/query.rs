@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::iterate::Order;
 use super::{Lowered, Lowering, Stop, Typed, helper};
+use crate::builtins::Id;
 use crate::check::tree::{Expr, ExprKind};
 use crate::game::{Measure, Outcome, Question};
 use crate::jit::asking::{self, Direct, MISSING, Query};
@@ -16,27 +17,27 @@ use crate::jit::{driver, graph};
 use crate::value::{GameId, Value};
 
 impl Lowering<'_> {
-    pub(super) fn query(&mut self, name: &str, position: &Expr) -> Lowered<Typed> {
+    pub(super) fn query(&mut self, id: Id, position: &Expr) -> Lowered<Typed> {
         let (position, misere) = match &position.kind {
-            ExprKind::Builtin(builtin, inner) if builtin.name == "misere" => (&inner[0], true),
+            ExprKind::Builtin(builtin, inner) if builtin.id == Id::Misere => (&inner[0], true),
             _ => (position, false),
         };
-        let measure = match name {
-            "sg" => Measure::Value,
-            "wins" | "outcome" => Measure::Wins,
-            "steps" => Measure::Steps,
+        let measure = match id {
+            Id::Sg => Measure::Value,
+            Id::Wins | Id::Outcome => Measure::Wins,
+            Id::Steps => Measure::Steps,
             _ => Measure::Remoteness,
         };
         let (written, position) = (position, self.expression_or(position, Some(self.fail))?);
         let answer = if position.terms().iter().any(|(term, _)| self.jit.searcher.has_shown_cycle(term.game)) {
             let outcome = self.outcome_with_cycles(&position, measure, misere)?;
-            if name == "wins" { self.code.compare(Test::Equal, outcome, Outcome::Won as i64) } else { outcome }
+            if id == Id::Wins { self.code.compare(Test::Equal, outcome, Outcome::Won as i64) } else { outcome }
         } else {
             let position = self.simplified(position, written, self.fail)?;
             self.answer(position, measure, misere, self.fail)?
         };
         Ok(match measure {
-            Measure::Wins if name == "outcome" => {
+            Measure::Wins if id == Id::Outcome => {
                 let (letters, answer) =
                     (self.constant(Outcome::LETTERS.into()), self.code.read(answer, Bounds::new(0, 2)));
                 self.item(&letters, answer)?

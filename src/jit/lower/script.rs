@@ -11,6 +11,7 @@ use super::loops::Round;
 use super::statement::Targets;
 use super::variables::Binding;
 use super::{Lowered, Lowering, Stop, Typed, Unit, compile, helper};
+use crate::builtins::Id;
 use crate::check::Node;
 use crate::check::tree::{Expr, ExprKind, Loop, LoopHead, Stmt, Variable};
 use crate::jit::bounds::Bounds;
@@ -233,7 +234,7 @@ impl<'a> Lowering<'a> {
                 self.perform(span, operands, &Type::None, true, |mut own| Stmt::Show(own.remove(0)))
             }
             (Stmt::Discard(_), ExprKind::Builtin(builtin, arguments))
-                if builtin.name == "print" && arguments.iter().all(quiet) =>
+                if builtin.id == Id::Print && arguments.iter().all(quiet) =>
             {
                 let operands = self.expressions(arguments)?;
                 self.perform(span, operands, &Type::None, true, |own| {

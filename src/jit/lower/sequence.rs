@@ -146,7 +146,7 @@ impl<'a> Lowering<'a> {
 
     /// Writes out a list that the interpreter would make on demand, where doing more than it does can do no harm.
     pub(super) fn write_out_early(&mut self, lazy: &Expr) -> Lowered<Typed> {
-        if super::constants::asks_queries(self.jit.program(), Node::Expr(lazy)) {
+        if self.jit.program().effects(Node::Expr(lazy)).query {
             return Err(Stop::Unsupported("a generator that asks queries is kept for later"));
         }
         self.collect_each(lazy, Order { speculative: true, ..Order::KEPT })

@@ -7,6 +7,7 @@ use super::loops::Round;
 use super::variables::{Binding, Mutable};
 use super::{Lowered, Lowering, Stop, Typed};
 use crate::analysis::trend;
+use crate::builtins::Id;
 use crate::check::Node;
 use crate::check::tree::{BinaryOp, Expr, ExprKind, Loop, LoopHead, Stmt, Variable};
 use crate::diagnostic::Span;
@@ -206,7 +207,7 @@ impl<'a> Lowering<'a> {
         if let Type::Sequence(..) = target.ty {
             return self.replaced(target, index.words[0], item);
         }
-        let replace = crate::builtins::find("replace").expect("`replace` is built in");
+        let replace = Id::Replace.builtin();
         self.operate(span, vec![target, index, item], &Type::Boxed, |own| ExprKind::Builtin(replace, own))
     }
 }
