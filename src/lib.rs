@@ -46,6 +46,8 @@ mod api;
 
 mod cli;
 
+#[doc(hidden)]
+pub use api::Rig;
 pub use api::{Error, Solver};
 #[doc(hidden)]
 pub use cli::{Allocator, main};

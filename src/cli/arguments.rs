@@ -10,7 +10,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::budget::Limits;
-use crate::engine::{Mode, Options};
+use crate::engine::{Mode, Options, Overrides};
 use crate::view::Format;
 
 const EXAMPLES: &str = "\
@@ -131,6 +131,9 @@ pub(super) struct Flags {
     /// Use at most this many threads [default: one for each core]
     #[arg(long, global = true, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
+    /// Force or forbid methods, as in `+pruning,-kernel`; see docs/architecture.md
+    #[arg(long, global = true, hide = true, allow_hyphen_values = true)]
+    pub plan: Option<Overrides>,
     #[arg(skip)]
     pub audits: bool,
 }
@@ -140,6 +143,7 @@ impl Flags {
         Options {
             mode: if self.plain { Mode::Plain } else { Mode::Fast },
             limits: Limits { time: self.time_limit, memory: self.memory_limit, depth: self.depth_limit },
+            overrides: self.plan.unwrap_or_default(),
             statistics: self.stats,
             audits: self.audits,
             threads: self.threads(),

@@ -8,6 +8,7 @@ mod recognition;
 mod report;
 mod roads;
 mod session;
+mod strategy;
 
 use std::cell::{Cell, RefCell};
 use std::path::Path;
@@ -29,6 +30,7 @@ use crate::view::{Style, Viewer};
 pub(crate) use load::{Disk, Loaded};
 pub(crate) use progress::{Watcher, Work};
 pub(crate) use session::Session;
+pub(crate) use strategy::Overrides;
 
 /// Which roads a query may take. All give the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +48,7 @@ pub enum Mode {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Options {
     pub mode: Mode,
+    pub overrides: Overrides,
     pub limits: Limits,
     pub statistics: bool,
     /// Whether each `same` is checked on small positions before it is used.
@@ -84,7 +87,13 @@ impl Engine {
             (Rc::new(console), Rc::new(Statistics::new(options.statistics)), Budget::new(options.limits));
         let compiles = options.mode != Mode::Plain;
         let jit = compiles
-            .then(|| jit::State::new(&budget, options.mode == Mode::Eager, watcher.is_some()))
+            .then(|| {
+                jit::State::new(
+                    &budget,
+                    options.mode == Mode::Eager || options.overrides.forces(strategy::Method::Native),
+                    watcher.is_some(),
+                )
+            })
             .flatten()
             .map(Rc::new);
         let budget = budget.observed_by(progress::observer(&console, &statistics, jit.clone(), watcher.clone()));

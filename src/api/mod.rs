@@ -1,5 +1,7 @@
 //! The public Rust interface: run source, get its output or its error.
 
+mod rig;
+
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::{fmt, io};
@@ -8,6 +10,8 @@ use crate::builtins::Console;
 use crate::check::ModuleId;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Engine, Mode, Options};
+
+pub use rig::Rig;
 
 /// Runs programs, and keeps their definitions and memoized values for the next.
 pub struct Solver {
@@ -26,20 +30,30 @@ pub struct Error {
 impl Solver {
     /// A solver that knows the built-in games. Its programs have no input to read.
     pub fn new(mode: Mode) -> Self {
+        Self::with(Options { mode, statistics: true, ..Options::default() }, "")
+    }
+
+    fn with(options: Options, input: &str) -> Self {
         let output = Rc::default();
-        let console = Console::new(Box::new(io::empty()), Box::new(Shared(Rc::clone(&output))));
-        let options = Options { mode, statistics: true, ..Options::default() };
+        let console = Console::new(Box::new(io::Cursor::new(input.to_owned())), Box::new(Shared(Rc::clone(&output))));
         Self { engine: Engine::new(options, console, crate::disk::DISK, None), earlier: None, output }
     }
 
     /// Runs the source as `grundy eval` would, and gives what it printed.
     pub fn run(&mut self, source: &str) -> Result<String, Error> {
-        let outcome = self.engine.load_text("<source>", source, self.earlier.as_slice()).and_then(|unit| {
-            self.earlier = Some(unit.module);
-            self.engine.run(&unit).map_err(|error| vec![error])
-        });
-        let printed = String::from_utf8_lossy(&self.output.take()).into_owned();
+        let outcome = self.evaluate(source);
+        let printed = self.take_output();
         outcome.map(|()| printed).map_err(|errors| self.error(&errors))
+    }
+
+    fn evaluate(&mut self, source: &str) -> Result<(), Vec<Diagnostic>> {
+        let unit = self.engine.load_text("<source>", source, self.earlier.as_slice())?;
+        self.earlier = Some(unit.module);
+        self.engine.run(&unit).map_err(|error| vec![error])
+    }
+
+    fn take_output(&self) -> String {
+        String::from_utf8_lossy(&self.output.take()).into_owned()
     }
 
     /// The text of `--stats`, for everything run so far. It is for people to read, and its form may change.

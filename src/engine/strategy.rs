@@ -1,0 +1,5 @@
+//! The planner.
+
+mod overrides;
+
+pub(crate) use overrides::{Method, Overrides};
