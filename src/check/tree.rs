@@ -1,6 +1,6 @@
 //! The resolved program: names are slots and ids, and clauses are nested statements.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use crate::builtins::{Builtin, Effects};
@@ -75,8 +75,14 @@ pub(crate) struct Site {
     pub spot: Spot,
 }
 
-/// Where an accelerator files what it knows of a site or a loop. `None` until it first looks.
-pub(crate) type Spot = Cell<Option<usize>>;
+/// Where the engine files what it has derived from a site or a loop. A node that is checked again starts afresh.
+#[derive(Default)]
+pub(crate) struct Spot {
+    /// The number of its compiled form.
+    pub compiled: OnceCell<usize>,
+    /// The number of its plan for several threads.
+    pub parallel: OnceCell<usize>,
+}
 
 /// Loop variables by name, outermost first.
 pub(crate) type LoopVariables = Vec<(Rc<str>, usize)>;

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 use super::Engine;
-use super::parallel::{Recipe, plans};
+use super::parallel::{Recipe, add_plans};
 use crate::check::{File, ModuleId, Unit};
 use crate::diagnostic::{Diagnostic, Result, SourceId, Span, decode};
 use crate::syntax::ast::{Item, ItemKind};
@@ -160,8 +160,7 @@ impl Engine {
     pub(super) fn add(&mut self, files: Vec<File>) -> Result<Unit, Vec<Diagnostic>> {
         let recipes = files.iter().map(Recipe::of).collect();
         let mut units = self.budget.run(|| self.program.add(&{ files }))?;
-        let plans = self.budget.run(|| plans(&self.program, &units[0]));
-        self.plans.extend(plans.into_iter().map(|plan| (plan.place, plan)));
+        self.budget.run(|| add_plans(&self.program, &units[0], &mut self.plans));
         self.loaded.batches.push(recipes);
         self.globals.grow_to(self.program.globals.len());
         Ok(units.swap_remove(0))

@@ -20,7 +20,7 @@ use crate::budget::{Budget, Limits};
 use crate::builtins::{Console, Presenter, ViewKind};
 use crate::check::tree::{Stmt, Variable};
 use crate::check::{Program, Script, Unit};
-use crate::diagnostic::{Diagnostic, Kind, Result, Sources, Span, counted, render};
+use crate::diagnostic::{Diagnostic, Kind, Result, Sources, counted, render};
 use crate::interpret::{Frame, Globals, Interpreter};
 use crate::jit::{self, Jit};
 use crate::search::{Audit, Memo, Searcher, Statistics};
@@ -72,8 +72,8 @@ pub(crate) struct Engine {
     watcher: Option<Rc<dyn Watcher>>,
     pub style: Cell<Style>,
     calls: Cell<usize>,
-    /// The loops and comprehensions that can use several threads, by their place.
-    plans: hashbrown::HashMap<Span, parallel::Plan>,
+    /// The loops and comprehensions that can use several threads, by the numbers on their nodes.
+    plans: Vec<parallel::Plan>,
     /// Whether the spare threads are taken.
     is_sharing: Cell<bool>,
     known_rules: recognition::KnownRules,

@@ -167,14 +167,14 @@ impl Theorems for Engine {
 
 impl Accelerator for Engine {
     fn evaluate(&self, site: &Site, frame: &mut Frame) -> Result<Option<Value>> {
-        if let Some(value) = self.run_rounds(site.expr.span, None, frame)? {
+        if let Some(value) = self.run_rounds(&site.spot, None, frame)? {
             return Ok(Some(value));
         }
         self.jit().map_or(Ok(None), |jit| jit.evaluate(site, frame))
     }
 
     fn run_loop(&self, looped: &Rc<Loop>, source: Option<Value>, frame: &mut Frame) -> Result<Exit> {
-        if looped.catches_break && self.run_rounds(looped.span, source.as_ref(), frame)?.is_some() {
+        if looped.catches_break && self.run_rounds(&looped.spot, source.as_ref(), frame)?.is_some() {
             return Ok(Exit::Next);
         }
         match self.jit() {

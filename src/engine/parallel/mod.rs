@@ -6,5 +6,5 @@ mod portable;
 mod replica;
 mod rounds;
 
-pub(super) use plan::{Plan, plans};
+pub(super) use plan::{Plan, add_plans};
 pub(super) use replica::Recipe;

@@ -8,12 +8,11 @@ use crate::analysis::unchanging;
 use crate::builtins::{Builtin, Id};
 use crate::check::tree::{Block, Expr, ExprKind, Generator, Loop, LoopHead, Pattern, Site, Stmt, Variable};
 use crate::check::{Node, Program, Unit};
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::Result;
 use crate::interpret::Interpreter;
 use crate::value::{List, Value};
 
 pub(in crate::engine) struct Plan {
-    pub place: Span,
     pub pattern: Pattern,
     pub source: Expr,
     /// For a comprehension, this returns the round's part of the result.
@@ -36,18 +35,23 @@ impl Plan {
     }
 }
 
-pub(in crate::engine) fn plans(program: &Program, unit: &Unit) -> Vec<Plan> {
-    let mut plans = Vec::new();
+/// Appends the unit's plans, and leaves each one's number on its node. Equal programs get equal numbers.
+pub(in crate::engine) fn add_plans(program: &Program, unit: &Unit, plans: &mut Vec<Plan>) {
     for script in unit.statements.iter().chain(unit.tests.iter().map(|test| &test.script)) {
-        Node::Block(&script.body).walk(&mut |node| match node {
-            Node::Stmt(Stmt::Loop(looped)) if !looped.yields && looped.catches_break => {
-                plans.extend(plan(program, looped, looped.span, || looped.body.clone(), None));
+        Node::Block(&script.body).walk(&mut |node| {
+            let (spot, plan) = match node {
+                Node::Stmt(Stmt::Loop(looped)) if !looped.yields && looped.catches_break => {
+                    (&looped.spot, plan(program, looped, || looped.body.clone(), None))
+                }
+                Node::Expr(Expr { kind: ExprKind::Site(site), .. }) => (&site.spot, comprehension(program, &site.expr)),
+                _ => return,
+            };
+            if let Some(plan) = plan {
+                spot.parallel.get_or_init(|| plans.len());
+                plans.push(plan);
             }
-            Node::Expr(Expr { kind: ExprKind::Site(site), .. }) => plans.extend(comprehension(program, &site.expr)),
-            _ => {}
         });
     }
-    plans
 }
 
 fn comprehension(program: &Program, call: &Expr) -> Option<Plan> {
@@ -67,13 +71,13 @@ fn comprehension(program: &Program, call: &Expr) -> Option<Plan> {
         let expr = at(ExprKind::Builtin(part, vec![at(ExprKind::Generator(Rc::new(items)))]));
         vec![Stmt::Return(Some(at(ExprKind::Site(Rc::new(Site { expr, spot: Default::default() })))))]
     };
-    plan(program, looped, call.span, round, Some(total.builtin()))
+    plan(program, looped, round, Some(total.builtin()))
 }
 
 fn plan(
     program: &Program,
     looped: &Loop,
-    place: Span,
+
     round: impl FnOnce() -> Block,
     total: Option<&'static Builtin>,
 ) -> Option<Plan> {
@@ -85,7 +89,7 @@ fn plan(
         || body.any(|node| matches!(node, Node::Stmt(Stmt::Break)))
         || body.free_variables().into_iter().any(|variable| body.assigns(variable));
     let independent = !is_tied && selects_tables(program, body, pattern.variables().into_iter().collect(), 0);
-    independent.then(|| Plan { place, pattern: pattern.clone(), source: source.clone(), round: round(), total })
+    independent.then(|| Plan { pattern: pattern.clone(), source: source.clone(), round: round(), total })
 }
 
 /// Whether something computed from these variables becomes an argument that selects a table. Rounds that share all

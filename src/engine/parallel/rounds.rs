@@ -15,8 +15,8 @@ use super::portable::Portable;
 use super::replica::{Replica, restore};
 use crate::builtins::Host;
 use crate::check::Node;
-use crate::check::tree::Variable;
-use crate::diagnostic::{Kind, Result, Span};
+use crate::check::tree::{Spot, Variable};
+use crate::diagnostic::{Kind, Result};
 use crate::engine::Engine;
 use crate::interpret::{Frame, no_sink};
 use crate::value::{List, Value};
@@ -31,14 +31,14 @@ type Outcome = Option<(String, Portable)>;
 
 /// A loop, as a worker gets it.
 struct Task {
-    place: Span,
+    plan: usize,
     items: Portable,
     locals: Vec<(Variable, Portable)>,
     slots: usize,
 }
 
 impl Task {
-    fn of(plan: &Plan, items: &List, frame: &Frame) -> Option<Self> {
+    fn of(number: usize, plan: &Plan, items: &List, frame: &Frame) -> Option<Self> {
         let own = plan.pattern.variables();
         let local = |variable: Variable| match variable {
             Variable::Local(slot) if !own.contains(&variable) => Some((variable, frame.slots.get(slot)?)),
@@ -46,7 +46,7 @@ impl Task {
         };
         let locals = Node::Block(&plan.round).free_variables().into_iter().filter_map(local);
         Some(Self {
-            place: plan.place,
+            plan: number,
             items: Portable::of(&items.clone().into())?,
             locals: locals.map(|(variable, value)| Some((variable, Portable::of(value)?))).collect::<Option<_>>()?,
             slots: frame.slots.len(),
@@ -60,7 +60,7 @@ impl Task {
         claim: impl Fn() -> Option<usize>,
         report: impl Fn(usize, Outcome) -> bool,
     ) -> Option<()> {
-        let (plan, mut frame) = (engine.plans.get(&self.place)?, Frame::new(self.slots, &[]));
+        let (plan, mut frame) = (engine.plans.get(self.plan)?, Frame::new(self.slots, &[]));
         restore(engine, &self.locals, &mut frame)?;
         let items = self.items.restore(&engine.program);
         while let Some(index) = claim() {
@@ -79,13 +79,14 @@ impl Engine {
     /// Each round's value, or `None` if the code at this place is to run in the usual way.
     pub(in crate::engine) fn run_rounds(
         &self,
-        place: Span,
+        spot: &Spot,
         source: Option<&Value>,
         frame: &mut Frame,
     ) -> Result<Option<Value>> {
-        let Some(plan) = self.plans.get(&place).filter(|_| self.options.threads > 1 && !self.is_sharing.get()) else {
+        let Some(&number) = spot.parallel.get().filter(|_| self.options.threads > 1 && !self.is_sharing.get()) else {
             return Ok(None);
         };
+        let plan = &self.plans[number];
         let interpreter = self.interpreter();
         let source = source.map_or_else(|| interpreter.lazy_value(&plan.source, frame), |source| Ok(source.clone()))?;
         let is_short = match &source {
@@ -98,12 +99,13 @@ impl Engine {
         }
         let (items, mut values) = (interpreter.items(&source)?, List::default());
         self.is_sharing.set(true);
-        let outcome = self.budget.unpaused(|| self.all_rounds(plan, &items, frame, &mut values));
+        let outcome = self.budget.unpaused(|| self.all_rounds(number, &items, frame, &mut values));
         self.is_sharing.set(false);
         outcome.and_then(|()| plan.combine(&interpreter, values)).map(Some)
     }
 
-    fn all_rounds(&self, plan: &Plan, items: &List, frame: &mut Frame, values: &mut List) -> Result<()> {
+    fn all_rounds(&self, number: usize, items: &List, frame: &mut Frame, values: &mut List) -> Result<()> {
+        let plan = &self.plans[number];
         let start = self.budget.within_ticks(TICKS_ALONE, || {
             for item in items.iter() {
                 // A round that is cut short must not have printed, since it will run again.
@@ -117,7 +119,7 @@ impl Engine {
         })?;
         if start.is_none()
             && items.len() - values.len() > 1
-            && let Some(task) = Task::of(plan, items, frame)
+            && let Some(task) = Task::of(number, plan, items, frame)
         {
             self.share_out(&task, values.len()..items.len(), values)?;
         }

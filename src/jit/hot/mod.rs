@@ -60,8 +60,8 @@ impl Jit<'_> {
     #[inline]
     fn spot(&self, filed: &tree::Spot, code: Node, frame: &Frame, suitable: impl FnOnce() -> bool) -> Rc<Spot> {
         let mut spots = self.state.spots.borrow_mut();
-        if let Some(index) = filed.get() {
-            return Rc::clone(&spots[index]);
+        if let Some(index) = filed.compiled.get() {
+            return Rc::clone(&spots[*index]);
         }
         let spot = Rc::new(Spot {
             interpreted: Cell::new(!suitable()),
@@ -73,7 +73,7 @@ impl Jit<'_> {
             runs: Cell::new(0),
             failures: Cell::new(0),
         });
-        filed.set(Some(spots.len()));
+        filed.compiled.get_or_init(|| spots.len());
         spots.push(Rc::clone(&spot));
         spot
     }
