@@ -4,7 +4,8 @@
 //! that, so most moves need no look. A value is found by trying 0, 1, 2, … in turn. In a sum, all parts but the hardest
 //! are valued, and the question passes to that one.
 //!
-//! It serves only while every move changes the size of a position the same way, which rules out cycles.
+//! It goes on only while every move that it lists changes the size of a position the same way, so it meets no cycle.
+//! The positions that it leaves unvisited may have some, and nothing is assumed of them.
 
 use std::ops::Range;
 use std::time::Instant;
@@ -285,8 +286,8 @@ impl<'a> Search<'a> {
         let first_round = open.len();
         while let Some(Open { parts, mut needed, .. }) = open.get(next).cloned() {
             next += 1;
-            let left = || parts.clone().filter(|index| !cancels(listed, &parts, *index));
-            let hardest = left().max_by_key(|index| counts[*index]);
+            // Two equal parts cancel only if play in them ends, and it is finding the value of one that shows that.
+            let hardest = parts.clone().max_by_key(|index| counts[*index]);
             // The first move is the likeliest to settle it, so both threads work on that one.
             if let (Some(partner), Some(index)) = (&self.partner, hardest)
                 && is_costly
@@ -296,7 +297,7 @@ impl<'a> Search<'a> {
                 open.push(open[next - 1].clone());
                 continue;
             }
-            for index in left().filter(|index| Some(*index) != hardest) {
+            for index in parts.filter(|index| Some(*index) != hardest) {
                 needed ^= self.value(listed.part(index))?;
             }
             if hardest.map_or(Ok(needed == 0), |index| self.has_value(listed.part(index), needed))? {
@@ -347,10 +348,4 @@ impl<'a> Search<'a> {
         self.spare.push(moves);
         Ok(work)
     }
-}
-
-/// Whether the part is one of a pair of equal ones, whose values cancel. A long sum is not worth the comparisons.
-fn cancels(listed: &Listed, parts: &Range<usize>, index: usize) -> bool {
-    let equals = |range: Range<usize>| range.filter(|other| listed.part(*other).key == listed.part(index).key).count();
-    (2..=8).contains(&parts.len()) && (equals(parts.start..index) > 0 || equals(parts.clone()) % 2 == 0)
 }
