@@ -13,9 +13,9 @@ impl Lowering<'_> {
             return result.into();
         }
         match op {
-            BinaryOp::Add => self.code.exact(Op::Add, a, b, self.fail),
-            BinaryOp::Subtract => self.code.exact(Op::Subtract, a, b, self.fail),
-            BinaryOp::Multiply => self.code.exact(Op::Multiply, a, b, self.fail),
+            BinaryOp::Add => self.code.exact(Op::Add, a, b, self.function.fail),
+            BinaryOp::Subtract => self.code.exact(Op::Subtract, a, b, self.function.fail),
+            BinaryOp::Multiply => self.code.exact(Op::Multiply, a, b, self.function.fail),
             BinaryOp::Divide => self.divide(a, b).0,
             BinaryOp::Remainder => self.divide(a, b).1,
             BinaryOp::Power => self.power(a, b),
@@ -67,7 +67,7 @@ impl Lowering<'_> {
         match (base.constant(), exponent.constant()) {
             (Some(2), _) => self.shift_left(1.into(), exponent),
             (_, Some(times @ 1..=4)) => {
-                (1..times).fold(base, |power, _| self.code.exact(Op::Multiply, power, base, self.fail))
+                (1..times).fold(base, |power, _| self.code.exact(Op::Multiply, power, base, self.function.fail))
             }
             _ => {
                 helper!(self.checked, numbers::power, base, exponent);
@@ -87,7 +87,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn absolute(&mut self, number: Word) -> Word {
-        let negated = self.code.exact(Op::Subtract, 0.into(), number, self.fail);
+        let negated = self.code.exact(Op::Subtract, 0.into(), number, self.function.fail);
         let larger = self.code.op(Op::Max, number, negated);
         self.code.read(larger, Bounds::new(0, self.code.bounds(larger).high.max(0)))
     }

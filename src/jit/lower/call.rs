@@ -6,7 +6,7 @@ use super::expression::LARGE_FUNCTION;
 use super::iterate::Order;
 use super::statement::Targets;
 use super::variables::{Binding, Scope, word_bounds};
-use super::{Key, Lowered, Lowering, Stop, Typed};
+use super::{FunctionState, Key, Lowered, Lowering, Stop, Typed};
 use crate::builtins::Id;
 use crate::check::tree::{Expr, ExprKind, FunctionId, Stmt, Variable};
 use crate::jit::bounds::Bounds;
@@ -140,7 +140,7 @@ impl Lowering<'_> {
         } else {
             self.release(mark)
         }
-        self.cost = self.cost.saturating_add(super::loops::HELPER_COST);
+        self.function.cost = self.function.cost.saturating_add(super::loops::HELPER_COST);
         Ok(value)
     }
 
@@ -153,15 +153,16 @@ impl Lowering<'_> {
     ) -> Lowered<usize> {
         let (index, mut code) = (self.functions.len(), Emitter::default());
         self.functions.push(Function::default());
-        let (words, fail) = (parameters.iter().map(|bounds| code.parameter(*bounds)).collect(), code.cold_label());
-        let outer = (std::mem::replace(&mut self.code, code), self.fail, std::mem::take(&mut self.escapes), self.cost);
-        self.fail = fail;
+        let words = parameters.iter().map(|bounds| code.parameter(*bounds)).collect();
+        let outer_function = std::mem::replace(&mut self.function, FunctionState::new(&mut code));
+        let outer_code = std::mem::replace(&mut self.code, code);
+        let fail = self.function.fail;
         let outcome = self.path(|this| lower(this, words));
         self.code.place(fail);
         failing(self);
         self.code.finish_with(FAILED);
-        self.functions[index] = std::mem::replace(&mut self.code, outer.0).finish();
-        (self.fail, self.escapes, self.cost) = (outer.1, outer.2, outer.3);
+        self.functions[index] = std::mem::replace(&mut self.code, outer_code).finish();
+        self.function = outer_function;
         outcome.map(|_| index)
     }
 }

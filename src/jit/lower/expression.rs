@@ -66,7 +66,7 @@ impl Lowering<'_> {
             ExprKind::Unary(op, operand) => {
                 let operand = self.integer(operand)?;
                 Ok(Typed::int(match op {
-                    UnaryOp::Negate => self.code.exact(Op::Subtract, 0.into(), operand, self.fail),
+                    UnaryOp::Negate => self.code.exact(Op::Subtract, 0.into(), operand, self.function.fail),
                     _ => self.code.op(Op::Subtract, -1, operand),
                 }))
             }

@@ -38,7 +38,7 @@ impl Lowering<'_> {
                 return Err(Stop::Retry);
             }
             let so_far = this.code.current(total);
-            let sum = this.code.exact(Op::Add, so_far, item.words[0], this.fail);
+            let sum = this.code.exact(Op::Add, so_far, item.words[0], this.function.fail);
             this.code.set(total, sum);
             Ok(())
         })?;
@@ -71,7 +71,7 @@ impl Lowering<'_> {
         self.each(items, self.any_order(items), &mut |this, item, _| {
             let (item, so_far) = (this.coerce(item, &Type::Int)?.words[0], this.code.current(total));
             let next = if multiplies {
-                this.code.exact(Op::Multiply, so_far, item, this.fail)
+                this.code.exact(Op::Multiply, so_far, item, this.function.fail)
             } else {
                 this.code.op(Op::Xor, so_far, item)
             };

@@ -143,7 +143,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn can_unroll(&self, count: usize) -> bool {
-        count <= MOST_ITEMS_UNROLLED && count * self.copies <= MOST_COPIES
+        count <= MOST_ITEMS_UNROLLED && count * self.function.copies <= MOST_COPIES
     }
 
     fn constant_items(&mut self, sequence: &Typed) -> Option<Vec<Typed>> {
@@ -166,26 +166,28 @@ impl<'a> Lowering<'a> {
     }
 
     fn unroll(&mut self, items: Vec<Typed>, consume: Consumer<'_, 'a>) -> Lowered<()> {
-        let (done, copies) = (self.code.label(), self.copies);
-        self.copies *= items.len().max(1);
+        let (done, copies) = (self.code.label(), self.function.copies);
+        self.function.copies *= items.len().max(1);
         for item in items {
             let next = self.code.label();
             self.path(|this| consume(this, item, Round { next, done, rest: None }))?;
             self.code.place(next);
         }
-        self.copies = copies;
+        self.function.copies = copies;
         self.code.place(done);
         Ok(())
     }
 
     /// How many items a closed range has, or a number below 1 for none.
     pub(super) fn range_length(&mut self, range: &Typed, end: End) -> Word {
-        let (reach, step) = (self.code.exact(Op::Subtract, range.words[1], range.words[0], self.fail), range.words[2]);
+        let (reach, step) =
+            (self.code.exact(Op::Subtract, range.words[1], range.words[0], self.function.fail), range.words[2]);
         let sign = self.code.op(Op::ShiftRight, step, 63);
         let sign = self.code.op(Op::Or, sign, 1);
-        let reach = if end == End::Included { reach } else { self.code.exact(Op::Subtract, reach, sign, self.fail) };
+        let reach =
+            if end == End::Included { reach } else { self.code.exact(Op::Subtract, reach, sign, self.function.fail) };
         let (steps, _) = self.divide(reach, step);
-        self.code.exact(Op::Add, steps, 1.into(), self.fail)
+        self.code.exact(Op::Add, steps, 1.into(), self.function.fail)
     }
 
     fn each_in_range(&mut self, range: &Typed, end: End, order: Order, consume: Consumer<'_, 'a>) -> Lowered<()> {
@@ -200,8 +202,8 @@ impl<'a> Lowering<'a> {
                 return Err(Stop::Unsupported("a range has no end"));
             }
             return self.count(0.into(), i64::MAX.into(), |this, index, round| {
-                let offset = this.code.exact(Op::Multiply, index, step, this.fail);
-                let item = this.code.exact(Op::Add, start, offset, this.fail);
+                let offset = this.code.exact(Op::Multiply, index, step, this.function.fail);
+                let item = this.code.exact(Op::Add, start, offset, this.function.fail);
                 visit(this, item, round)
             });
         }

@@ -29,21 +29,21 @@ impl Lowering<'_> {
         advance: impl FnOnce(&mut Self, Label),
     ) -> Lowered<()> {
         let (mark, allocations, outer_cost) =
-            (self.load_cell(&self.jit.context.arena.top), self.allocations, self.cost);
+            (self.load_cell(&self.jit.context.arena.top), self.allocations, self.function.cost);
         let (top, next) = (self.code.here(), self.code.label());
-        self.cost = ROUND_COST;
-        self.escapes.push(false);
+        self.function.cost = ROUND_COST;
+        self.function.escapes.push(false);
         self.path(|this| body(this, next))?;
         self.code.place(next);
-        if self.escapes.pop() == Some(false) && self.allocations > allocations {
+        if self.function.escapes.pop() == Some(false) && self.allocations > allocations {
             self.release(mark);
         }
-        let mut cost = self.cost.saturating_mul(self.most_rounds.take().unwrap_or(rounds));
+        let mut cost = self.function.cost.saturating_mul(self.function.most_rounds.take().unwrap_or(rounds));
         if cost > UNPOLLED_COST {
-            cost = self.cost;
+            cost = self.function.cost;
             self.poll();
         }
-        self.cost = outer_cost.saturating_add(cost);
+        self.function.cost = outer_cost.saturating_add(cost);
         advance(self, top);
         Ok(())
     }
@@ -69,7 +69,7 @@ impl Lowering<'_> {
         let done = self.code.label();
         let outermost = self.jit.state.reports_progress
             && self.rule.is_none()
-            && self.escapes.is_empty()
+            && self.function.escapes.is_empty()
             && self.compiled.is_empty();
         self.path(|this| {
             this.code.require(test, first, stop, done);
@@ -129,11 +129,11 @@ impl Lowering<'_> {
         if self.is_hopeful() {
             return self.guard(Test::Equal, flag, 0);
         }
-        let (raised, cost) = (self.code.cold_label(), self.cost);
+        let (raised, cost) = (self.code.cold_label(), self.function.cost);
         self.code.jump_if(Test::NotEqual, flag, 0, raised);
         self.aside(raised, |this| {
             helper!(this.checked, runtime::poll);
         });
-        self.cost = cost;
+        self.function.cost = cost;
     }
 }

@@ -149,22 +149,40 @@ struct Assumptions {
     unfoldable: HashSet<usize>,
 }
 
-struct Lowering<'a> {
-    jit: &'a Jit<'a>,
-    assumptions: &'a mut Assumptions,
-    code: Emitter,
-    scope: Scope,
+/// All that belongs to one function of a unit, apart from its code. Registers and labels mean nothing in another.
+struct FunctionState {
     fail: Label,
     /// For each loop around this point, whether something allocated in it outlives its round.
     escapes: Vec<bool>,
-    /// Counts the places that allocate, so that a loop without any need not free anything.
-    allocations: usize,
     /// Bounds the work in the current loop's round that goes by without a poll.
     cost: u64,
     /// Set by a `while` that has just shown that it runs at most so many rounds.
     most_rounds: Option<u64>,
     /// How many copies of this point the unrolled loops around it make.
     copies: usize,
+    /// Set in the version of a rule that hopes to find every successor solved, and gives up if not. With no calls in
+    /// its loops, it keeps its values in registers, this one too: the address of the table.
+    hopeful: Option<Word>,
+    /// The latest answer read from a cell, with the cell and its top bit. A mark can be made from the cell itself.
+    latest: Option<(Word, Word, i64)>,
+}
+
+impl FunctionState {
+    fn new(code: &mut Emitter) -> Self {
+        let fail = code.cold_label();
+        Self { fail, escapes: Vec::new(), cost: 0, most_rounds: None, copies: 1, hopeful: None, latest: None }
+    }
+}
+
+struct Lowering<'a> {
+    jit: &'a Jit<'a>,
+    assumptions: &'a mut Assumptions,
+    code: Emitter,
+    /// The rest of the state of the function that `code` is building.
+    function: FunctionState,
+    scope: Scope,
+    /// Counts the places that allocate, so that a loop without any need not free anything.
+    allocations: usize,
     /// The rule being compiled, which makes tables' layouts constants.
     rule: Option<rule::Rule>,
     /// The game whose moves are being lowered, and the arguments that all of its table's positions share.
@@ -218,14 +236,10 @@ impl<'a> Lowering<'a> {
         Self {
             jit,
             assumptions,
-            fail: code.cold_label(),
+            function: FunctionState::new(&mut code),
             code,
             scope: Scope::default(),
-            escapes: Vec::new(),
             allocations: 0,
-            cost: 0,
-            copies: 1,
-            most_rounds: None,
             rule: None,
             calls_back: false,
             script: script::Script::default(),
@@ -244,7 +258,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn finish(mut self) -> Result<Unit, &'static str> {
-        self.code.place(self.fail);
+        self.code.place(self.function.fail);
         self.code.finish_with(FAILED);
         self.functions[0] = self.code.finish();
         Ok(Unit {
@@ -273,12 +287,13 @@ impl<'a> Lowering<'a> {
 
     /// `None`, with no code left of the try, if something in it has no lowering.
     fn attempt<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<Option<T>> {
-        let before = (self.code.checkpoint(), self.scope.known.clone(), self.escapes.len(), self.copies);
+        let before =
+            (self.code.checkpoint(), self.scope.known.clone(), self.function.escapes.len(), self.function.copies);
         match lower(self) {
             Err(Stop::Unsupported(_)) => {
                 self.code.undo_to(before.0);
-                self.escapes.truncate(before.2);
-                (self.scope.known, self.copies) = (before.1, before.3);
+                self.function.escapes.truncate(before.2);
+                (self.scope.known, self.function.copies) = (before.1, before.3);
                 Ok(None)
             }
             other => other.map(Some),
@@ -297,12 +312,12 @@ impl<'a> Lowering<'a> {
 
     /// For code that always ends in an error, which is the interpreter's to report.
     fn give_up<T>(&mut self) -> Lowered<T> {
-        self.code.jump(self.fail);
+        self.code.jump(self.function.fail);
         Err(Stop::Dead)
     }
 
     fn guard(&mut self, test: Test, a: impl Into<Word>, b: impl Into<Word>) {
-        self.code.require(test, a, b, self.fail);
+        self.code.require(test, a, b, self.function.fail);
     }
 
     /// The address of something that the code needs for as long as it lives.
@@ -326,7 +341,7 @@ impl<'a> Lowering<'a> {
 
     fn pure(&mut self, function: usize, mut arguments: Vec<Word>) -> Word {
         arguments.insert(0, self.load_cell(&self.jit.context.host));
-        self.cost = self.cost.saturating_add(loops::HELPER_COST);
+        self.function.cost = self.function.cost.saturating_add(loops::HELPER_COST);
         self.code.call(Callee::Helper(function), arguments)
     }
 
@@ -355,7 +370,7 @@ impl<'a> Lowering<'a> {
 
     fn retry(&mut self) {
         helper!(self.pure, runtime::retry);
-        self.code.jump(self.fail);
+        self.code.jump(self.function.fail);
     }
 
     /// Reads a value whose words lie at the address.

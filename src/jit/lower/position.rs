@@ -56,7 +56,7 @@ impl Lowering<'_> {
                 _ => {}
             }
         }
-        let exists = match missing.or((!self.scope.moving).then_some(self.fail)) {
+        let exists = match missing.or((!self.scope.moving).then_some(self.function.fail)) {
             Some(otherwise) => {
                 self.require_existence(game, arguments.clone(), otherwise).map(|()| Word::Constant(1))?
             }

@@ -28,13 +28,13 @@ impl Lowering<'_> {
             Id::Steps => Measure::Steps,
             _ => Measure::Remoteness,
         };
-        let (written, position) = (position, self.expression_or(position, Some(self.fail))?);
+        let (written, position) = (position, self.expression_or(position, Some(self.function.fail))?);
         let answer = if position.terms().iter().any(|(term, _)| self.jit.searcher.has_shown_cycle(term.game)) {
             let outcome = self.outcome_with_cycles(&position, measure, misere)?;
             if id == Id::Wins { self.code.compare(Test::Equal, outcome, Outcome::Won as i64) } else { outcome }
         } else {
-            let position = self.simplified(position, written, self.fail)?;
-            self.answer(position, measure, misere, self.fail)?
+            let position = self.simplified(position, written, self.function.fail)?;
+            self.answer(position, measure, misere, self.function.fail)?
         };
         Ok(match measure {
             Measure::Wins if id == Id::Outcome => {
@@ -95,7 +95,7 @@ impl Lowering<'_> {
 
     fn answer_of_sum(&mut self, sum: &Typed, measure: Measure, misere: bool) -> Lowered<Word> {
         if misere || !matches!(measure, Measure::Value | Measure::Wins) {
-            return Ok(self.ask(sum.clone(), measure, misere, self.fail));
+            return Ok(self.ask(sum.clone(), measure, misere, self.function.fail));
         }
         let (mut total, mut terms) = (Word::Constant(0), sum.terms());
         if let [(first @ Term { many: false, .. }, a), (second @ Term { many: false, .. }, b), ..] = &terms[..]
@@ -146,7 +146,7 @@ impl Lowering<'_> {
         let part = Type::Position([Term { many: false, ..term.clone() }].into());
         let direct = self.direct(Question { game: term.game, measure, misere }, &arguments);
         let words: Vec<Word> = [Word::Constant(1)].into_iter().chain(arguments.words).collect();
-        Ok(self.pose(Query::new(part, measure, misere, direct), &words, self.fail))
+        Ok(self.pose(Query::new(part, measure, misere, direct), &words, self.function.fail))
     }
 
     /// For each parameter, its value if no move changes it. `None` if one of those is not known now.
@@ -215,7 +215,7 @@ impl Lowering<'_> {
             return self.code.read(answer, bounds);
         }
         if self.is_hopeful() {
-            let cell = self.cell(table, key, self.fail);
+            let cell = self.cell(table, key, self.function.fail);
             self.guard(Test::NotEqual, cell, 0);
             return self.answer_in(table, cell, bounds);
         }
@@ -226,11 +226,12 @@ impl Lowering<'_> {
         self.code.widen_to(checkpoint);
         let answer = self.answer_in(table, cell, bounds);
         // Solving a position polls by itself, and a hopeful version does not do it at all.
-        let (found, join, before) = (self.code.variable(answer), self.code.label(), (self.cost, self.calls_back));
+        let (found, join, before) =
+            (self.code.variable(answer), self.code.label(), (self.function.cost, self.calls_back));
         self.code.jump(join);
         self.code.place(unknown);
         let (callee, failed) = if recurses {
-            (Callee::Own(super::rule::CAREFUL), self.fail)
+            (Callee::Own(super::rule::CAREFUL), self.function.fail)
         } else {
             (self.shortcut(table, outside), outside)
         };
@@ -243,7 +244,7 @@ impl Lowering<'_> {
         self.code.set(found, answer);
         self.code.widen_to(checkpoint);
         self.code.place(join);
-        (self.cost, self.calls_back) = before;
+        (self.function.cost, self.calls_back) = before;
         self.code.read(found, bounds)
     }
 
@@ -261,13 +262,13 @@ impl Lowering<'_> {
         }
         let answer = self.code.op(Op::Subtract, cell, table.dense.top_bit());
         let answer = self.code.read(answer, bounds);
-        self.rule.iter_mut().for_each(|rule| rule.latest = Some((answer, cell, table.dense.top_bit())));
+        self.function.latest = Some((answer, cell, table.dense.top_bit()));
         answer
     }
 
     /// The value of a sum of two positions of one table, straight from their cells.
     fn value_of_pair(&mut self, table: &Table, keys: [&[Word]; 2]) -> Word {
-        let [a, b] = keys.map(|key| self.cell(table, key, self.fail));
+        let [a, b] = keys.map(|key| self.cell(table, key, self.function.fail));
         let both = self.code.op(Op::And, a, b);
         self.guard(Test::NotEqual, both, 0);
         let value = self.code.op(Op::Xor, a, b);
@@ -288,7 +289,7 @@ impl Lowering<'_> {
         let (dense, baked) = (&table.dense, self.rule.is_some());
         let field =
             |this: &mut Self, cell: &std::cell::Cell<i64>| if baked { cell.get().into() } else { this.load_cell(cell) };
-        let own = self.rule.as_ref().filter(|rule| std::ptr::eq(&*rule.table, table)).and_then(|rule| rule.hopeful);
+        let own = self.rule.as_ref().filter(|rule| std::ptr::eq(&*rule.table, table)).and(self.function.hopeful);
         let mut address = own.unwrap_or_else(|| field(self, &dense.address));
         for (axis, coordinate) in key.iter().enumerate() {
             if let Some(outside) = outside {

@@ -27,11 +27,6 @@ pub(super) struct Rule {
     pub table: Rc<Table>,
     /// Whether the code is for keys in the table's box. Then it stores its own answers, and calls itself directly.
     pub inside: bool,
-    /// Set while lowering the version that hopes to find every successor solved, and gives up if not. With no calls
-    /// in its loops, it keeps its values in registers, this one too: the address of the table.
-    pub hopeful: Option<Word>,
-    /// The latest answer read from a cell, with the cell and its top bit. A mark can be made from the cell itself.
-    pub latest: Option<(Word, Word, i64)>,
     /// Whether it has a loop of moves that may be long, for which a byte for each value is quicker than a bit.
     pub has_long_loop: bool,
     pub shortcut: Option<usize>,
@@ -57,14 +52,7 @@ pub(in crate::jit) fn compile_rule(jit: &Jit, table: &Rc<Table>, inside: bool) -
         return Err("its values pass a million");
     }
     compile(jit, |this| {
-        this.rule = Some(Rule {
-            table: Rc::clone(table),
-            inside,
-            hopeful: None,
-            latest: None,
-            has_long_loop: false,
-            shortcut: None,
-        });
+        this.rule = Some(Rule { table: Rc::clone(table), inside, has_long_loop: false, shortcut: None });
         table.dependents.borrow_mut().push(Rc::downgrade(&this.stale));
         let bounds: Vec<Bounds> = match inside {
             true => table.dense.shape().iter().map(|extent| Bounds::new(0, extent - 1)).collect(),
@@ -88,7 +76,7 @@ pub(in crate::jit) fn compile_rule(jit: &Jit, table: &Rc<Table>, inside: bool) -
             false => None,
         };
         let shortcut = hopeful.filter(|_| this.allocations == 0);
-        this.rule.iter_mut().for_each(|rule| (rule.hopeful, rule.shortcut) = (None, shortcut));
+        this.rule.iter_mut().for_each(|rule| rule.shortcut = shortcut);
         if inside {
             let (stop, single) = (this.code.load_word(address, key.len()), this.code.label());
             this.code.jump_if(Test::Equal, stop, 0, single);
@@ -107,16 +95,14 @@ type MoveConsumer<'c, 'a> = &'c mut dyn FnMut(&mut Lowering<'a>, Typed, &Expr, L
 
 impl<'a> Lowering<'a> {
     pub(super) fn is_hopeful(&self) -> bool {
-        self.rule.as_ref().is_some_and(|rule| rule.hopeful.is_some())
+        self.function.hopeful.is_some()
     }
 
     fn solve_hopefully(&mut self, table: &Table, key: &[Word]) -> Lowered<()> {
         // Other code calls this version without asking whether it is still good.
         let stale = self.code.load(1, Word::address(self.stale.as_ptr()), 0, Bounds::BOOLEAN);
         self.guard(Test::Equal, stale, 0);
-        let address = self.load_cell(&table.dense.address);
-        self.rule.iter_mut().for_each(|rule| rule.hopeful = Some(address));
-        self.rule.iter_mut().for_each(|rule| rule.latest = None);
+        self.function.hopeful = Some(self.load_cell(&table.dense.address));
         self.solve_position(table, true, key)
     }
 
@@ -230,11 +216,11 @@ impl<'a> Lowering<'a> {
             Test::AtMost,
             answer,
             table.largest_answer(),
-            if self.is_hopeful() { self.fail } else { outgrown },
+            if self.is_hopeful() { self.function.fail } else { outgrown },
         );
         self.aside(outgrown, |this| {
             helper!(this.pure, driver::outgrow, Word::address(table), answer);
-            this.code.jump(this.fail);
+            this.code.jump(this.function.fail);
         });
         if inside {
             let (address, cell) =
@@ -318,7 +304,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn note(&mut self, answer: Word, table: &Table, tally: Tally, done: Label) {
-        let latest = self.rule.as_ref().and_then(|rule| rule.latest).filter(|(own, ..)| *own == answer);
+        let latest = self.function.latest.filter(|(own, ..)| *own == answer);
         let (raised, raised_by) = latest.map_or((answer, 0), |(_, cell, top_bit)| (cell, top_bit));
         // A value at or past the ceiling cannot matter to a mex that stays below it.
         match tally {

@@ -92,7 +92,7 @@ pub(in crate::jit) fn compile_loop(
     moving: bool,
 ) -> Result<Unit, &'static str> {
     compile(jit, |this| {
-        let (whole, untouched) = (Stmt::Loop(Rc::clone(looped)), this.fail);
+        let (whole, untouched) = (Stmt::Loop(Rc::clone(looped)), this.function.fail);
         this.scope.moving = moving;
         this.script.only_appended = inputs
             .iter()
@@ -111,7 +111,7 @@ pub(in crate::jit) fn compile_loop(
             this.spill(words)?;
             this.code.finish_with(number as i64);
         }
-        this.fail = untouched;
+        this.function.fail = untouched;
         Ok(())
     })
 }
@@ -177,12 +177,12 @@ impl<'a> Lowering<'a> {
         pending: (Continuation, Vec<Word>),
         lower: impl FnOnce(&mut Self) -> Lowered<()>,
     ) -> Lowered<()> {
-        let (live, fail) = (self.script.live.len(), self.fail);
+        let (live, fail) = (self.script.live.len(), self.function.fail);
         self.script.pending.push(pending);
         let outcome = lower(self);
         self.script.pending.pop();
         self.script.live.truncate(live);
-        self.fail = fail;
+        self.function.fail = fail;
         outcome
     }
 
@@ -199,7 +199,7 @@ impl<'a> Lowering<'a> {
         let refused = prints(own) && !planned;
         let fail = self.exit(Some((Continuation::Statements(statements.into()), Vec::new())), Some(own), planned)?;
         self.with_pending((Continuation::Statements(statements[1..].into()), Vec::new()), |this| {
-            this.fail = fail;
+            this.function.fail = fail;
             match statement {
                 Stmt::Show(value) | Stmt::Discard(value) if refused || matches!(statement, Stmt::Show(_)) => {
                     this.print(statement, value)
@@ -272,7 +272,7 @@ impl<'a> Lowering<'a> {
         }
         let fail = self.exit(Some(rounds(true)), reads, false)?;
         self.with_pending(rounds(false), |this| {
-            this.fail = fail;
+            this.function.fail = fail;
             head(this)?;
             this.script.live.extend(bound);
             this.block(&looped.body, targets)

@@ -92,7 +92,7 @@ impl<'a> Lowering<'a> {
         key: Key,
         fill: impl FnOnce(&mut Self, Push<'_, 'a>) -> Lowered<()>,
     ) -> Lowered<Typed> {
-        let (pile, depth) = (&self.jit.context.pile, self.escapes.len());
+        let (pile, depth) = (&self.jit.context.pile, self.function.escapes.len());
         let start = self.load_cell(&pile.top);
         let (cursor, length) = (self.code.variable(start), self.code.variable(0));
         let (mut stored, mut bounds) = (None, None);
@@ -184,7 +184,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn repeat(&mut self, sequence: Typed, times: Word) -> Typed {
         self.guard(Test::AtLeast, times, 0);
-        let length = self.code.exact(Op::Multiply, sequence.words[1], times, self.fail);
+        let length = self.code.exact(Op::Multiply, sequence.words[1], times, self.function.fail);
         self.guard(Test::AtMost, length, Bounds::LENGTH.high);
         let address = helper!(self.allocating, sequences::repeat, sequence.words[0], self.word_count(&sequence), times);
         sequence.like(address, length)
@@ -255,7 +255,7 @@ impl<'a> Lowering<'a> {
                 let stop = match end {
                     End::Open => owner.words[1],
                     End::Excluded => index.words[1],
-                    End::Included => self.code.exact(Op::Add, index.words[1], 1.into(), self.fail),
+                    End::Included => self.code.exact(Op::Add, index.words[1], 1.into(), self.function.fail),
                 };
                 Ok(self.stretch(&owner, index.words[0], stop))
             }

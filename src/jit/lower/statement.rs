@@ -68,9 +68,9 @@ impl<'a> Lowering<'a> {
                 self.code.place(join);
             }
             Stmt::Loop(looped) => self.lower_loop(looped, None, targets)?,
-            Stmt::Break => self.code.jump(targets.on_break.unwrap_or(self.fail)),
-            Stmt::Continue => self.code.jump(targets.on_continue.unwrap_or(self.fail)),
-            Stmt::Return(_) if targets.resumable => self.code.jump(self.fail),
+            Stmt::Break => self.code.jump(targets.on_break.unwrap_or(self.function.fail)),
+            Stmt::Continue => self.code.jump(targets.on_continue.unwrap_or(self.function.fail)),
+            Stmt::Return(_) if targets.resumable => self.code.jump(self.function.fail),
             Stmt::Return(None) => self.leave_by_default()?,
             Stmt::Return(Some(value)) => {
                 self.expression_or(value, self.scope.missing).and_then(|value| self.leave_with(value))?
@@ -82,7 +82,7 @@ impl<'a> Lowering<'a> {
                 outcome?;
             }
             Stmt::Move { target: item, .. } | Stmt::Yield(item) => (targets.sink)(self, item)?,
-            Stmt::Assert(assertion) => self.require(&assertion.condition, self.fail)?,
+            Stmt::Assert(assertion) => self.require(&assertion.condition, self.function.fail)?,
             Stmt::Discard(value) => drop(self.expression(value)?),
             Stmt::Show(_) => return Err(Stop::Unsupported("it prints")),
         }
@@ -121,7 +121,8 @@ impl<'a> Lowering<'a> {
                 let done = self.code.label();
                 let round = |this: &mut Self, next: Label| {
                     round_of(this, &Round { next, done, rest: None }, &mut |this| this.require(condition, done))?;
-                    this.most_rounds = trend::rising_counter(looped).and_then(|(counter, ..)| this.room_of(counter));
+                    this.function.most_rounds =
+                        trend::rising_counter(looped).and_then(|(counter, ..)| this.room_of(counter));
                     Ok(())
                 };
                 self.looping(u64::MAX, round, |this, top| this.code.jump(top)).map(|()| self.code.place(done))

@@ -151,7 +151,8 @@ impl Lowering<'_> {
         let first = if ty == Type::Int { widened(self.code.bounds(value.words[0])) } else { Bounds::ANY };
         let bounds = self.assumptions.bounds.get(&key).map_or(first, |assumed| assumed.join(first));
         let registers = value.words.iter().map(|word| self.code.variable(*word)).collect();
-        let mutable = Mutable { key, ty, registers, bounds, owned: self.code.variable(0), depth: self.escapes.len() };
+        let mutable =
+            Mutable { key, ty, registers, bounds, owned: self.code.variable(0), depth: self.function.escapes.len() };
         self.scope.known.remove(&variable);
         self.scope.bindings.insert(variable, Binding::Mutable(Rc::new(mutable)));
         Ok(())
@@ -182,7 +183,7 @@ impl Lowering<'_> {
     /// Notes that a value of this type is kept by something outside all but the outermost `depth` loops.
     pub(super) fn outlive(&mut self, ty: &Type, depth: usize) {
         if ty.holds_addresses() {
-            self.escapes[depth..].fill(true);
+            self.function.escapes[depth..].fill(true);
         }
     }
 
