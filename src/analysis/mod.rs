@@ -1,7 +1,11 @@
 //! What can be known of a rule before it is searched.
 
+pub(crate) mod constants;
 pub(crate) mod form;
+mod lazy_lets;
 mod origins;
 pub(crate) mod trend;
 
 pub(crate) use origins::{handed_on, unchanging};
+
+pub(crate) use lazy_lets::{PendingLets, lets_read_by};

@@ -41,6 +41,8 @@ pub(crate) enum Kind {
     ClosedPipe,
     /// An allowance of work ran out. Caught by whoever set it, and never shown.
     Paused,
+    /// Work that may be undone, or done out of turn, needed a `let` that must wait. It too is never shown.
+    Premature,
 }
 
 impl Kind {
@@ -48,7 +50,7 @@ impl Kind {
         match self {
             Kind::ClosedPipe => 0,
             Kind::Assertion => 1,
-            Kind::Error | Kind::Undefined | Kind::Cycle | Kind::Paused => 2,
+            Kind::Error | Kind::Undefined | Kind::Cycle | Kind::Paused | Kind::Premature => 2,
             Kind::Limit => 3,
             Kind::Interrupted => 130,
         }

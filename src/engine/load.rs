@@ -161,6 +161,7 @@ impl Engine {
         let recipes = files.iter().map(Recipe::of).collect();
         let mut units = self.budget.run(|| self.program.add(&{ files }))?;
         self.budget.run(|| add_plans(&self.program, &units[0], &mut self.plans));
+        self.pending_lets.take();
         self.loaded.batches.push(recipes);
         self.globals.grow_to(self.program.globals.len());
         Ok(units.swap_remove(0))

@@ -10,12 +10,13 @@ mod roads;
 mod session;
 mod strategy;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell, RefMut};
 use std::path::Path;
 use std::rc::Rc;
 
 use indexmap::IndexSet;
 
+use crate::analysis::PendingLets;
 use crate::budget::{Budget, Limits};
 use crate::builtins::{Console, Presenter, ViewKind};
 use crate::check::tree::{Stmt, Variable};
@@ -77,6 +78,8 @@ pub(crate) struct Engine {
     /// Whether the spare threads are taken.
     is_sharing: Cell<bool>,
     known_rules: recognition::KnownRules,
+    /// Found again after each load.
+    pending_lets: OnceCell<RefCell<PendingLets>>,
     audit: Option<RefCell<Audit>>,
     misere: RefCell<misere::State>,
 }
@@ -114,6 +117,7 @@ impl Engine {
             plans: Default::default(),
             is_sharing: Cell::new(false),
             known_rules: Default::default(),
+            pending_lets: OnceCell::new(),
             misere: RefCell::default(),
             audit: options.audits.then(RefCell::default),
         };
@@ -206,6 +210,11 @@ impl Engine {
 
     pub fn render(&self, diagnostic: &Diagnostic, colour: bool) -> String {
         render(diagnostic, &self.sources, colour)
+    }
+
+    #[inline]
+    fn pending_lets(&self) -> RefMut<'_, PendingLets> {
+        self.pending_lets.get_or_init(|| PendingLets::of(&self.program, &self.globals).into()).borrow_mut()
     }
 
     fn fast(&self) -> Option<&Self> {

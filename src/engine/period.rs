@@ -73,6 +73,7 @@ impl Engine {
             _ => (Measure::Value, item),
         };
         let ExprKind::Position(game, arguments) = &position.kind else { return None };
+        self.try_lets(*game);
         let value = |expr: &Expr| {
             let (node, frame) = (Node::Expr(expr), &mut suspended.frame.clone());
             let effects = self.program.effects(node);

@@ -6,7 +6,9 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 
 use super::Engine;
-use crate::analysis::unchanging;
+use crate::analysis::{lets_read_by, unchanging};
+use crate::check::tree::GlobalId;
+use crate::interpret::Withheld;
 use crate::theory::misere::Rules;
 use crate::theory::recognised::Recognised;
 use crate::value::{Atom, GameId, Value};
@@ -16,17 +18,44 @@ pub(super) type KnownRules = RefCell<HashMap<GameId, Variants>>;
 pub(super) struct Variants {
     /// Which parameters no move changes.
     is_fixed: Vec<bool>,
-    /// By the values of those. `None` where nothing was recognised.
+    /// The `let`s that the rule reads and that had no value when it was last read.
+    unset_lets: Vec<GlobalId>,
+    has_tried_lets: bool,
+    /// By the values of the fixed parameters. `None` where nothing was recognised.
     rules: HashMap<Vec<Option<Value>>, Option<Rc<Recognised>>>,
 }
 
 /// A game is not read again for new parameters once this many sets of them have shown nothing.
 const FRUITLESS_READINGS: usize = 64;
+const STEPS_FOR_A_LET: u64 = 2_000_000;
 
 impl Engine {
     fn variants<T>(&self, game: GameId, with: impl FnOnce(&mut Variants) -> T) -> T {
-        let new = || Variants { is_fixed: unchanging(&self.program, game), rules: HashMap::new() };
-        with(self.known_rules.borrow_mut().entry(game).or_insert_with(new))
+        let new = || Variants {
+            is_fixed: unchanging(&self.program, game),
+            unset_lets: lets_read_by(&self.program, game),
+            has_tried_lets: false,
+            rules: HashMap::new(),
+        };
+        let mut known = self.known_rules.borrow_mut();
+        let variants = known.entry(game).or_insert_with(new);
+        if variants.unset_lets.extract_if(.., |id| self.globals.get(*id).is_some()).count() > 0 {
+            variants.rules.retain(|_, rule| rule.is_some());
+        }
+        with(variants)
+    }
+
+    /// Computes the pure `let`s that the rule reads, if that is quick, since reading a rule computes none.
+    /// The search reports their errors, if it ever needs them.
+    pub(super) fn try_lets(&self, game: GameId) {
+        let untried = |variants: &mut Variants| match std::mem::replace(&mut variants.has_tried_lets, true) {
+            true => Vec::new(),
+            false => variants.unset_lets.clone(),
+        };
+        for id in self.variants(game, untried) {
+            let compute = || self.budget.within(STEPS_FOR_A_LET, || self.interpreter().global(id));
+            drop(self.globals.withholding(Withheld::Impure, || self.budget.unpaused(compute)));
+        }
     }
 
     pub(super) fn recognised(&self, game: GameId, fixed: &[Option<Value>]) -> Option<Rc<Recognised>> {
@@ -56,6 +85,7 @@ impl Rules for Engine {
     }
 
     fn rule_of(&self, atom: &Atom) -> Option<Rc<Recognised>> {
+        self.try_lets(atom.game.id);
         let fixed: Vec<Option<Value>> = self.variants(atom.game.id, |variants| {
             let arguments = atom.arguments.iter().zip(&variants.is_fixed);
             let is_fruitless =

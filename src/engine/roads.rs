@@ -14,7 +14,7 @@ use crate::jit::{Formula, Kernel, Theorems};
 use crate::search::{GraphReader, Searcher, Shortcuts};
 use crate::theory::misere::Rules;
 use crate::theory::{Classic, every, misere_nim};
-use crate::value::{Atom, Position, Shape, Value};
+use crate::value::{Atom, GameId, Position, Shape, Value};
 
 impl Oracle for Engine {
     fn measure(&self, measure: Measure, position: &Position) -> Result<IBig> {
@@ -98,6 +98,10 @@ const MISERE_NIM: &str = "theorem (misère Nim)";
 const EVERY: &str = "theorem (Every-SG)";
 
 impl Shortcuts for Engine {
+    fn must_wait(&self, position: &Position) -> bool {
+        self.pending_lets().holds_up(&self.globals, position)
+    }
+
     fn measure(&self, measure: Measure, position: &Position) -> Result<Option<IBig>> {
         if let Some((answer, method)) = self.by_theorem(measure, position)? {
             self.statistics.used(position, method);
@@ -142,6 +146,11 @@ impl Shortcuts for Engine {
 }
 
 impl Theorems for Engine {
+    fn must_wait(&self, game: GameId, has_boxed_arguments: bool) -> bool {
+        let mut pending = self.pending_lets();
+        if has_boxed_arguments { pending.any(&self.globals) } else { pending.holds_up_game(&self.globals, game) }
+    }
+
     fn kernel(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Kernel>> {
         crate::kernels::kernel(self.interpreter(), question, fixed)
     }

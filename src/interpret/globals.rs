@@ -5,11 +5,26 @@ use std::cell::{Cell, RefCell};
 use super::{Frame, Interpreter};
 use crate::check::Node;
 use crate::check::tree::GlobalId;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::value::Value;
 
 #[derive(Default)]
-pub(crate) struct Globals(Vec<Slot>);
+pub(crate) struct Globals {
+    slots: Vec<Slot>,
+    withheld: Cell<Withheld>,
+    /// Whether the present job has asked for a `let` that is withheld from it.
+    was_refused: Cell<bool>,
+}
+
+/// Which `let`s may not be computed on demand.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+pub(crate) enum Withheld {
+    #[default]
+    None,
+    /// Those that read input, print, or read a `var`. Computing one cannot be undone, and its moment matters.
+    Impure,
+    All,
+}
 
 #[derive(Default)]
 struct Slot {
@@ -29,33 +44,62 @@ enum State {
 
 impl Globals {
     pub fn grow_to(&mut self, count: usize) {
-        self.0.resize_with(count, Slot::default);
+        self.slots.resize_with(count, Slot::default);
     }
 
     pub fn set(&self, id: GlobalId, value: Value) {
-        self.0[id.0].value.replace(value);
-        self.0[id.0].state.set(State::Set);
+        self.slots[id.0].value.replace(value);
+        self.slots[id.0].state.set(State::Set);
     }
 
     /// The value, if it has one yet.
     #[inline]
     pub fn get(&self, id: GlobalId) -> Option<Value> {
-        (self.0[id.0].state.get() == State::Set).then(|| self.0[id.0].value.borrow().clone())
+        (self.slots[id.0].state.get() == State::Set).then(|| self.slots[id.0].value.borrow().clone())
     }
 
     pub fn cell(&self, id: GlobalId) -> &RefCell<Value> {
-        &self.0[id.0].value
+        &self.slots[id.0].value
     }
 
     /// Says whether the global's statement is going to run, unless it has a value already.
     pub fn expect(&self, id: GlobalId, awaited: bool) {
-        if self.0[id.0].state.get() != State::Set {
-            self.0[id.0].state.set(if awaited { State::Awaited } else { State::Unset });
+        if self.slots[id.0].state.get() != State::Set {
+            self.slots[id.0].state.set(if awaited { State::Awaited } else { State::Unset });
         }
     }
 
+    /// Whether it has no value, and would be computed if it were needed now.
+    pub fn is_on_demand(&self, id: GlobalId) -> bool {
+        self.slots[id.0].state.get() == State::Unset
+    }
+
+    pub fn withheld(&self) -> Withheld {
+        self.withheld.get()
+    }
+
+    pub fn was_refused(&self) -> bool {
+        self.was_refused.get()
+    }
+
+    /// Runs a job that may be undone, or that runs out of turn. `None` if it needed one of those `let`s.
+    pub fn withholding<T>(&self, lets: Withheld, job: impl FnOnce() -> T) -> Option<T> {
+        let (outcome, was_refused) =
+            self.with_withheld(if lets > self.withheld() { lets } else { self.withheld() }, job);
+        (!was_refused).then_some(outcome)
+    }
+
+    /// Runs the job with exactly these `let`s withheld, and says whether it needed one.
+    #[inline]
+    pub fn with_withheld<T>(&self, lets: Withheld, job: impl FnOnce() -> T) -> (T, bool) {
+        let outer = (self.withheld.replace(lets), self.was_refused.replace(false));
+        let outcome = job();
+        self.withheld.set(outer.0);
+        (outcome, self.was_refused.replace(outer.1))
+    }
+
     pub fn known(&self) -> impl Iterator<Item = Value> {
-        (0..self.0.len()).filter_map(|index| self.get(GlobalId(index)))
+        (0..self.slots.len()).filter_map(|index| self.get(GlobalId(index)))
     }
 }
 
@@ -64,13 +108,14 @@ impl Interpreter<'_> {
     pub fn global(&self, id: GlobalId) -> Result<Value> {
         match self.globals.get(id) {
             Some(value) => Ok(value),
-            None => self.budget.unpaused(|| self.initialize(id)),
+            None if self.globals.withheld() == Withheld::None => self.budget.unpaused(|| self.initialize(id)),
+            None => self.initialize(id),
         }
     }
 
     #[cold]
     fn initialize(&self, id: GlobalId) -> Result<Value> {
-        let (global, state) = (self.program.global(id), &self.globals.0[id.0].state);
+        let (global, state) = (self.program.global(id), &self.globals.slots[id.0].state);
         let refuse = |problem: &str, help: &str| {
             Err(Diagnostic::error(format!("`{}` {problem}", global.name))
                 .related(global.span, "declared here")
@@ -85,6 +130,10 @@ impl Interpreter<'_> {
         match state.get() {
             State::Computing => {
                 return refuse("is needed to compute itself", "break the circle by passing an argument");
+            }
+            _ if self.globals.withheld() >= if effects.is_pure() { Withheld::All } else { Withheld::Impure } => {
+                self.globals.was_refused.set(true);
+                return Err(Diagnostic::new(Kind::Premature, format!("`{}` is needed out of turn", global.name)));
             }
             State::Awaited if !effects.is_pure() => {
                 return refuse("is needed before its line has run", "move its `let` above the line that needs it");

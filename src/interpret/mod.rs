@@ -19,7 +19,7 @@ use crate::check::{Program, Script};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::game::Flow;
 use crate::value::Value;
-pub(crate) use globals::Globals;
+pub(crate) use globals::{Globals, Withheld};
 pub(crate) use sequence::Suspended;
 
 /// A view of the engine's parts, made afresh wherever one is needed.

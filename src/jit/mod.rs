@@ -29,7 +29,7 @@ use crate::check::Program;
 use crate::diagnostic::Result;
 use crate::game::{Measure, Question};
 use crate::search::Searcher;
-use crate::value::Value;
+use crate::value::{GameId, Value};
 
 pub(crate) use pruned::{Crew, Invitation};
 use runtime::Context;
@@ -48,6 +48,9 @@ pub(crate) struct Jit<'e> {
 }
 
 pub(crate) trait Theorems {
+    /// Whether such positions must, for now, be searched as `--plain` does it. A boxed argument may hold any position.
+    fn must_wait(&self, game: GameId, has_boxed_arguments: bool) -> bool;
+
     /// Whether a theorem answers the question for all positions with these fixed arguments, so that no table should.
     fn answer(&self, question: Question, fixed: &[Option<Value>]) -> bool;
 

@@ -170,6 +170,14 @@ impl Type {
         }
     }
 
+    pub fn has_boxes(&self) -> bool {
+        match self {
+            Type::Boxed => true,
+            Type::Sequence(_, item) => item.has_boxes(),
+            _ => self.fields().iter().any(Type::has_boxes),
+        }
+    }
+
     /// Whether some part is known only to be empty.
     pub fn is_vague(&self) -> bool {
         match self {

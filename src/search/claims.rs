@@ -9,7 +9,7 @@ impl Searcher<'_> {
     pub fn simplified(&self, position: &Position) -> Result<Position> {
         let (sum, misere) = position.convention();
         let has_claim = |part: &Position| part.atom().is_some_and(|atom| self.trusts_claim(atom.game.id));
-        if !sum.parts().iter().any(has_claim) {
+        if !sum.parts().iter().any(has_claim) || self.shortcuts_for(position).is_none() {
             return Ok(position.clone());
         }
         let simple = sum.parts().iter().try_fold(Position::zero(), |total, part| {

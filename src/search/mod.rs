@@ -34,6 +34,9 @@ pub(crate) struct Searcher<'e> {
 
 /// Faster roads to what the search would find. Each gives `None` where it does not apply.
 pub(crate) trait Shortcuts {
+    /// Whether the position must, for now, be searched exactly as `--plain` does it.
+    fn must_wait(&self, position: &Position) -> bool;
+
     fn measure(&self, measure: Measure, position: &Position) -> Result<Option<IBig>>;
     /// Visits the distinct moves to positions of the target value, in the rule's order.
     fn moves_to(&self, position: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>>;
@@ -52,7 +55,12 @@ pub(crate) struct Memo {
     cycles: cycles::Cycles,
 }
 
-impl Searcher<'_> {
+impl<'e> Searcher<'e> {
+    #[inline]
+    pub fn shortcuts_for(&self, position: &Position) -> Option<&'e dyn Shortcuts> {
+        self.shortcuts.filter(|shortcuts| !shortcuts.must_wait(position))
+    }
+
     /// The error for meeting a position again while it is being solved.
     pub fn cycle(&self, position: &Position) -> Diagnostic {
         let mut error = Diagnostic::new(Kind::Cycle, "play can go round in a cycle")

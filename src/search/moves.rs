@@ -14,7 +14,7 @@ impl Searcher<'_> {
         if target.is_some_and(|target| *target < IBig::ZERO) {
             return GO_ON;
         }
-        if let (Some(target), Some(shortcuts)) = (target, self.shortcuts)
+        if let (Some(target), Some(shortcuts)) = (target, self.shortcuts_for(position))
             && let Some(flow) = super::unless_cycle(shortcuts.moves_to(position, target, visit))?.flatten()
         {
             return Ok(flow);
@@ -81,7 +81,7 @@ impl Searcher<'_> {
 
     pub fn is_move(&self, from: &Position, to: &Position) -> Result<bool> {
         // Where a theorem lists the moves to each value, only those to the value of `to` need a look.
-        let invertible = |position: &Position| match self.shortcuts {
+        let invertible = |position: &Position| match self.shortcuts_for(position) {
             Some(shortcuts) => shortcuts.invertible_value(position),
             None => Ok(None),
         };

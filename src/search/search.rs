@@ -9,6 +9,7 @@ use crate::game::{GO_ON, Measure, Move};
 use crate::value::{Position, Shape};
 
 const MAX_MOVES: usize = 1 << 24;
+const FIRST_WAITING_TURN: u64 = 1000;
 
 /// A position being solved.
 struct Visit {
@@ -33,8 +34,14 @@ impl Searcher<'_> {
     /// A cycle is an error here, unless the search happens to end without meeting it.
     pub fn measure(&self, measure: Measure, position: &Position) -> Result<IBig> {
         let position = &self.simplified(position)?;
-        if self.shortcuts.is_none() && measure == Measure::Wins {
-            return Ok(IBig::from(!self.measure(Measure::Value, position)?.is_zero()));
+        let mut turn = FIRST_WAITING_TURN;
+        while measure == Measure::Wins && self.shortcuts_for(position).is_none() {
+            // A position that waits for a `let` goes on to the shortcuts once that has its value.
+            let steps = if self.shortcuts.is_some() { turn } else { u64::MAX };
+            if let Some(value) = self.interpreter.budget.within(steps, || self.measure(Measure::Value, position))? {
+                return Ok(IBig::from(!value.is_zero()));
+            }
+            turn = turn.saturating_mul(2);
         }
         match self.known(measure, position)? {
             Some(answer) => Ok(answer),
@@ -80,7 +87,7 @@ impl Searcher<'_> {
             return Ok(None);
         }
         let stored = self.memo.answers.borrow().get(&(measure, position.clone())).cloned();
-        match (stored, self.shortcuts) {
+        match (stored, self.shortcuts_for(position)) {
             (Some(None), _) => Err(self.cycle(position)),
             (Some(answer), _) => Ok(answer),
             (None, Some(shortcuts)) => shortcuts.measure(measure, position),

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 
 use super::{Affine, Bindings, Guard, Paths, Reader, bindings};
-use crate::builtins::{Effects, Id};
-use crate::check::Node;
+use crate::analysis::constants;
+use crate::builtins::Id;
+
 use crate::check::tree::{BinaryOp, CompareOp, Expr, ExprKind, Pattern, Stmt, UnaryOp, Variable};
-use crate::interpret::Frame;
+
 use crate::value::{GameId, List, Value};
 
 const MOST_PATHS: usize = 64;
@@ -131,25 +132,11 @@ fn compared(op: CompareOp, wanted: bool, a: &Term, b: &Term) -> Option<Paths> {
 impl Reader<'_> {
     /// The value of an expression that involves no symbol and no position.
     fn known(&self, expr: &Expr, scope: &Bindings) -> Option<Value> {
-        let (node, program) = (Node::Expr(expr), self.interpreter.program);
-        let mut frame = Frame::new(node.slots(), &[]);
-        for variable in node.free_variables() {
-            match (variable, scope.get(&variable)) {
-                (Variable::Local(slot), Some(Term::Known(value))) => frame.slots[slot] = value.clone(),
-                (Variable::Local(_), _) => return None,
-                (Variable::Global(_), _) => {}
-            }
-        }
-        let names_games = |kind: &ExprKind| {
-            matches!(kind, ExprKind::Position(..))
-                || matches!(kind, ExprKind::Builtin(builtin, _) if builtin.effects.query)
+        let known = |variable: Variable| match scope.get(&variable)? {
+            Term::Known(value) => Some(value.clone()),
+            _ => None,
         };
-        // A constant that has no value yet is computed now, unless that would take input before its time.
-        let is_premature = |kind: &ExprKind| matches!(kind, ExprKind::Variable(Variable::Global(id)) if self.interpreter.globals.get(*id).is_none() && !program.is_repeatable(*id));
-        (program.effects(node) == Effects::NONE
-            && !program.reaches(node, |kind| names_games(kind) || is_premature(kind)))
-        .then_some(())?;
-        self.interpreter.value(expr, &mut frame).ok()
+        constants::evaluate(self.interpreter, expr, known).ok()
     }
 
     pub(super) fn term(&mut self, expr: &Expr, scope: &Bindings) -> Option<Term> {

@@ -18,7 +18,7 @@ use crate::check::Node;
 use crate::check::tree::{Spot, Variable};
 use crate::diagnostic::{Kind, Result};
 use crate::engine::Engine;
-use crate::interpret::{Frame, no_sink};
+use crate::interpret::{Frame, Withheld, no_sink};
 use crate::value::{List, Value};
 
 /// A shorter job is not worth the threads.
@@ -106,18 +106,23 @@ impl Engine {
 
     fn all_rounds(&self, number: usize, items: &List, frame: &mut Frame, values: &mut List) -> Result<()> {
         let plan = &self.plans[number];
-        let start = self.budget.within_ticks(TICKS_ALONE, || {
+        let trial = || {
             for item in items.iter() {
                 // A round that is cut short must not have printed, since it will run again.
                 let (printed, value) = self.console.capture(|| self.round(plan, item, frame));
+                if self.globals.was_refused() {
+                    break;
+                }
                 if !value.as_ref().is_err_and(|stop| stop.kind == Kind::Paused) {
                     self.console.write(&printed)?;
                 }
                 values.push(value?);
             }
             Ok(())
-        })?;
-        if start.is_none()
+        };
+        let start =
+            self.globals.withholding(Withheld::Impure, || self.budget.within_ticks(TICKS_ALONE, trial)).transpose()?;
+        if start == Some(None)
             && items.len() - values.len() > 1
             && let Some(task) = Task::of(number, plan, items, frame)
         {

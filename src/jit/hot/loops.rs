@@ -88,9 +88,9 @@ impl Jit<'_> {
         let (number, reason) = (self.enter(&compiled, &arguments), self.context.reason.take());
         let exit = (number != FAILED).then(|| &compiled.unit.exits[number as usize]);
         let rests = exit.map(|exit| self.take_over(exit, frame));
-        // The interpreter's queries know what to do about a cycle.
+
         if let Reason::Stop(error) = reason
-            && error.kind != crate::diagnostic::Kind::Cycle
+            && super::ends_the_work(&error)
         {
             return Err(error);
         }

@@ -14,8 +14,8 @@ use super::runtime::{FAILED, Reason};
 use super::types::Type;
 use crate::check::Node;
 use crate::check::tree::{self, ExprKind, Site, Variable};
-use crate::diagnostic::Result;
-use crate::interpret::Frame;
+use crate::diagnostic::{Diagnostic, Kind, Result};
+use crate::interpret::{Frame, Withheld};
 use crate::value::Value;
 use inputs::Watched;
 
@@ -94,11 +94,18 @@ impl Jit<'_> {
         let rewind = || mark.into_iter().for_each(|mark| interpreter.console.rewind(mark));
         let (heat, before) = (spot.heat.get(), self.budget().work());
         if heat < self.state.hot {
-            let outcome = self.budget().within(self.state.hot - heat, || interpreter.lazy_value(&site.expr, frame));
+            let trial = || self.budget().within(self.state.hot - heat, || interpreter.lazy_value(&site.expr, frame));
+            // Putting the input back would also put back what a `let` had read.
+            let lets = if spot.reads_input { Withheld::Impure } else { Withheld::None };
+            let outcome = interpreter.globals.withholding(lets, trial);
             spot.heat.set(heat + 1 + (self.budget().work() - before));
-            match outcome? {
-                None => rewind(),
-                value => return Ok(value),
+            match outcome.transpose()? {
+                Some(Some(value)) => return Ok(Some(value)),
+                Some(None) => rewind(),
+                None => {
+                    rewind();
+                    return Ok(None);
+                }
             }
         }
         self.hosting(|| {
@@ -110,7 +117,7 @@ impl Jit<'_> {
             let value = (self.enter(&compiled, &arguments) != FAILED).then(|| self.spilled(result.width()));
             match (value.and_then(|value| inflate(&value, result, interpreter)), self.context.reason.take()) {
                 (Some(value), _) => return Ok(Some(value)),
-                (None, Reason::Stop(error)) if error.kind != crate::diagnostic::Kind::Cycle => return Err(error),
+                (None, Reason::Stop(error)) if ends_the_work(&error) => return Err(error),
                 (None, _) => spot.fail(),
             }
             rewind();
@@ -120,7 +127,10 @@ impl Jit<'_> {
 
     fn enter(&self, compiled: &Compiled, arguments: &[i64]) -> i64 {
         let share = self.budget().share.each_ref().map(Cell::get);
-        let result = compiled.unit.code.enter(arguments);
+        let globals = self.searcher.interpreter.globals;
+        let outer = self.context.withheld_outside.replace(globals.withheld());
+        let (result, _) = globals.with_withheld(Withheld::Impure, || compiled.unit.code.enter(arguments));
+        self.context.withheld_outside.set(outer);
         self.context.appends.borrow_mut().finish();
         self.budget().set_share(share[0], share[1]);
         result
@@ -159,4 +169,9 @@ impl Jit<'_> {
         let arguments = self.arguments(&compiled, sequence, frame)?;
         Some((compiled, arguments))
     }
+}
+
+/// False for what the interpreter can deal with: its queries know what to do about a cycle, and it keeps to the turn of a `let`.
+fn ends_the_work(error: &Diagnostic) -> bool {
+    !matches!(error.kind, Kind::Cycle | Kind::Premature)
 }

@@ -6,10 +6,8 @@ use std::rc::{Rc, Weak};
 use hashbrown::HashMap;
 
 use super::{Lowering, Typed};
-use crate::builtins::Effects;
-use crate::check::tree::{Expr, ExprKind, Pattern, Variable};
-use crate::check::{Node, Program};
-use crate::interpret::{Frame, Interpreter};
+use crate::analysis::constants::{self, NotConstant};
+use crate::check::tree::Expr;
 use crate::jit::bounds::Bounds;
 use crate::jit::ir::Word;
 use crate::jit::runtime::convert::{Words, flatten};
@@ -106,31 +104,16 @@ impl Lowering<'_> {
 
     /// The expression's value, if it depends on constants alone and the interpreter finds it quickly.
     pub(super) fn fold(&mut self, expr: &Expr) -> Option<Typed> {
-        let (node, interpreter) =
-            (Node::Expr(expr), Interpreter { accelerator: None, ..self.jit.searcher.interpreter });
-        let (program, address) = (interpreter.program, std::ptr::from_ref(expr) as usize);
-        let bound: Vec<(Variable, Value)> = node
-            .free_variables()
-            .into_iter()
-            .map(|variable| Some((variable, self.known_value(variable)?)))
-            .collect::<Option<_>>()?;
-        let reads_only_constants = |id| {
-            let used = Node::Block(&program.function(id).body).free_variables();
-            used.into_iter()
-                .all(|variable| matches!(variable, Variable::Local(_)) || self.known_value(variable).is_some())
-        };
-        let sound = !self.assumptions.unfoldable.contains(&address)
-            && Effects { variable: false, ..program.effects(node) } == Effects::NONE
-            && !program.reaches(node, |kind| matches!(kind, ExprKind::Position(..)))
-            && program.functions_reached(node).into_iter().all(reads_only_constants);
-        sound.then_some(())?;
-        let mut frame = Frame::new(node.slots(), &[]);
-        for (variable, value) in bound.into_iter().filter(|(variable, _)| matches!(variable, Variable::Local(_))) {
-            interpreter.bind(&Pattern::Bind(variable), value, &mut frame).ok()?;
+        let address = std::ptr::from_ref(expr) as usize;
+        if self.assumptions.unfoldable.contains(&address) {
+            return None;
         }
-        let budget = interpreter.budget;
-        match budget.unpaused(|| budget.within(FOLDING_ALLOWANCE, || interpreter.value(expr, &mut frame))) {
-            Ok(Some(value)) => Some(self.constant(value)),
+        let budget = self.jit.budget();
+        let evaluate =
+            || Ok(constants::evaluate(self.jit.searcher.interpreter, expr, |variable| self.known_value(variable)));
+        match budget.unpaused(|| budget.within(FOLDING_ALLOWANCE, evaluate)) {
+            Ok(Some(Ok(value))) => Some(self.constant(value)),
+            Ok(Some(Err(NotConstant::Varies))) => None,
             _ => {
                 self.assumptions.unfoldable.insert(address);
                 None

@@ -177,6 +177,9 @@ impl Lowering<'_> {
     ) -> Lowered<Option<(Rc<Table>, Typed)>> {
         let (question, fields) =
             (Question { game: term.game, measure, misere }, self.recall_fixed(term.game, arguments).fields());
+        if self.jit.theorems.must_wait(term.game, arguments.ty.as_key().has_boxes()) {
+            return Ok(None);
+        }
         let is_fixed = self.jit.fixed_parameters(term.game);
         let fixed = self.fixed_arguments(term.game, &fields);
         let key: Vec<Typed> =

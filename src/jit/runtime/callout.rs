@@ -32,7 +32,15 @@ pub(in crate::jit) extern "C" fn run(jit: &Jit, callout: &Callout, address: i64)
     if bind_all(jit, &callout.variables, &callout.types, &given, &mut frame).is_none() {
         return FAILED;
     }
-    match interpreter.block(std::slice::from_ref(&callout.statement), &mut frame, &mut no_sink) {
+    let globals = interpreter.globals;
+    // A statement that prints is never run again, so it runs in its turn.
+    let lets = if callout.commits { jit.context.withheld_outside.get() } else { globals.withheld() };
+    let (outcome, was_refused) = globals
+        .with_withheld(lets, || interpreter.block(std::slice::from_ref(&callout.statement), &mut frame, &mut no_sink));
+    match outcome {
+        _ if was_refused => {
+            jit.context.fail(Reason::Stop(Diagnostic::new(Kind::Premature, "a `let` is needed out of turn")))
+        }
         Ok(_) => give(jit, frame.returned, &callout.result),
         Err(error) if callout.commits => jit.context.fail(Reason::Stop(error)),
         Err(error) => fail(jit, error),

@@ -17,6 +17,7 @@ use std::cell::{Cell, RefCell};
 use super::Jit;
 use super::table::{Schema, Trail};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::interpret::Withheld;
 use memory::Arena;
 
 pub(super) const FAILED: i64 = -1;
@@ -41,6 +42,8 @@ pub(super) struct Context {
     pub deferred: RefCell<Vec<u32>>,
     /// The moves that are being listed.
     pub listed: RefCell<Box<super::listing::Listed>>,
+    /// The `let`s that were withheld where the code was entered.
+    pub withheld_outside: Cell<Withheld>,
     pub reason: RefCell<Reason>,
     /// The positions whose code has given up, the innermost first.
     pub unwound: RefCell<Trail>,
@@ -70,6 +73,7 @@ impl Context {
             appends: RefCell::default(),
             deferred: RefCell::default(),
             listed: RefCell::default(),
+            withheld_outside: Cell::default(),
             reason: RefCell::default(),
             unwound: RefCell::default(),
         }))

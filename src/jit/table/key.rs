@@ -38,7 +38,7 @@ impl Schema {
     pub fn new(types: Vec<Type>) -> Self {
         let (width, flat) = (types.iter().map(Type::width).sum(), types.iter().all(Type::is_flat));
         let (values, long_keys, long_bytes) = Default::default();
-        Self { has_boxes: types.iter().any(has_boxes), types, width, flat, values, long_keys, long_bytes }
+        Self { has_boxes: types.iter().any(Type::has_boxes), types, width, flat, values, long_keys, long_bytes }
     }
 
     pub fn width(&self) -> usize {
@@ -221,14 +221,6 @@ fn pack_small(items: &[i64], mut push: impl FnMut(u32)) -> bool {
     whole.iter().for_each(|bytes| push(word(bytes)));
     push(word(last));
     true
-}
-
-fn has_boxes(ty: &Type) -> bool {
-    match ty {
-        Type::Boxed => true,
-        Type::Sequence(_, item) => has_boxes(item),
-        _ => ty.fields().iter().any(has_boxes),
-    }
 }
 
 #[inline]

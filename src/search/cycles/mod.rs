@@ -72,7 +72,7 @@ impl Searcher<'_> {
 
     pub fn outcome(&self, position: &Position) -> Result<Outcome> {
         let of_value = |value: &IBig| if value.is_zero() { Outcome::Lost } else { Outcome::Won };
-        if self.shortcuts.is_some() && matches!(position.shape(), Shape::Sum(_)) {
+        if matches!(position.shape(), Shape::Sum(_)) && self.shortcuts_for(position).is_some() {
             // Beside finite values, an infinite part wins if it can move to their xor. All else with one is drawn.
             let (finite, infinite) = self.smith_of_parts(position)?;
             return Ok(match &infinite[..] {
@@ -161,10 +161,11 @@ impl Searcher<'_> {
             return Err(error.help("a rule may ask only about positions from which play cannot come back to it"));
         }
         let reader = &mut |graph: &mut Graph, node: Node| read(graph, node).map(|own| answer = Some(own));
-        let outcome = match self.shortcuts.map_or(Ok(false), |shortcuts| shortcuts.read_graph(position, reader)) {
-            Ok(false) => self.read_interpreted(position, reader),
-            other => other.map(drop),
-        };
+        let outcome =
+            match self.shortcuts_for(position).map_or(Ok(false), |shortcuts| shortcuts.read_graph(position, reader)) {
+                Ok(false) => self.read_interpreted(position, reader),
+                other => other.map(drop),
+            };
         cycles.roots.borrow_mut().remove(position);
         outcome.map(|()| answer.expect("the graph was read"))
     }
