@@ -1,6 +1,7 @@
 //! What can be known of a rule before it is searched.
 
 pub(crate) mod constants;
+mod endless;
 pub(crate) mod form;
 mod lazy_lets;
 mod origins;
@@ -9,3 +10,5 @@ pub(crate) mod trend;
 pub(crate) use origins::{handed_on, unchanging};
 
 pub(crate) use lazy_lets::{PendingLets, lets_read_by};
+
+pub(crate) use endless::unstoppable_move;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::builtins::{Builtin, Effects};
 use crate::diagnostic::Span;
 pub(crate) use crate::syntax::ast::{BinaryOp, CompareOp, UnaryOp};
-use crate::value::{GameId, Value};
+use crate::value::{GameId, Value, integer};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FunctionId(pub usize);
@@ -52,6 +52,15 @@ pub(crate) enum ExprKind {
 }
 
 impl Expr {
+    /// The value of arithmetic on literals, such as `10 ** 7`.
+    pub fn literal(&self) -> Option<i64> {
+        match &self.kind {
+            ExprKind::Constant(Value::Int(number)) => Some(*number),
+            ExprKind::Binary(op, left, right) => integer::small(*op, left.literal()?, right.literal()?),
+            _ => None,
+        }
+    }
+
     /// The expression, looking through a `Site`.
     pub fn bare(&self) -> &Expr {
         match &self.kind {

@@ -4,11 +4,11 @@
 //! line is followed until it is both costly and far longer than any number that the program mentions.
 
 use super::Searcher;
+use crate::analysis::unstoppable_move;
 use crate::budget::resident_bytes;
-use crate::check::tree::{BinaryOp, Expr, ExprKind, LoopHead, Stmt, Variable};
 use crate::check::{Game, Node};
-use crate::diagnostic::{Diagnostic, Result, Span, grouped};
-use crate::value::{Position, Shape, Value, integer};
+use crate::diagnostic::{Diagnostic, Result, grouped};
+use crate::value::{Position, Shape, Value};
 
 const CHECK_EVERY: usize = 1024;
 const COSTLY_DEPTH: usize = 2_000_000;
@@ -42,9 +42,8 @@ impl Depth {
 
     fn look(&mut self, searcher: &Searcher, depth: usize, first: &Position, latest: &Position) -> Result<()> {
         let program = searcher.interpreter.program;
-        let games =
-            latest.convention().0.parts().iter().filter_map(Position::atom).map(|atom| program.game(atom.game.id));
-        if let Some(span) = games.take(1).find_map(unstoppable_move) {
+        let first_part = latest.convention().0.parts().iter().find_map(Position::atom);
+        if let Some(span) = first_part.and_then(|atom| unstoppable_move(searcher.interpreter, atom)) {
             return Err(Diagnostic::error("this game never ends")
                 .at(span)
                 .label("this move is always possible")
@@ -104,66 +103,13 @@ impl Breadth {
 
 const ADVICE: &str = "say which positions exist, as in `game g(n) where n >= 0`, or guard the move with `if`";
 
-/// A move to the same game, with an argument stepped up or down, that no condition can prevent.
-fn unstoppable_move(game: &Game) -> Option<Span> {
-    let leaves = |node: Node| matches!(node, Node::Stmt(Stmt::Return(_) | Stmt::Break | Stmt::Continue));
-    if game.condition.is_some() || Node::Block(&game.body).any(leaves) {
-        return None;
-    }
-    fn within(block: &[Stmt], game: &Game) -> Option<Span> {
-        block.iter().find_map(|statement| match statement {
-            Stmt::Moving(inner) => within(inner, game),
-            Stmt::Loop(looped) if matches!(&looped.head, LoopHead::Each(_, source) if never_empty(source)) => {
-                within(&looped.body, game)
-            }
-            Stmt::Move { target: Expr { kind: ExprKind::Position(id, arguments), span }, .. }
-                if *id == game.signature.id =>
-            {
-                let steps = |(slot, argument): (usize, &Expr)| match &argument.kind {
-                    ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, left, _) => {
-                        matches!(left.kind, ExprKind::Variable(Variable::Local(read)) if read == slot)
-                    }
-                    _ => false,
-                };
-                let names_position = |argument: &Expr| {
-                    Node::Expr(argument).any(|node| {
-                        matches!(node, Node::Expr(Expr { kind: ExprKind::Position(..) | ExprKind::Call(..), .. }))
-                    })
-                };
-                (arguments.iter().enumerate().any(steps) && !arguments.iter().any(names_position)).then_some(*span)
-            }
-            _ => None,
-        })
-    }
-    within(&game.body, game)
-}
-
-fn never_empty(source: &Expr) -> bool {
-    match &source.kind {
-        ExprKind::Constant(Value::List(items)) => !items.is_empty(),
-        ExprKind::Range(range) if range.step.is_none() => {
-            constant(&range.start).zip(range.end.as_ref().and_then(constant)).is_some_and(|(start, end)| start < end)
-        }
-        _ => false,
-    }
-}
-
-/// The value of arithmetic on literals, such as `10 ** 7`.
-fn constant(expr: &Expr) -> Option<i64> {
-    match &expr.kind {
-        ExprKind::Constant(Value::Int(number)) => Some(*number),
-        ExprKind::Binary(op, left, right) => integer::small(*op, constant(left)?, constant(right)?),
-        _ => None,
-    }
-}
-
 /// The largest number or length in the first position, the top-level values and the rules.
 fn largest_number(searcher: &Searcher, first: &Position) -> u64 {
     let program = searcher.interpreter.program;
     let mut largest = 0;
     let rules = program.games.iter().flat_map(Game::nodes);
     for node in rules.chain(program.functions.iter().map(|function| Node::Block(&function.body))) {
-        node.each_expression(&mut |expr| largest = largest.max(constant(expr).map_or(0, i64::unsigned_abs)));
+        node.each_expression(&mut |expr| largest = largest.max(expr.literal().map_or(0, i64::unsigned_abs)));
     }
     let mut unread: Vec<Value> = searcher.interpreter.globals.known().chain([first.clone().into()]).collect();
     // Shared parts can make a value exponentially large to walk.
