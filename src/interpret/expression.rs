@@ -42,7 +42,7 @@ impl Interpreter<'_> {
     fn compute(&self, expr: &Expr, frame: &mut Frame) -> Result<Value> {
         match &expr.kind {
             ExprKind::Constant(_) | ExprKind::Variable(Variable::Local(_)) => self.lazy_value(expr, frame),
-            ExprKind::Variable(Variable::Global(id)) => self.global(*id),
+            ExprKind::Variable(Variable::Global(id)) => self.global_in(frame, *id),
             ExprKind::Binary(op, left, right) => {
                 operators::binary(*op, self.value(left, frame)?, &self.value(right, frame)?, self.budget)
             }
@@ -66,7 +66,9 @@ impl Interpreter<'_> {
             ExprKind::Call(function, arguments) => self.call(*function, arguments, frame),
             ExprKind::Builtin(builtin, arguments) => self.builtin(builtin, arguments, frame),
             ExprKind::Site(site) => {
-                match self.accelerator.map_or(Ok(None), |accelerator| accelerator.evaluate(site, frame))? {
+                // Compiled code reads the present values of the `var`s.
+                let accelerator = self.accelerator.filter(|_| frame.captured.is_none());
+                match accelerator.map_or(Ok(None), |accelerator| accelerator.evaluate(site, frame))? {
                     Some(value) => Ok(value),
                     None => self.compute(&site.expr, frame),
                 }

@@ -113,6 +113,14 @@ impl Interpreter<'_> {
         }
     }
 
+    #[inline]
+    pub(super) fn global_in(&self, frame: &Frame, id: GlobalId) -> Result<Value> {
+        match frame.captured.as_ref().and_then(|captured| captured.iter().find(|(variable, _)| *variable == id)) {
+            Some((_, value)) => Ok(value.clone()),
+            None => self.global(id),
+        }
+    }
+
     #[cold]
     fn initialize(&self, id: GlobalId) -> Result<Value> {
         let (global, state) = (self.program.global(id), &self.globals.slots[id.0].state);

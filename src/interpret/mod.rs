@@ -9,12 +9,13 @@ mod sequence;
 mod statement;
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use smallvec::SmallVec;
 
 use crate::budget::Budget;
 use crate::builtins::{Console, Oracle, Presenter};
-use crate::check::tree::{Expr, Loop, Site};
+use crate::check::tree::{Expr, GlobalId, Loop, Site};
 use crate::check::{Program, Script};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::game::Flow;
@@ -41,7 +42,7 @@ pub(crate) trait Accelerator {
     /// `None` leaves the site to the interpreter.
     fn evaluate(&self, site: &Site, frame: &mut Frame) -> Result<Option<Value>>;
     /// `source` is what a `for` goes through.
-    fn run_loop(&self, looped: &std::rc::Rc<Loop>, source: Option<Value>, frame: &mut Frame) -> Result<Exit>;
+    fn run_loop(&self, looped: &Rc<Loop>, source: Option<Value>, frame: &mut Frame) -> Result<Exit>;
 }
 
 #[derive(Clone)]
@@ -50,6 +51,8 @@ pub(crate) struct Frame {
     /// Whether a `move` statement is running, so that a position may be named that does not exist.
     pub moving: bool,
     pub returned: Value,
+    /// In a generator that is kept for later: the top-level `var`s that it reads, as they were when it was written.
+    pub captured: Option<Rc<Vec<(GlobalId, Value)>>>,
 }
 
 impl Frame {
@@ -57,7 +60,7 @@ impl Frame {
     pub fn new(slots: usize, arguments: &[Value]) -> Self {
         let mut values: SmallVec<[Value; 6]> = arguments.iter().cloned().collect();
         values.resize(slots.max(arguments.len()), Value::None);
-        Self { slots: values, moving: false, returned: Value::None }
+        Self { slots: values, moving: false, returned: Value::None, captured: None }
     }
 }
 

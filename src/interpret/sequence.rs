@@ -6,10 +6,12 @@ use super::{Exit, Frame, Interpreter, Sink};
 use crate::budget::Budget;
 use crate::builtins::{Console, Effects, Host, MoveList, Oracle, Presenter, Producer};
 use crate::check::Node;
-use crate::check::tree::Generator;
+use crate::check::tree::{Expr, ExprKind, Generator, Stmt, Variable};
 use crate::diagnostic::Result;
 use crate::game::{Flow, GO_ON, STOP};
 use crate::value::{Lazy, List, Value};
+
+const LONGEST_WRITTEN_OUT: u64 = 1 << 32;
 
 /// The recipe of a generator: its code, and the variables as they were when it was written.
 pub(crate) struct Suspended {
@@ -27,12 +29,59 @@ impl Suspended {
 }
 
 impl Interpreter<'_> {
-    /// A generator that reads input or a variable, or prints, runs at once: later would not be the same.
+    /// A generator that reads input or prints runs at once: later would not be the same. So does one that reads a `var`,
+    /// unless it is too long for that. It then keeps the values that the variables have now.
     #[inline(never)]
     pub(super) fn generator(&self, generator: &Rc<Generator>, frame: &Frame) -> Result<Value> {
-        let effects = generator.effects.get_or_init(|| self.program.effects(Node::Block(&generator.body)));
+        let code = Node::Block(&generator.body);
+        let effects = generator.effects.get_or_init(|| self.program.effects(code));
         let lazy = self.suspend(generator, frame);
-        if effects.is_pure() { Ok(lazy) } else { self.force(lazy) }
+        if effects.is_pure() {
+            return Ok(lazy);
+        }
+        if effects.has_io() || !self.is_endless(&lazy) {
+            return self.force(lazy);
+        }
+        let mut captured = Vec::new();
+        for variable in code.free_variables() {
+            if let Variable::Global(id) = variable
+                && self.program.global(id).mutable
+            {
+                captured.push((id, self.global_in(frame, id)?));
+            }
+        }
+        Ok(self.suspend(generator, &Frame { captured: Some(Rc::new(captured)), ..frame.clone() }))
+    }
+
+    /// What a `var` holds: a lazy list is written out, so that it can be edited, unless no memory could hold it.
+    #[inline]
+    pub(super) fn value_to_store(&self, expr: &Expr, frame: &mut Frame) -> Result<Value> {
+        match self.lazy_value(expr, frame)? {
+            lazy @ Value::Lazy(_) if !self.is_endless(&lazy) => self.force(lazy).map_err(|error| error.at(expr.span)),
+            value => Ok(value),
+        }
+    }
+
+    /// Whether it is an open or huge range, or a generator whose outermost loop goes through an endless sequence.
+    fn is_endless(&self, value: &Value) -> bool {
+        let mut value = value.clone();
+        loop {
+            if let Value::Range(range) = &value {
+                return range.len().is_none_or(|length| length > LONGEST_WRITTEN_OUT.into());
+            }
+            let Some(Suspended { generator, frame }) = Suspended::of(&value) else { return false };
+            let [Stmt::Loop(looped)] = &generator.body[..] else { return false };
+            let source = looped.head.expr();
+            // Nothing that calls or asks is evaluated for this.
+            let computes =
+                |node: Node| matches!(node, Node::Expr(Expr { kind: ExprKind::Call(..) | ExprKind::Builtin(..), .. }));
+            value = match &source.kind {
+                ExprKind::Range(range) if range.end.is_none() => return true,
+                ExprKind::Generator(inner) => self.suspend(inner, frame),
+                _ if Node::Expr(source).any(computes) => return false,
+                _ => self.lazy_value(source, &mut frame.clone()).unwrap_or_default(),
+            };
+        }
     }
 
     pub(super) fn suspend(&self, generator: &Rc<Generator>, frame: &Frame) -> Value {
@@ -40,7 +89,6 @@ impl Interpreter<'_> {
     }
 
     pub fn resume(&self, suspended: &Suspended, sink: Sink) -> Result<Flow> {
-        self.budget.check_stack()?;
         let exit = self.block(&suspended.generator.body, &mut suspended.frame.clone(), sink)?;
         if exit == Exit::Leave { STOP } else { GO_ON }
     }
@@ -58,6 +106,7 @@ impl Interpreter<'_> {
     }
 
     fn follow(&self, lazy: &Lazy, visit: &mut dyn FnMut(Value) -> Result<Flow>) -> Result<Flow> {
+        self.budget.check_stack()?;
         if let Some(items) = lazy.items.get() {
             self.each_of(items.iter(), visit)
         } else if let Some(suspended) = lazy.recipe.downcast_ref::<Suspended>() {

@@ -26,7 +26,7 @@ impl Interpreter<'_> {
         let passed = |flow: ControlFlow<()>| if flow.is_break() { Exit::Leave } else { Exit::Next };
         match statement {
             Stmt::Let { pattern, value, mutable } => {
-                let value = if *mutable { self.value(value, frame)? } else { self.lazy_value(value, frame)? };
+                let value = if *mutable { self.value_to_store(value, frame)? } else { self.lazy_value(value, frame)? };
                 self.bind(pattern, value, frame)?;
             }
             Stmt::Assign { variable, path, op, value, span } => {
@@ -100,7 +100,9 @@ impl Interpreter<'_> {
         value: &Expr,
         frame: &mut Frame,
     ) -> Result<()> {
-        let (path, value) = (self.values(path, frame)?, self.value(value, frame)?);
+        let path = self.values(path, frame)?;
+        let replaces = path.is_empty() && op.is_none();
+        let value = if replaces { self.value_to_store(value, frame)? } else { self.value(value, frame)? };
         match variable {
             Variable::Local(slot) => frame.slots[slot].assign(&path, op, value, self.budget),
             Variable::Global(id) => {
