@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use crate::check::tree::{ExprKind, FunctionId, GlobalId, Variable};
 use crate::check::{Node, Program};
 use crate::interpret::Globals;
-use crate::value::{GameId, Position, Shape, Value};
+use crate::value::{GameId, Position};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Definition {
@@ -122,35 +122,6 @@ impl PendingLets {
     /// Whether a game that waits is among the position's parts, or inside their arguments.
     #[inline]
     pub fn holds_up(&mut self, globals: &Globals, position: &Position) -> bool {
-        self.any(globals) && names_game(position, |game| self.waiting.contains(&game))
+        self.any(globals) && position.names_game(|game| self.waiting.contains(&game))
     }
-}
-
-fn names_game(position: &Position, is_wanted: impl Fn(GameId) -> bool) -> bool {
-    let mut unread: Vec<Value> = vec![position.clone().into()];
-    // Shared parts can make a value exponentially large to walk.
-    let mut seen: HashSet<*const ()> = HashSet::new();
-    while let Some(value) = unread.pop() {
-        match &value {
-            Value::List(items) | Value::Tuple(items) | Value::Set(items) => {
-                if let Some(values) = items.values().filter(|values| seen.insert(values.as_ptr().cast())) {
-                    unread.extend_from_slice(values);
-                }
-            }
-            Value::Record(record) if seen.insert(std::rc::Rc::as_ptr(record).cast()) => {
-                unread.extend(record.values().cloned())
-            }
-            Value::Position(position) if seen.insert(std::ptr::from_ref(position.shape()).cast()) => {
-                match position.shape() {
-                    Shape::Atom(atom) | Shape::Missing(atom) if is_wanted(atom.game.id) => return true,
-                    Shape::Atom(atom) | Shape::Missing(atom) => unread.extend_from_slice(&atom.arguments),
-                    Shape::Sum(_) => unread.extend(position.parts().iter().cloned().map(Value::from)),
-                    Shape::Misere(inner) => unread.push(inner.clone().into()),
-                    Shape::Every(games) => unread.extend(games.iter().cloned().map(Value::from)),
-                }
-            }
-            _ => {}
-        }
-    }
-    false
 }

@@ -26,7 +26,7 @@ use crate::interpret::{Frame, Globals, Interpreter};
 use crate::jit::{self, Jit};
 use crate::search::{Audit, Memo, Searcher, Statistics};
 use crate::theory::misere::{self, Misere};
-use crate::value::{GameId, Position, Shape, Value};
+use crate::value::{GameId, Position, Value};
 use crate::view::{Style, Viewer};
 pub(crate) use load::{Disk, Loaded};
 pub(crate) use progress::{Watcher, Work};
@@ -180,12 +180,6 @@ impl Engine {
 
     /// Frees all that is known of games that have been replaced.
     fn retire(&mut self, games: &IndexSet<GameId>) {
-        fn involves(position: &Position, games: &IndexSet<GameId>) -> bool {
-            position.convention().0.parts().iter().any(|part| match part.shape() {
-                Shape::Every(inner) => inner.iter().any(|own| involves(own, games)),
-                _ => part.atom().is_some_and(|atom| games.contains(&atom.game.id)),
-            })
-        }
         if games.is_empty() {
             return;
         }
@@ -196,7 +190,7 @@ impl Engine {
         }
         self.misere.take();
         self.audit.iter().for_each(|audit| drop(audit.take()));
-        self.memo.forget(|position| involves(position, games));
+        self.memo.forget(|position| position.names_game(|game| games.contains(&game)));
         self.jit.iter().for_each(|jit| jit.forget(|game| games.contains(&game)));
     }
 

@@ -1,5 +1,7 @@
 //! The vocabulary of impartial games that every later part shares.
 
+mod naming;
+
 use std::ops::ControlFlow;
 
 use crate::diagnostic::Result;

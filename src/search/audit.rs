@@ -37,6 +37,7 @@ pub(crate) struct Audit {
 
 impl Audit {
     pub fn visit(&mut self, searcher: &Searcher, root: &Position) -> Result<()> {
+        searcher.interpreter.budget.check_stack()?;
         let plain = Searcher { shortcuts: None, ..*searcher };
         let parts = match root.convention().0.shape() {
             Shape::Every(games) => return games.iter().try_for_each(|game| self.visit(searcher, game)),

@@ -33,6 +33,8 @@ struct Search {
 impl Searcher<'_> {
     /// A cycle is an error here, unless the search happens to end without meeting it.
     pub fn measure(&self, measure: Measure, position: &Position) -> Result<IBig> {
+        // A theorem may ask about the parts of a position, and they can be nested to any depth.
+        self.interpreter.budget.check_stack()?;
         let position = &self.simplified(position)?;
         let mut turn = FIRST_WAITING_TURN;
         while measure == Measure::Wins && self.shortcuts_for(position).is_none() {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indexmap::IndexSet;
 
 use crate::diagnostic::Span;
-use crate::value::{GameId, Position, Value};
+use crate::value::{GameId, Position, Shape, Value};
 
 const SEARCH: &str = "interpreted search";
 
@@ -131,12 +131,16 @@ impl Drop for Timer<'_> {
     }
 }
 
+/// It looks only so far, since it is asked at each level of a position that may be deeply nested.
 fn first_game(position: &Position) -> Option<GameId> {
-    use crate::value::Shape;
-    match position.shape() {
-        Shape::Atom(atom) | Shape::Missing(atom) => Some(atom.game.id),
-        Shape::Sum(_) => position.parts().iter().find_map(first_game),
-        Shape::Misere(inner) => first_game(inner),
-        Shape::Every(games) => games.iter().find_map(first_game),
+    fn within(position: &Position, depth: usize) -> Option<GameId> {
+        let inner = match position.shape() {
+            Shape::Atom(atom) | Shape::Missing(atom) => return Some(atom.game.id),
+            Shape::Sum(_) => position.parts(),
+            Shape::Misere(inner) => std::slice::from_ref(inner),
+            Shape::Every(games) => games,
+        };
+        within(inner.iter().find(|part| !part.is_zero())?, depth.checked_sub(1)?)
     }
+    within(position, 16)
 }
