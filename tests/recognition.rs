@@ -100,6 +100,76 @@ fn moves_from_a_large_heap_come_in_the_rules_order() {
     }
 }
 
+/// The moves to several values from the positions, against `--plain`, once `proof` has proved the periods.
+fn moves_agree(rule: &str, proof: &str, positions: &str) -> bool {
+    let mut fast = Solver::new(Mode::Fast);
+    let found = fast.run(&format!("{rule}\n{proof}")).unwrap();
+    if found.contains("proved: false") || found.contains("none") {
+        return false;
+    }
+    let query =
+        format!("for p in {positions}, v in [0, 1, 2, 5, sg(p) / 2, sg(p) - 1, sg(p) + 1] {{ print(moves_to(p, v)) }}");
+    let expected = Solver::new(Mode::Plain).run(&format!("{rule}\n{query}")).unwrap();
+    assert!(fast.run(&query).unwrap() == expected, "{rule}\n{query}");
+    true
+}
+
+#[test]
+fn moves_from_a_proved_period_agree_with_plain() {
+    let mut rng = Rng::with_seed(12);
+    let is_proved = |round: &usize| {
+        let body = lines(&mut rng, &ONE_HEAP, 1 + round % 3);
+        let rule = format!("game g(n) where n >= {} {{\n{body}\n}}", round / 3 % 2);
+        // The twins have the same form, and each moves to the other in some of its parts.
+        let twins = rule.replace("move g(", "move h(") + "\n" + &rule.replace("game g(", "game h(");
+        let rule = if round % 4 == 0 { twins } else { rule };
+        moves_agree(&rule, "period(g(n) for n in 1..600)", "[g(70), g(131), g(132)]")
+    };
+    let proved = (0..120).filter(is_proved).count();
+    assert!(proved > 50, "{proved}");
+}
+
+const ONE_OF_TWO: [&str; 6] = [
+    "move g(x - k, y) for k in 1 + #..x",
+    "move g(x, left) for left in 0..<y if y - left != 2 + #",
+    "move g(x - k, y) for k in [2, 3 + #]",
+    "move g(x, y - k) for k in 1..min(y, 70 + #)",
+    "for k in 1 + #..80 { move g(x, y - k); move g(x - k, y) }",
+    "move g(x, y - 1 - #)",
+];
+
+#[test]
+fn moves_in_one_of_several_heaps_agree_with_plain() {
+    let mut rng = Rng::with_seed(13);
+    for round in 0..16 {
+        let rule =
+            format!("game g(x, y) where x >= 0 and y >= 0 {{\n{}\n}}", lines(&mut rng, &ONE_OF_TWO, 2 + round % 2));
+        assert!(moves_agree(&rule, "sg(g(10 ** 30, 10 ** 30))", "[g(170, 3), g(2, 171), g(65, 9)]"));
+    }
+}
+
+/// Ways to write the splits of `n - K` in three, some with other moves in the same loops.
+const IN_THREE: [&str; 5] = [
+    "move g(a) + g(b) + g(n - K - a - b) for a in 1..(n - K) / 3, b in a..(n - K - a) / 2",
+    "move g(n - K - a) + g(b) + g(a - b) for a in 2..<n - K, b in 1..a / 2",
+    "move g(-b) + g(a) + g(n - K - a + b) for a in 1..n, b in -a..-1 if n - K - a + b >= 1",
+    "for a in 1..<n - K { move g(a) + g(b) + g(n - K - a - b) for b in a..<n - K - a; move g(n - K - a) + g(a) }",
+    "for a in 1..n / 3 { for b in a..n / 2, k in [K, 1] if n - k - a - b >= b { move g(a) + g(b) + g(n - k - a - b) } }",
+];
+
+#[test]
+fn moves_among_splits_in_three_agree_with_plain() {
+    let mut rng = Rng::with_seed(14);
+    let others = ["move g(n - 1)", "move g(n - 2)", "move 0 if n == 1", "move g(a) + g(n - 2 - a) for a in 1..<n - 2"];
+    let is_proved = |round: &usize| {
+        let splits = IN_THREE[round % 5].replace('K', &rng.u8(1..4).to_string());
+        let rule = format!("game g(n) where n >= 0 {{\n{splits}\n{}\n}}", lines(&mut rng, &others, round % 4));
+        moves_agree(&rule, "period(g(n) for n in 0..200)", "[g(64), g(67), g(74)]")
+    };
+    let proved = (0..40).filter(is_proved).count();
+    assert!(proved > 10, "{proved}");
+}
+
 #[test]
 fn the_kernel_agrees_with_compiled_search_where_values_are_sparse() {
     // The call to `abs` keeps the second rule from being recognised.

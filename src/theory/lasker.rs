@@ -38,7 +38,7 @@ pub(super) fn moves_to(atom: &Atom, target: &IBig, budget: &Budget, visit: MoveV
 }
 
 /// The least part from `from` on that splits the heap into the target value.
-pub(super) fn first_split(heap: &IBig, target: &IBig, from: &IBig, budget: &Budget) -> Result<Option<IBig>> {
+fn first_split(heap: &IBig, target: &IBig, from: &IBig, budget: &Budget) -> Result<Option<IBig>> {
     let from = from.max(&IBig::ONE).clone();
     let parts = (0..4).map(|residue| first_with_residue(heap, target, &from, residue, budget));
     Ok(parts.collect::<Result<Vec<Option<IBig>>>>()?.into_iter().flatten().min().filter(|part| part < heap))

@@ -1,6 +1,6 @@
 //! A move whose target has `min`, `max` or `if` in it is read once for each way that they can come out.
 
-use super::terms::{Term, at_most, both};
+use super::terms::{Part, Term, at_most, both};
 use super::{Affine, Bindings, Guard, Paths, Reader};
 use crate::check::tree::Expr;
 
@@ -15,7 +15,7 @@ pub(super) struct Case {
 }
 
 /// A sum's parts, and where the move leads to it.
-pub(super) type Target = (Vec<Vec<Affine>>, Vec<Guard>);
+pub(super) type Target = (Vec<Part>, Vec<Guard>);
 
 impl Reader<'_> {
     pub(super) fn targets(&mut self, target: &Expr, scope: &Bindings) -> Option<Vec<Target>> {

@@ -25,21 +25,32 @@ pub(crate) struct Form {
     pub domain: Vec<Affine>,
     /// In the rule's order, except that those of one round take turns as the counter rises.
     pub families: Vec<Family>,
-    /// Whether some parts are of other games, which have this very form and so the same values.
-    pub has_twins: bool,
 }
 
 /// One move for each value of the counters that passes the guards, or just one if there is no counter.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(crate) struct Family {
     /// At most one, or two in a rule with one argument.
     pub counters: usize,
-    /// Shared by the families of one loop.
+    /// Shared by the families of one outer loop.
     pub round: usize,
+    /// Their order within one turn of that loop. It is shared by the families of one inner loop.
+    pub inner_round: usize,
     /// They include that each part exists.
     pub guards: Vec<Guard>,
     /// The varying arguments of each part of the sum that the move leads to.
     pub parts: Vec<Vec<Affine>>,
+    /// The game of each part: the rule's own, or a twin, which has this very form and so the same values.
+    pub games: Vec<GameId>,
+}
+
+/// Which of the twins a part is of does not count.
+impl PartialEq for Family {
+    fn eq(&self, other: &Self) -> bool {
+        (self.counters, self.round, self.inner_round) == (other.counters, other.round, other.inner_round)
+            && self.guards == other.guards
+            && self.parts == other.parts
+    }
 }
 
 /// The ways that control can reach a point: any one of these lists of guards holds.
@@ -60,7 +71,8 @@ struct Reader<'a> {
     families: Vec<Family>,
     /// Set where the moves are wanted as takes, in place of families.
     takes: Option<Takes>,
-    rounds: usize,
+    /// How many moves and loops have begun outside all counted loops, and inside just one.
+    rounds: [usize; 2],
     counters: usize,
     moving: bool,
     /// Set while a move's target is being read.
@@ -78,7 +90,7 @@ pub(crate) fn form(interpreter: Interpreter, game: GameId, fixed: &[Option<Value
             (done < MOST_TWINS && reader.rule(twin, &terms)? == own).then_some(())?;
             done += 1;
         }
-        Some(Form { arguments: reader.arguments, domain: own.0, families: own.1, has_twins: done > 1 })
+        Some(Form { arguments: reader.arguments, domain: own.0, families: own.1 })
     })
 }
 
@@ -94,7 +106,7 @@ impl<'a> Reader<'a> {
             arguments,
             families: Vec::new(),
             takes: None,
-            rounds: 0,
+            rounds: [0; 2],
             counters: 0,
             case: None,
             moving: false,
@@ -113,7 +125,7 @@ impl<'a> Reader<'a> {
     /// The game's domain and families.
     fn rule(&mut self, game: GameId, arguments: &[Term]) -> Option<(Vec<Affine>, Vec<Family>)> {
         let (domain, program) = (self.existence(game, arguments)?, self.interpreter.program);
-        self.rounds = 0;
+        self.rounds = [0; 2];
         self.block(&program.game(game).body, &mut bindings(arguments), vec![Vec::new()])?;
         Some((domain, std::mem::take(&mut self.families)))
     }

@@ -6,7 +6,7 @@ use crate::analysis::trend;
 use crate::builtins::Host;
 use crate::check::Node;
 use crate::check::tree::{Expr, ExprKind, Loop, LoopHead, Stmt};
-use crate::value::Value;
+use crate::value::{GameId, Value};
 
 const MOST_FAMILIES: usize = 4096;
 /// A longer constant range gets a counter.
@@ -56,13 +56,21 @@ impl Reader<'_> {
                 self.moving = false;
             }
             Stmt::Move { target, .. } => {
-                self.rounds += usize::from(self.counters == 0);
-                for (parts, own) in self.targets(target, scope)? {
-                    for guards in both(&paths, &vec![own])? {
-                        let (counters, round) = (self.counters, self.rounds);
+                self.begin_round();
+                let [round, inner_round] = self.rounds;
+                for (parts, conditions) in self.targets(target, scope)? {
+                    let (games, parts): (Vec<GameId>, Vec<Vec<Affine>>) = parts.into_iter().unzip();
+                    for guards in both(&paths, &vec![conditions])? {
                         match &mut self.takes {
                             Some(takes) => takes.add(&guards, &parts)?,
-                            None => self.families.push(Family { counters, round, guards, parts: parts.clone() }),
+                            None => self.families.push(Family {
+                                counters: self.counters,
+                                round,
+                                inner_round,
+                                guards,
+                                parts: parts.clone(),
+                                games: games.clone(),
+                            }),
                         }
                     }
                 }
@@ -137,10 +145,16 @@ impl Reader<'_> {
         Term::Linear(Affine::symbol(self.arguments + self.counters))
     }
 
+    fn begin_round(&mut self) {
+        if let Some(count) = self.rounds.get_mut(self.counters) {
+            *count += 1;
+        }
+    }
+
     fn with_counter(&mut self, body: &[Stmt], scope: &mut Bindings, paths: Paths) -> Option<()> {
         (self.counters == 0 || (self.counters, self.arguments) == (1, 1)).then_some(())?;
+        self.begin_round();
         self.counters += 1;
-        self.rounds += 1;
         self.nested(body, scope, paths)?;
         self.counters -= 1;
         Some(())

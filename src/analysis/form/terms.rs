@@ -13,6 +13,9 @@ use crate::value::{GameId, List, Value};
 const MOST_PATHS: usize = 64;
 const DEEPEST: usize = 16;
 
+/// A game, and its varying arguments.
+pub(super) type Part = (GameId, Vec<Affine>);
+
 #[derive(Clone)]
 pub(super) enum Term {
     Known(Value),
@@ -29,7 +32,7 @@ pub(super) enum Term {
     /// From the first to the second, with step 1.
     Range(Box<[Term; 2]>),
     /// A sum's parts, and what must not be negative for them to exist.
-    Position(Vec<Vec<Affine>>, Vec<Affine>),
+    Position(Vec<Part>, Vec<Affine>),
 }
 
 impl Term {
@@ -57,7 +60,7 @@ impl Term {
         })
     }
 
-    pub fn position(&self) -> Option<(Vec<Vec<Affine>>, Vec<Affine>)> {
+    pub fn position(&self) -> Option<(Vec<Part>, Vec<Affine>)> {
         match self {
             Term::Position(parts, conditions) => Some((parts.clone(), conditions.clone())),
             Term::Known(Value::Int(0)) => Some(Default::default()),
@@ -201,7 +204,7 @@ impl Reader<'_> {
                     varying.push(decided);
                     *argument = Term::of(decided);
                 }
-                Term::Position(vec![varying], self.existence(*game, &arguments)?)
+                Term::Position(vec![(*game, varying)], self.existence(*game, &arguments)?)
             }
             ExprKind::Call(function, arguments) => {
                 let mut inner = bindings(&terms(arguments)?);

@@ -2,10 +2,12 @@
 
 mod all_but;
 mod climbing;
+mod digits;
 mod heap_rule;
 mod moves;
 pub(crate) mod pattern;
 mod queen;
+mod residues;
 mod sequence;
 mod triple;
 
@@ -83,9 +85,14 @@ impl Recognised {
     }
 
     fn position(&self, searcher: &Searcher, numbers: impl IntoIterator<Item = IBig>) -> Position {
+        self.position_of(searcher, self.game, numbers)
+    }
+
+    /// The game is this one or a twin of it.
+    fn position_of(&self, searcher: &Searcher, game: GameId, numbers: impl IntoIterator<Item = IBig>) -> Position {
         let mut numbers = numbers.into_iter().map(Value::from);
         let arguments = self.fixed.iter().filter_map(|fixed| fixed.clone().or_else(|| numbers.next()));
-        Position::of(&searcher.interpreter.program.game(self.game).signature, arguments)
+        Position::of(&searcher.interpreter.program.game(game).signature, arguments)
     }
 
     fn is_worthwhile(&self, measure: Measure, numbers: &[IBig]) -> bool {
@@ -238,7 +245,7 @@ fn along(form: &Form, axis: usize) -> Option<Vec<Family>> {
             .filter(|guard| !form.domain.iter().any(|known| **guard == form::Guard::NotNegative(*known)));
         if moved == axis {
             let guards = guards.map(|guard| guard.map(renamed)).collect::<Option<_>>()?;
-            families.push(Family { guards, parts: vec![vec![renamed(&arguments[axis])?]], ..*family });
+            families.push(Family { guards, parts: vec![vec![renamed(&arguments[axis])?]], ..family.clone() });
         }
     }
     let is_floor = |condition: &Affine| condition.slopes.iter().filter(|slope| **slope != 0).count() == 1;

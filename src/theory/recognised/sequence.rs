@@ -10,6 +10,7 @@ use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Kind, Result, grouped};
 use crate::kernels::splits::{Split, SplitKernel};
 use crate::theory::lasker;
+use crate::value::integer::modulo;
 
 /// The value of a heap below the rule's start.
 pub(crate) type Small<'a> = &'a dyn Fn(usize) -> Result<IBig>;
@@ -141,8 +142,10 @@ impl Sequence {
         }
     }
 
-    pub(super) fn is_lasker(&self) -> bool {
-        matches!(self.state, State::Lasker)
+    /// Where values are sizes or remainders: the only heap that a move from this one may leave with the target value.
+    pub(super) fn by_remainder(&self, heap: &IBig, target: &IBig) -> Option<IBig> {
+        let State::Remainder(modulus) = &self.state else { return None };
+        Some(modulus.as_ref().map_or_else(|| target.clone(), |modulus| heap - modulo(&(heap - target), modulus)))
     }
 
     pub fn value(&mut self, heap: &IBig, budget: &Budget, small: Small) -> Result<Option<IBig>> {
