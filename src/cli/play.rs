@@ -6,8 +6,9 @@ use super::{describe, rearm};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::engine::{Engine, Session};
 use crate::game::{GO_ON, Measure, Outcome, STOP};
+use crate::value::layout::{abridged, columns};
 use crate::value::{Position, cut};
-use crate::view::{Viewer, abridged, columns};
+use crate::view::Viewer;
 
 const MOVES_LISTED: usize = 24;
 const MOST_MOVES_LISTED: usize = 1000;

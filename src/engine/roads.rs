@@ -12,9 +12,10 @@ use crate::game::{Flow, Measure, MoveVisitor, Outcome, Question};
 use crate::interpret::{Accelerator, Exit, Frame, no_sink};
 use crate::jit::{Formula, Kernel, Theorems};
 use crate::search::{GraphReader, Searcher, Shortcuts};
+use crate::theory::closed::{self, ClosedForm};
 use crate::theory::misere::Rules;
-use crate::theory::{Classic, every, misere_nim};
 use crate::value::{Atom, GameId, Position, Shape, Value};
+use crate::theory::{every, misere_nim};
 
 impl Oracle for Engine {
     fn measure(&self, measure: Measure, position: &Position) -> Result<IBig> {
@@ -71,8 +72,8 @@ impl Engine {
         self.audit.as_ref().map(|audit| audit.borrow().checked)
     }
 
-    fn classic(&self, atom: &Atom) -> Option<Classic> {
-        Classic::of(self.program.game(atom.game.id))
+    fn classic(&self, atom: &Atom) -> Option<&'static dyn ClosedForm> {
+        closed::of(self.program.game(atom.game.id))
     }
 
     fn by_theorem(&self, measure: Measure, position: &Position) -> Result<Option<(IBig, &'static str)>> {
@@ -136,7 +137,7 @@ impl Shortcuts for Engine {
 
     fn invertible_value(&self, position: &Position) -> Result<Option<IBig>> {
         let closed =
-            |part: &Position| part.atom().and_then(|atom| self.classic(atom)).is_some_and(Classic::gives_values);
+            |part: &Position| part.atom().and_then(|atom| self.classic(atom)).is_some_and(|form| form.gives_values());
         let invertible = match position.convention() {
             (sum, true) => misere_nim::heaps(sum, &self.program).is_some(),
             (sum, false) => sum.parts().iter().all(closed),
@@ -161,9 +162,9 @@ impl Theorems for Engine {
     }
 
     fn answer(&self, question: Question, fixed: &[Option<Value>]) -> bool {
-        match Classic::of(self.program.game(question.game)) {
+        match closed::of(self.program.game(question.game)) {
             Some(classic) if question.misere => {
-                classic == Classic::Nim && matches!(question.measure, Measure::Value | Measure::Wins)
+                classic.is_nim() && matches!(question.measure, Measure::Value | Measure::Wins)
             }
             Some(classic) => classic.gives(question.measure),
             None => self.recognised(question.game, fixed).is_some_and(|rule| match question.misere {

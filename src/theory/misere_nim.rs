@@ -6,7 +6,7 @@
 use dashu_int::IBig;
 use hashbrown::HashSet;
 
-use super::{Classic, beside};
+use super::closed::{self, beside};
 use crate::check::Program;
 use crate::diagnostic::Result;
 use crate::game::{Flow, GO_ON, MoveVisitor, STOP};
@@ -15,7 +15,8 @@ use crate::value::Position;
 /// The sizes of the parts, if all of them are Nim heaps.
 pub(crate) fn heaps(sum: &Position, program: &Program) -> Option<Vec<IBig>> {
     let size = |part: &Position| {
-        let atom = part.atom().filter(|atom| Classic::of(program.game(atom.game.id)) == Some(Classic::Nim))?;
+        let atom =
+            part.atom().filter(|atom| closed::of(program.game(atom.game.id)).is_some_and(|form| form.is_nim()))?;
         atom.arguments[0].integer().ok()
     };
     sum.parts().iter().map(size).collect()

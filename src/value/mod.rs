@@ -2,6 +2,7 @@
 
 mod index;
 pub(crate) mod integer;
+pub(crate) mod layout;
 mod list;
 pub(crate) mod operators;
 mod order;

@@ -1,8 +1,8 @@
 //! Draws boards: any set of cells that is small enough for the screen.
 
 use super::change::first_few;
-use super::layout::abridged;
 use crate::builtins::boards::{Cell, cell_of};
+use crate::value::layout::abridged;
 use crate::value::{Position, Value, cut};
 
 const MOST_ROWS: i64 = 40;

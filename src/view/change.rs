@@ -1,9 +1,9 @@
 //! Moves as people name them: by the part that changes, and by its label.
 
 use super::Viewer;
-use super::layout::{abridged, bare, one_line};
 use crate::diagnostic::Result;
 use crate::game::{GO_ON, Outcome, STOP};
+use crate::value::layout::{abridged, bare, one_line};
 use crate::value::{Position, Shape, Value, cut};
 
 /// Steps that the search for a label may take: the move may be the last of 10^100.

@@ -3,10 +3,10 @@
 use dashu_int::IBig;
 use indexmap::IndexSet;
 
-use super::layout::{align_left, one_line, paint, width};
 use super::{Style, Viewer};
 use crate::diagnostic::{Result, counted};
 use crate::game::Outcome;
+use crate::value::layout::{align_left, one_line, paint, width};
 use crate::value::{Position, Value, brief};
 
 const USUAL_SIZE: usize = 100;

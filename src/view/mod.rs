@@ -7,7 +7,6 @@ mod explain;
 mod graph;
 mod grid;
 mod json;
-mod layout;
 mod plot;
 mod table;
 
@@ -25,7 +24,6 @@ pub(crate) use change::Choice;
 use explain::Explanation;
 use graph::Graph;
 use grid::Grid;
-pub(crate) use layout::{abridged, columns};
 
 /// How the values of expression statements print.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

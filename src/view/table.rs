@@ -2,7 +2,7 @@
 
 use super::Style;
 use super::grid::{Cell, Grid};
-use super::layout::{align_left, align_right, bare, one_line, paint, width};
+use crate::value::layout::{align_left, align_right, bare, one_line, paint, width};
 
 /// Rows of a heading and cells, under a row of headings.
 struct Sheet<'a> {

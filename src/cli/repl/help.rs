@@ -6,7 +6,7 @@ use crate::cli::names::{Entry, of_session};
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::engine::{Engine, Session};
 use crate::syntax::KEYWORDS;
-use crate::view::columns;
+use crate::value::layout::columns;
 
 const SYNTAX: &str = "\
 game g(n) where n >= 0 {               # `where` says which positions exist

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use dashu_int::IBig;
 use hashbrown::HashMap;
 
-use super::Classic;
+use super::closed;
 use super::recognised::Recognised;
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Kind, Result};
@@ -74,8 +74,8 @@ impl Misere<'_> {
 
     /// Every subtraction game is tame, and fickle exactly where its value is 0 or 1 (Ferguson).
     fn is_subtraction(&self, part: &Position) -> bool {
-        part.atom().is_some_and(|atom| match Classic::of(self.searcher.interpreter.program.game(atom.game.id)) {
-            Some(classic) => matches!(classic, Classic::Nim | Classic::Bash),
+        part.atom().is_some_and(|atom| match closed::of(self.searcher.interpreter.program.game(atom.game.id)) {
+            Some(form) => form.is_subtraction(),
             None => self.rules.rule_of(atom).is_some_and(|rule| rule.is_subtraction() && rule.size(atom).is_some()),
         })
     }

@@ -16,7 +16,7 @@ use std::cell::RefCell;
 use dashu_int::IBig;
 use smallvec::SmallVec;
 
-use super::wythoff;
+use super::closed::wythoff;
 use crate::analysis::form::{self, Affine, Family, Form};
 use crate::diagnostic::Result;
 use crate::game::Measure;

@@ -13,7 +13,7 @@ use crate::analysis::form::{Affine, Family, Guard};
 use crate::diagnostic::Result;
 use crate::game::{Flow, GO_ON, Measure, MoveVisitor, STOP};
 use crate::search::Searcher;
-use crate::theory::wythoff;
+use crate::theory::closed::wythoff;
 use crate::value::integer::modulo;
 use crate::value::{Atom, Position};
 

@@ -9,7 +9,7 @@ use super::pattern::{Pattern, repeats};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Kind, Result, grouped};
 use crate::kernels::splits::{Split, SplitKernel};
-use crate::theory::lasker;
+use crate::theory::closed::lasker;
 use crate::value::integer::modulo;
 
 /// The value of a heap below the rule's start.

@@ -3,10 +3,10 @@
 use super::{ROWS, with_rest};
 use crate::diagnostic::Result;
 use crate::game::{Measure, Outcome};
+use crate::value::layout::abridged;
 use crate::value::{Position, Shape};
 use crate::view::Viewer;
 use crate::view::change::first_few;
-use crate::view::layout::abridged;
 
 impl Viewer<'_> {
     pub(super) fn cycles_reason(&self, position: &Position, best: Option<&Position>) -> Result<Vec<String>> {

@@ -7,8 +7,8 @@ use crate::diagnostic::Result;
 use crate::game::Measure;
 use crate::theory::misere::Grounds;
 use crate::value::Position;
+use crate::value::layout::abridged;
 use crate::view::Viewer;
-use crate::view::layout::abridged;
 
 impl Viewer<'_> {
     pub(super) fn misere_reason(

@@ -1,6 +1,5 @@
 //! Says why a position is won or lost, by the reason that applies to it, in one screenful.
 
-mod classics;
 mod cycles;
 mod misere;
 mod together;
@@ -9,15 +8,13 @@ use dashu_int::IBig;
 
 use super::Viewer;
 use super::change::first_few;
-use super::layout::{abridged, columns};
 use crate::diagnostic::{Result, counted};
 use crate::game::{GO_ON, Measure, Outcome, STOP};
 use crate::search::unless_cycle;
-use crate::theory::{Classic, misere_nim};
+use crate::theory::{closed, misere_nim};
+use crate::value::layout::{ROWS, abridged, columns};
 use crate::value::{Position, Shape, Value};
 
-/// The most rows in any list.
-const ROWS: usize = 8;
 const FIRST_MOVE_ALLOWANCE: u64 = 1_000_000;
 
 pub(super) struct Explanation {
@@ -82,8 +79,8 @@ impl Viewer<'_> {
     fn reason(&self, position: &Position, best: Option<&Position>) -> Result<Vec<String>> {
         let program = self.searcher.interpreter.program;
         match position.shape() {
-            Shape::Atom(atom) if let Some(classic) = Classic::of(program.game(atom.game.id)) => {
-                self.classic_reason(classic, atom, position)
+            Shape::Atom(atom) if let Some(form) = closed::of(program.game(atom.game.id)) => {
+                form.reason(atom, self.budget())
             }
             Shape::Misere(sum) if let Some(heaps) = misere_nim::heaps(sum, program) => Ok(together::misere_nim(&heaps)),
             Shape::Misere(sum) => self.misere_reason(position, sum, best),

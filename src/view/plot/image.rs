@@ -7,8 +7,8 @@ use plotters::prelude::*;
 
 use super::{Colour, MARKED, Pixel, Raster, Scale, UNMARKED, height, shade};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::value::layout::{abridged, bare, one_line};
 use crate::view::grid::Grid;
-use crate::view::layout::{abridged, bare, one_line};
 
 const FONT: &str = "sans-serif";
 const LEGEND_WIDTH: u32 = 130;

@@ -6,6 +6,7 @@ mod terminal;
 use super::grid::{Cell, Grid};
 use crate::diagnostic::Result;
 use crate::value::Value;
+use crate::value::layout::{abridged, bare};
 pub(super) use image::{png, svg};
 pub(super) use terminal::text;
 
@@ -43,7 +44,7 @@ impl Scale {
     fn of(grid: &Grid) -> Self {
         let cells = || grid.filled().map(|(_, _, cell)| cell);
         let end = |cell: Option<&Cell>| {
-            cell.map_or((0.0, String::new()), |cell| (height(cell), super::abridged(&super::layout::bare(&cell.value))))
+            cell.map_or((0.0, String::new()), |cell| (height(cell), abridged(&bare(&cell.value))))
         };
         let order = |a: &&Cell, b: &&Cell| height(a).total_cmp(&height(b));
         let names = if grid.judges { ["lost", "won"] } else { ["true", "false"] };

@@ -1,9 +1,9 @@
 //! Plots in characters: braille dots for points, and blocks for heat.
 
 use super::{Colour, MARKED, Pixel, Raster, Scale, shade};
+use crate::value::layout::{abridged, align_right, bare, paint, width};
 use crate::view::Style;
 use crate::view::grid::Grid;
-use crate::view::layout::{abridged, align_right, bare, paint, width};
 
 const MOST_ROWS: usize = 40;
 const ROWS_FOR_VALUES: usize = 12;

@@ -4,17 +4,20 @@ use std::fmt::Display;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::value::Value;
+use super::{Value, cut};
 
-pub(super) fn width(text: &str) -> usize {
+/// The most rows in any list of an explanation.
+pub(crate) const ROWS: usize = 8;
+
+pub(crate) fn width(text: &str) -> usize {
     text.width()
 }
 
-pub(super) fn align_right(text: &str, to: usize) -> String {
+pub(crate) fn align_right(text: &str, to: usize) -> String {
     " ".repeat(to.saturating_sub(width(text))) + text
 }
 
-pub(super) fn align_left(text: &str, to: usize) -> String {
+pub(crate) fn align_left(text: &str, to: usize) -> String {
     text.to_owned() + &" ".repeat(to.saturating_sub(width(text)))
 }
 
@@ -30,23 +33,23 @@ pub(crate) fn columns(rows: &[Vec<String>]) -> Vec<String> {
 }
 
 /// The value as `print` shows it.
-pub(super) fn bare(value: &Value) -> String {
+pub(crate) fn bare(value: &Value) -> String {
     value.text().map_or_else(|_| value.to_string(), str::to_owned)
 }
 
 /// With line ends and other control characters written as escapes, so that they cannot move the cursor.
-pub(super) fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     text.chars().map(|one| if one.is_control() { one.escape_default().to_string() } else { one.to_string() }).collect()
 }
 
-pub(super) fn paint(text: &str, code: &str, colour: bool) -> String {
+pub(crate) fn paint(text: &str, code: &str, colour: bool) -> String {
     if colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
 }
 
 /// Short enough for one line of prose: long numbers lose their middle, and a long text its end.
 pub(crate) fn abridged(value: &impl Display) -> String {
     const LONGEST: usize = 60;
-    let (text, mut short) = (crate::value::cut(value, 1 << 21), String::new());
+    let (text, mut short) = (cut(value, 1 << 21), String::new());
     for run in text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_utf8_lossy) {
         short += &match run.len() {
             digits @ 25.. if run.starts_with(|first: char| first.is_ascii_digit()) => {
@@ -58,5 +61,5 @@ pub(crate) fn abridged(value: &impl Display) -> String {
             break;
         }
     }
-    crate::value::cut(&one_line(&short), LONGEST)
+    cut(&one_line(&short), LONGEST)
 }

@@ -4,14 +4,79 @@
 use dashu_int::ops::BitTest;
 use dashu_int::{IBig, UBig};
 
-use super::heaps;
+use super::{ClosedForm, Knows, heaps};
 use crate::budget::Budget;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, grouped};
 use crate::game::{Flow, GO_ON, MoveVisitor, STOP};
+use crate::theory::binary_table::Window;
+use crate::value::layout::{ROWS, abridged, align_right, columns};
 use crate::value::{Atom, Position, Value, integer};
 
+pub(super) struct Moore;
+
+impl ClosedForm for Moore {
+    fn method(&self) -> &'static str {
+        "theorem (Moore's columns)"
+    }
+
+    fn knows(&self) -> Knows {
+        Knows::Winners
+    }
+
+    fn value(&self, atom: &Atom, _: &Budget) -> Result<Option<IBig>> {
+        let heaps = heaps(atom)?;
+        Ok(match reach(&heaps, &atom.arguments[1].integer()?) {
+            1 => Some(heaps.iter().fold(IBig::ZERO, |total, heap| total ^ heap)),
+            all if all == heaps.len() => Some(heaps.iter().sum()),
+            _ => None,
+        })
+    }
+
+    fn wins(&self, atom: &Atom, budget: &Budget) -> Result<Option<bool>> {
+        let heaps = heaps(atom)?;
+        let modulus = reach(&heaps, &atom.arguments[1].integer()?) + 1;
+        Ok(Some(column_sums(&heaps, budget)?.iter().any(|sum| sum % modulus != 0)))
+    }
+
+    fn list_moves(&self, atom: &Atom, _: &IBig, budget: &Budget, visit: MoveVisitor) -> Result<Flow> {
+        winning_moves(atom, budget, visit)
+    }
+
+    fn reason(&self, atom: &Atom, budget: &Budget) -> Result<Vec<String>> {
+        let heaps = heaps(atom)?;
+        let sums = column_sums(&heaps, budget)?;
+        let modulus: IBig = atom.arguments[1].integer()? + 1;
+        let left: Vec<IBig> = sums.iter().map(|sum| IBig::from(*sum) % &modulus).collect();
+        let window = Window::new(&heaps, left.iter().rposition(|left| !left.is_zero()));
+        let each = 1 + sums.iter().max().map_or(1, |sum| sum.to_string().len());
+        let row = |name: String, digit: &dyn Fn(usize) -> String| {
+            vec![name, window.show(|bit| align_right(&digit(bit), each))]
+        };
+        let mut rows: Vec<Vec<String>> = heaps
+            .iter()
+            .take(ROWS)
+            .map(|heap| row(abridged(heap), &|bit| u8::from(heap.bit(bit)).to_string()))
+            .collect();
+        if heaps.len() > ROWS {
+            rows.push(vec![format!("{} more", grouped((heaps.len() - ROWS) as u64))]);
+        }
+        rows.push(row("sum".to_owned(), &|bit| sums[bit].to_string()));
+        rows.push(row(format!("mod {}", abridged(&modulus)), &|bit| left[bit].to_string()));
+        let mut lines = vec![format!(
+            "A position is lost when each binary column adds up to a multiple of k + 1 = {}.",
+            abridged(&modulus)
+        )];
+        lines.extend(columns(&rows));
+        lines.push(match left.iter().all(IBig::is_zero) {
+            true => "Each one does, and a move in at most k heaps must upset the highest that it changes.".to_owned(),
+            false => "Some do not. They can be mended from the highest down, using at most k heaps.".to_owned(),
+        });
+        Ok(lines)
+    }
+}
+
 /// The number of ones in each binary column, the lowest first.
-pub(crate) fn column_sums(heaps: &[IBig], budget: &Budget) -> Result<Vec<usize>> {
+fn column_sums(heaps: &[IBig], budget: &Budget) -> Result<Vec<usize>> {
     let mut sums = vec![0; heaps.iter().map(integer::bits).max().unwrap_or(0)];
     for heap in heaps {
         budget.poll()?;
@@ -25,24 +90,12 @@ fn reach(heaps: &[IBig], k: &IBig) -> usize {
     usize::try_from(k).unwrap_or(usize::MAX).min(heaps.len())
 }
 
-pub(super) fn wins(heaps: &[IBig], k: &IBig, budget: &Budget) -> Result<bool> {
-    Ok(column_sums(heaps, budget)?.iter().any(|sum| sum % (reach(heaps, k) + 1) != 0))
-}
-
-pub(super) fn value(heaps: &[IBig], k: &IBig) -> Option<IBig> {
-    match reach(heaps, k) {
-        1 => Some(heaps.iter().fold(IBig::ZERO, |total, heap| total ^ heap)),
-        all if all == heaps.len() => Some(heaps.iter().sum()),
-        _ => None,
-    }
-}
-
 /// Chooses the new heaps' bits from the top column down, 0 before 1, and backtracks.
 ///
 /// A heap is free in every column after the one where it first lost a 1. However many heaps are free, up to `k`, the
 /// next column can be balanced: by freeing more if enough may be freed, and otherwise with the free heaps' ones. So
 /// a choice only has to leave its own column solvable, and no branch is a dead end.
-pub(super) fn winning_moves(atom: &Atom, budget: &Budget, visit: MoveVisitor) -> Result<Flow> {
+fn winning_moves(atom: &Atom, budget: &Budget, visit: MoveVisitor) -> Result<Flow> {
     let heaps = heaps(atom)?;
     let width = heaps.iter().map(integer::bits).max().unwrap_or(0);
     budget.reserve(width, 2 * heaps.len())?;

@@ -3,11 +3,53 @@
 use dashu_int::ops::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
-use super::{beside, visit_all};
+use super::{ClosedForm, Knows, beside, visit_all};
 use crate::budget::Budget;
 use crate::diagnostic::Result;
 use crate::game::{Flow, GO_ON, MoveVisitor, STOP};
 use crate::value::Atom;
+use crate::value::layout::abridged;
+
+pub(super) struct Lasker;
+
+impl ClosedForm for Lasker {
+    fn method(&self) -> &'static str {
+        "theorem (Lasker)"
+    }
+
+    fn knows(&self) -> Knows {
+        Knows::Values
+    }
+
+    fn value(&self, atom: &Atom, _: &Budget) -> Result<Option<IBig>> {
+        Ok(Some(value(&atom.arguments[0].integer()?)))
+    }
+
+    fn list_moves(&self, atom: &Atom, target: &IBig, budget: &Budget, visit: MoveVisitor) -> Result<Flow> {
+        let heap = atom.arguments[0].integer()?;
+        let taken = Some(value(target)).filter(|left| *left < heap);
+        if visit_all(atom, taken.map(|left| [left]), visit)?.is_break() {
+            return STOP;
+        }
+        let mut from = IBig::ONE;
+        while let Some(part) = first_split(&heap, target, &from, budget)?.filter(|part| part * 2 <= heap) {
+            if visit(&|| beside(atom, [part.clone()]).plus(&beside(atom, [&heap - &part])))?.is_break() {
+                return STOP;
+            }
+            from = part + 1;
+        }
+        GO_ON
+    }
+
+    fn reason(&self, atom: &Atom, _: &Budget) -> Result<Vec<String>> {
+        let heap = atom.arguments[0].integer()?;
+        let value = abridged(&value(&heap));
+        Ok(vec![
+            "In Lasker's Nim a heap's value is its size, but 4k + 3 and 4k + 4 swap theirs.".to_owned(),
+            format!("{} leaves {} on division by 4, so its value is {value}.", abridged(&heap), &heap % 4),
+        ])
+    }
+}
 
 /// What a positive heap's value adds to its size, by its size modulo 4.
 const OFFSETS: [i8; 4] = [-1, 0, 0, 1];
@@ -17,24 +59,8 @@ fn low_bits(number: &IBig) -> usize {
 }
 
 /// This is its own inverse.
-pub(super) fn value(heap: &IBig) -> IBig {
+pub(in crate::theory) fn value(heap: &IBig) -> IBig {
     if heap.is_zero() { IBig::ZERO } else { heap + OFFSETS[low_bits(heap)] }
-}
-
-pub(super) fn moves_to(atom: &Atom, target: &IBig, budget: &Budget, visit: MoveVisitor) -> Result<Flow> {
-    let heap = atom.arguments[0].integer()?;
-    let taken = Some(value(target)).filter(|left| *left < heap);
-    if visit_all(taken.map(|left| beside(atom, [left])), visit)?.is_break() {
-        return STOP;
-    }
-    let mut from = IBig::ONE;
-    while let Some(part) = first_split(&heap, target, &from, budget)?.filter(|part| part * 2 <= heap) {
-        if visit(&|| beside(atom, [part.clone()]).plus(&beside(atom, [&heap - &part])))?.is_break() {
-            return STOP;
-        }
-        from = part + 1;
-    }
-    GO_ON
 }
 
 /// The least part from `from` on that splits the heap into the target value.
