@@ -148,7 +148,12 @@ pub(super) const ALL: &[Builtin] = &[
             let items = args[0].clone();
             Ok(Value::lazy(Producer(Box::new(move |host, visit| {
                 let mut indices = 0usize..;
-                host.each(&items, &mut |item| visit(Value::tuple([indices.next().into(), item])))
+                // Lazy lists may be nested to any depth, and the stack grows both on the way in and with each item's way out.
+                host.budget().check_stack()?;
+                host.each(&items, &mut |item| {
+                    host.budget().check_stack()?;
+                    visit(Value::tuple([indices.next().into(), item]))
+                })
             }))))
         },
     ),

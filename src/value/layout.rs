@@ -1,6 +1,6 @@
 //! Text that lines up in a terminal, wide characters too.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use unicode_width::UnicodeWidthStr;
 
@@ -33,8 +33,11 @@ pub(crate) fn columns(rows: &[Vec<String>]) -> Vec<String> {
 }
 
 /// The value as `print` shows it.
-pub(crate) fn bare(value: &Value) -> String {
-    value.text().map_or_else(|_| value.to_string(), str::to_owned)
+pub(crate) fn bare(value: &Value) -> impl Display {
+    fmt::from_fn(move |out| match value {
+        Value::Text(text) => out.write_str(text.as_str()),
+        _ => value.fmt(out),
+    })
 }
 
 /// With line ends and other control characters written as escapes, so that they cannot move the cursor.

@@ -58,6 +58,13 @@ pub(crate) struct Lazy {
     pub items: OnceCell<Rc<List>>,
 }
 
+/// The recipe may hold other lazy lists.
+impl Drop for Lazy {
+    fn drop(&mut self) {
+        descend(|| self.recipe = Box::new(()));
+    }
+}
+
 impl Value {
     pub fn lazy(recipe: impl Any) -> Value {
         Value::Lazy(Rc::new(Lazy { recipe: Box::new(recipe), items: OnceCell::new() }))
@@ -209,6 +216,6 @@ impl<T: Into<Value>> From<Option<T>> for Value {
 
 /// Runs one level of a walk down a value, which may be nested deeper than any stack.
 #[inline]
-fn descend<T>(walk: impl FnOnce() -> T) -> T {
+pub(crate) fn descend<T>(walk: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 << 10, 16 << 20, walk)
 }

@@ -4,12 +4,14 @@
 
 use std::cell::Cell;
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
+use dashu_int::IBig;
 use foldhash::quality::FixedState;
 
-use super::{Atom, List, Position, Shape, Value, descend};
+use super::{Atom, List, Position, Record, Shape, Value, descend};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The first two values of different kinds that a comparison met.
@@ -19,7 +21,7 @@ impl Value {
     /// The order of two values of one kind. `none` compares with anything, and comes first.
     #[inline]
     pub fn compare(&self, other: &Value) -> Result<Ordering> {
-        order(self, other).map_err(|Mismatch(left, right)| {
+        Comparison::default().values(self, other).map_err(|Mismatch(left, right)| {
             let error = Diagnostic::error(format!("cannot compare {} with {}", left.described(), right.described()));
             error.help(match (&left, &right) {
                 (Value::Bool(_), _) | (_, Value::Bool(_)) => "`int(b)` turns a boolean into 0 or 1",
@@ -48,54 +50,118 @@ impl Value {
     }
 }
 
-fn order(left: &Value, right: &Value) -> Result<Ordering, Mismatch> {
-    use Value::*;
-    Ok(match (left, right) {
-        (Int(a), Int(b)) => a.cmp(b),
-        (Big(a), Big(b)) => a.cmp(b),
-        (Big(a), Int(b)) => a.as_ref().cmp(&(*b).into()),
-        (Int(_), Big(_)) => order(right, left)?.reverse(),
-        (Bool(a), Bool(b)) => a.cmp(b),
-        (Text(a), Text(b)) => a.as_str().cmp(b.as_str()),
-        (List(a), List(b)) | (Tuple(a), Tuple(b)) | (Set(a), Set(b)) => match (a.integers(), b.integers()) {
-            _ if Rc::ptr_eq(a, b) => Ordering::Equal,
-            (Some(a), Some(b)) => a.cmp(b),
-            _ => lexicographic(a.iter(), b.iter())?,
-        },
-        (View(a), View(b)) => a.to_string().cmp(&b.to_string()),
-        (Range(a), Range(b)) => a.key().cmp(&b.key()),
-        (Record(a), Record(b)) => lexicographic(entries(a), entries(b))?,
-        (Position(a), Position(b)) => a.cmp(b),
-        (None, _) | (_, None) | (Int(0), Position(_)) | (Position(_), Int(0)) => left.rank().cmp(&right.rank()),
-        _ => return Err(Mismatch(left.clone(), right.clone())),
-    })
+/// A pair that took more steps than this to find equal is remembered.
+const WORTH_REMEMBERING: usize = 256;
+
+/// One walk down two values. Shared parts can make them far larger than their memory, and no budget is polled here, so
+/// it does not walk twice down a large pair.
+#[derive(Default)]
+struct Comparison {
+    steps: usize,
+    /// By their addresses, which hold still while the two values are borrowed.
+    equal: BTreeSet<(usize, usize)>,
 }
 
-/// Names and values in turn, by name.
-fn entries(record: &super::Record) -> impl ExactSizeIterator<Item = Value> {
-    let mut fields: Vec<(&Rc<str>, &Value)> = record.iter().collect();
+type Order = Result<Ordering, Mismatch>;
+
+impl Comparison {
+    fn values(&mut self, left: &Value, right: &Value) -> Order {
+        use Value::*;
+        self.steps += 1;
+        Ok(match (left, right) {
+            (Int(a), Int(b)) => a.cmp(b),
+            (Big(a), Big(b)) => a.cmp(b),
+            (Big(a), Int(b)) => a.as_ref().cmp(&(*b).into()),
+            (Int(a), Big(b)) => IBig::from(*a).cmp(b),
+            (Bool(a), Bool(b)) => a.cmp(b),
+            (Text(a), Text(b)) => a.as_str().cmp(b.as_str()),
+            (List(a), List(b)) | (Tuple(a), Tuple(b)) | (Set(a), Set(b)) => match (a.integers(), b.integers()) {
+                (Some(these), Some(those)) if !Rc::ptr_eq(a, b) => these.cmp(those),
+                _ => self.once(a, b, |this| this.sequences(a.iter(), b.iter(), |this, a, b| this.values(&a, &b)))?,
+            },
+            (View(a), View(b)) => a.to_string().cmp(&b.to_string()),
+            (Range(a), Range(b)) => a.key().cmp(&b.key()),
+            (Record(a), Record(b)) => self.once(a, b, |this| this.sequences(entries(a), entries(b), Self::fields))?,
+            (Position(a), Position(b)) => self.positions(a, b)?,
+            (None, _) | (_, None) | (Int(0), Position(_)) | (Position(_), Int(0)) => left.rank().cmp(&right.rank()),
+            _ => return Err(Mismatch(left.clone(), right.clone())),
+        })
+    }
+
+    /// Values of different kinds go by their kinds.
+    fn total(&mut self, left: &Value, right: &Value) -> Ordering {
+        self.values(left, right).unwrap_or_else(|Mismatch(left, right)| left.rank().cmp(&right.rank()))
+    }
+
+    fn fields(&mut self, left: Field, right: Field) -> Order {
+        if left.0 == right.0 { self.values(left.1, right.1) } else { Ok(left.0.cmp(right.0)) }
+    }
+
+    /// Never a mismatch.
+    fn positions(&mut self, left: &Position, right: &Position) -> Order {
+        self.steps += 1;
+        self.once(&left.0, &right.0, |this| match (left.shape(), right.shape()) {
+            (Shape::Atom(a), Shape::Atom(b)) | (Shape::Missing(a), Shape::Missing(b)) => this.atoms(a, b),
+            (Shape::Sum(a), Shape::Sum(b)) => {
+                this.sequences(a.ascending().iter(), b.ascending().iter(), Self::positions)
+            }
+            (Shape::Misere(a), Shape::Misere(b)) => this.positions(a, b),
+            (Shape::Every(a), Shape::Every(b)) => this.sequences(a.iter(), b.iter(), Self::positions),
+            _ => Ok(left.rank().cmp(&right.rank())),
+        })
+    }
+
+    fn atoms(&mut self, a: &Atom, b: &Atom) -> Order {
+        if a.game.id != b.game.id {
+            return Ok((&a.game.name, a.game.id).cmp(&(&b.game.name, b.game.id)));
+        }
+        self.sequences(a.arguments.iter(), b.arguments.iter(), |this, a, b| Ok(this.total(a, b)))
+    }
+
+    fn sequences<T>(
+        &mut self,
+        left: impl ExactSizeIterator<Item = T>,
+        right: impl ExactSizeIterator<Item = T>,
+        order: impl Fn(&mut Self, T, T) -> Order,
+    ) -> Order {
+        let by_length = left.len().cmp(&right.len());
+        for (a, b) in left.zip(right) {
+            match order(self, a, b)? {
+                Ordering::Equal => {}
+                unequal => return Ok(unequal),
+            }
+        }
+        Ok(by_length)
+    }
+
+    /// Goes one level down, unless the pair is known to be equal.
+    #[inline]
+    fn once<T>(&mut self, left: &Rc<T>, right: &Rc<T>, walk: impl FnOnce(&mut Self) -> Order) -> Order {
+        let pair = (Rc::as_ptr(left).addr(), Rc::as_ptr(right).addr());
+        if pair.0 == pair.1 || self.equal.contains(&pair) {
+            return Ok(Ordering::Equal);
+        }
+        let before = self.steps;
+        let order = descend(|| walk(self))?;
+        if order.is_eq() && self.steps - before > WORTH_REMEMBERING {
+            self.equal.insert(pair);
+        }
+        Ok(order)
+    }
+}
+
+type Field<'a> = (&'a Rc<str>, &'a Value);
+
+/// By name.
+fn entries(record: &Record) -> impl ExactSizeIterator<Item = Field<'_>> {
+    let mut fields: Vec<Field> = record.iter().collect();
     fields.sort_by_key(|(name, _)| *name);
-    fields
-        .into_iter()
-        .flat_map(|(name, value)| [Value::from(&**name), value.clone()])
-        .collect::<Vec<Value>>()
-        .into_iter()
-}
-
-fn lexicographic(
-    left: impl ExactSizeIterator<Item = Value>,
-    right: impl ExactSizeIterator<Item = Value>,
-) -> Result<Ordering, Mismatch> {
-    let by_length = left.len().cmp(&right.len());
-    descend(|| {
-        let mut orders = left.zip(right).map(|(a, b)| order(&a, &b));
-        orders.find(|order| !matches!(order, Ok(Ordering::Equal))).unwrap_or(Ok(by_length))
-    })
+    fields.into_iter()
 }
 
 impl Ord for Value {
     fn cmp(&self, other: &Self) -> Ordering {
-        order(self, other).unwrap_or_else(|Mismatch(left, right)| left.rank().cmp(&right.rank()))
+        Comparison::default().total(self, other)
     }
 }
 
@@ -127,7 +193,7 @@ impl Hash for Value {
             Value::Text(text) => text.as_str().hash(state),
             Value::List(list) | Value::Tuple(list) | Value::Set(list) => state.write_u64(list.digest()),
             Value::Range(range) => range.key().hash(state),
-            Value::Record(record) => descend(|| entries(record).for_each(|entry| entry.hash(state))),
+            Value::Record(record) => state.write_u64(record.digest()),
             Value::Position(position) => position.hash(state),
         }
     }
@@ -146,6 +212,12 @@ fn cached(cache: &Cell<u64>, feed: impl FnOnce(&mut foldhash::quality::FoldHashe
 impl List {
     fn digest(&self) -> u64 {
         cached(&self.hash, |hasher| self.iter().for_each(|item| item.hash(hasher)))
+    }
+}
+
+impl Record {
+    fn digest(&self) -> u64 {
+        cached(&self.hash, |hasher| entries(self).for_each(|field| field.hash(hasher)))
     }
 }
 
@@ -176,26 +248,9 @@ impl Position {
     }
 }
 
-fn order_atoms(a: &Atom, b: &Atom) -> Ordering {
-    if a.game.id == b.game.id {
-        a.arguments.cmp(&b.arguments)
-    } else {
-        (&a.game.name, a.game.id).cmp(&(&b.game.name, b.game.id))
-    }
-}
-
 impl Ord for Position {
     fn cmp(&self, other: &Self) -> Ordering {
-        if Rc::ptr_eq(&self.0, &other.0) {
-            return Ordering::Equal;
-        }
-        descend(|| match (self.shape(), other.shape()) {
-            (Shape::Atom(a), Shape::Atom(b)) | (Shape::Missing(a), Shape::Missing(b)) => order_atoms(a, b),
-            (Shape::Sum(a), Shape::Sum(b)) => a.ascending().cmp(b.ascending()),
-            (Shape::Misere(a), Shape::Misere(b)) => a.cmp(b),
-            (Shape::Every(a), Shape::Every(b)) => a.cmp(b),
-            _ => self.rank().cmp(&other.rank()),
-        })
+        Comparison::default().positions(self, other).unwrap_or_else(|_| unreachable!("all positions compare"))
     }
 }
 

@@ -179,7 +179,8 @@ impl Drop for Node {
     fn drop(&mut self) {
         match &mut self.shape {
             Shape::Atom(atom) | Shape::Missing(atom) => {
-                if atom.arguments.iter().any(|argument| matches!(argument, Value::Position(_) | Value::Record(_))) {
+                // Every other kind of value sees to its own depth.
+                if atom.arguments.iter().any(|argument| matches!(argument, Value::Position(_))) {
                     descend(|| atom.arguments.clear());
                 }
             }

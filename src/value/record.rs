@@ -1,16 +1,20 @@
 //! Records: named fields, with what a query has to say beside them.
 
+use std::cell::Cell;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use hashbrown::HashMap;
 use indexmap::IndexMap;
 
-use super::{List, Value};
+use super::{List, Value, descend};
 
 #[derive(Default)]
 pub(crate) struct Record {
     fields: IndexMap<Rc<str>, Value>,
     pub remarks: Remarks,
+    /// 0 until it is first needed.
+    pub(super) hash: Cell<u64>,
 }
 
 /// These take no part in comparisons.
@@ -27,8 +31,9 @@ impl Record {
         fields.into_iter().map(|(name, value)| (name.into(), value)).collect()
     }
 
-    pub fn with(self, remarks: Remarks) -> Value {
-        Value::Record(Rc::new(Self { remarks, ..self }))
+    pub fn with(mut self, remarks: Remarks) -> Value {
+        self.remarks = remarks;
+        Value::Record(Rc::new(self))
     }
 
     pub fn because(self, reason: String) -> Value {
@@ -36,20 +41,55 @@ impl Record {
     }
 }
 
+impl Drop for Record {
+    fn drop(&mut self) {
+        descend(|| self.fields.clear());
+    }
+}
+
 impl Value {
     /// With every record printing as its fields, so that the text reads back.
     pub fn without_symbols(&self) -> Value {
-        let each = |items: &List| Rc::new(super::descend(|| items.iter().map(|item| item.without_symbols()).collect()));
-        match self {
-            Value::Record(record) => {
-                let fields = record.iter().map(|(name, value)| (Rc::clone(name), value.without_symbols()));
-                Value::Record(Rc::new(super::descend(|| fields.collect())))
-            }
-            Value::List(items) => Value::List(each(items)),
-            Value::Tuple(items) => Value::Tuple(each(items)),
-            Value::Set(items) => Value::Set(each(items)),
+        Copies::default().without_symbols(self)
+    }
+}
+
+/// By the address of the original, so that what was shared stays shared.
+#[derive(Default)]
+struct Copies {
+    lists: HashMap<*const List, Rc<List>>,
+    records: HashMap<*const Record, Rc<Record>>,
+}
+
+impl Copies {
+    fn without_symbols(&mut self, value: &Value) -> Value {
+        match value {
+            Value::Record(record) => Value::Record(self.record(record)),
+            Value::List(items) => Value::List(self.list(items)),
+            Value::Tuple(items) => Value::Tuple(self.list(items)),
+            Value::Set(items) => Value::Set(self.list(items)),
             other => other.clone(),
         }
+    }
+
+    fn list(&mut self, list: &Rc<List>) -> Rc<List> {
+        let Some(items) = list.values() else { return Rc::clone(list) };
+        if let Some(copy) = self.lists.get(&Rc::as_ptr(list)) {
+            return Rc::clone(copy);
+        }
+        let copy = Rc::new(descend(|| items.iter().map(|item| self.without_symbols(item)).collect()));
+        self.lists.insert(Rc::as_ptr(list), Rc::clone(&copy));
+        copy
+    }
+
+    fn record(&mut self, record: &Rc<Record>) -> Rc<Record> {
+        if let Some(copy) = self.records.get(&Rc::as_ptr(record)) {
+            return Rc::clone(copy);
+        }
+        let fields = record.iter().map(|(name, value)| (Rc::clone(name), self.without_symbols(value)));
+        let copy = descend(|| Rc::new(fields.collect()));
+        self.records.insert(Rc::as_ptr(record), Rc::clone(&copy));
+        copy
     }
 }
 
@@ -63,6 +103,6 @@ impl Deref for Record {
 
 impl FromIterator<(Rc<str>, Value)> for Record {
     fn from_iter<I: IntoIterator<Item = (Rc<str>, Value)>>(fields: I) -> Self {
-        Self { fields: fields.into_iter().collect(), remarks: Remarks::default() }
+        Self { fields: fields.into_iter().collect(), remarks: Remarks::default(), hash: Cell::new(0) }
     }
 }

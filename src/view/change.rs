@@ -3,7 +3,7 @@
 use super::Viewer;
 use crate::diagnostic::Result;
 use crate::game::{GO_ON, Outcome, STOP};
-use crate::value::layout::{abridged, bare, one_line};
+use crate::value::layout::{abridged, one_line};
 use crate::value::{Position, Shape, Value, cut};
 
 /// Steps that the search for a label may take: the move may be the last of 10^100.
@@ -58,10 +58,10 @@ impl Viewer<'_> {
         }
         let mut sink = |next: Value, label: Option<&_>, frame: &mut _| {
             let next = next.position()?;
-            match label.filter(|_| wanted.is_none_or(|wanted| *wanted == next)) {
-                Some(label) if !visit(next, bare(&interpreter.value(label, frame)?)) => STOP,
-                _ => GO_ON,
-            }
+            let Some(label) = label.filter(|_| wanted.is_none_or(|wanted| *wanted == next)) else { return GO_ON };
+            let mut text = String::new();
+            interpreter.value(label, frame)?.write_bare_to(&mut text, self.budget())?;
+            if visit(next, text) { GO_ON } else { STOP }
         };
         self.budget().within(LABEL_ALLOWANCE, || interpreter.run_rule(atom, &mut sink)).map(drop)
     }

@@ -8,35 +8,42 @@ use crate::value::Value;
 pub(super) fn write(value: &Value, budget: &Budget) -> Result<String> {
     let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
     let failed = |error: &dyn std::error::Error| Diagnostic::error(format!("cannot write CSV: {error}"));
-    for row in rows(value) {
+    each_row(value, &mut |row| {
         let fields = row.iter().map(|field| text(field, budget)).collect::<Result<Vec<String>>>()?;
-        writer.write_record(fields).map_err(|error| failed(&error))?;
-    }
-    Ok(String::from_utf8_lossy(&writer.into_inner().map_err(|error| failed(&error))?).into_owned())
+        writer.write_record(fields).map_err(|error| failed(&error))
+    })?;
+    let bytes = writer.into_inner().map_err(|error| failed(&error))?;
+    String::from_utf8(bytes).map_err(|error| failed(&error))
 }
 
-fn rows(value: &Value) -> Vec<Vec<Value>> {
+/// One at a time, since a list may hold the same long row many times.
+fn each_row(value: &Value, visit: &mut dyn FnMut(Vec<Value>) -> Result<()>) -> Result<()> {
     match (View::of(value), value) {
         (Some(View::Table(grid, _) | View::Plot(grid)), _) => {
             let header = grid.axes.iter().map(|axis| &axis.name).chain([&grid.title]).map(|name| name.as_str().into());
-            let cells = grid
-                .filled()
-                .map(|(first, second, cell)| grid.labels(first, second).chain([&cell.value]).cloned().collect());
-            [header.collect()].into_iter().chain(cells).collect()
-        }
-        (Some(View::Graph(graph)), _) => rows(&graph.move_records()),
-        (Some(View::Explanation(explanation)), _) => rows(&explanation.data()),
-        (_, Value::List(items) | Value::Set(items)) => {
-            let (mut rows, mut header) = (Vec::new(), None);
-            for item in items.iter() {
-                let own = names(&item);
-                rows.extend(own.clone().filter(|_| own != header));
-                rows.push(fields(&item));
-                header = own;
+            visit(header.collect())?;
+            for (first, second, cell) in grid.filled() {
+                visit(grid.labels(first, second).chain([&cell.value]).cloned().collect())?;
             }
-            rows
+            Ok(())
         }
-        _ => names(value).into_iter().chain([fields(value)]).collect(),
+        (Some(View::Graph(graph)), _) => each_row(&graph.move_records(), visit),
+        (Some(View::Explanation(explanation)), _) => each_row(&explanation.data(), visit),
+        (_, Value::List(items) | Value::Set(items)) => {
+            let mut previous = None;
+            for item in items.iter() {
+                let header = names(&item);
+                if let Some(names) = &header
+                    && header != previous
+                {
+                    visit(names.clone())?;
+                }
+                visit(fields(&item))?;
+                previous = header;
+            }
+            Ok(())
+        }
+        _ => names(value).into_iter().chain([fields(value)]).try_for_each(visit),
     }
 }
 
@@ -57,6 +64,7 @@ fn fields(row: &Value) -> Vec<Value> {
 
 /// Text that a spreadsheet would run as a formula gets a leading apostrophe, as does text that starts with one.
 fn text(field: &Value, budget: &Budget) -> Result<String> {
+    budget.poll()?;
     let mut text = String::new();
     if !matches!(field, Value::None) {
         field.write_bare_to(&mut text, budget)?;

@@ -134,7 +134,7 @@ impl Graph {
                 ])
             };
             Value::record([
-                ("position", node.position.to_string().into()),
+                ("position", super::position_field(&node.position)),
                 ("value", node.value.clone().into()),
                 ("outcome", node.outcome.letter().into()),
                 ("moves", Value::list(node.moves.iter().map(step))),

@@ -96,8 +96,11 @@ impl Viewer<'_> {
             cells: Vec::new(),
             judges: lost.is_some(),
         };
-        grid.cells = vec![None; within_limit(grid.len(0) * grid.len(1))?];
+        let places = within_limit(grid.len(0) * grid.len(1))?;
+        self.budget().reserve(places, size_of::<Option<Cell>>())?;
+        grid.cells = vec![None; places];
         for (at, item) in entries {
+            self.budget().poll()?;
             let index =
                 |axis: usize| grid.axes.get(axis).and_then(|own| own.labels.get_index_of(&at[axis])).unwrap_or(0);
             let (place, value) = (index(0) * grid.len(1) + index(1), self.read(item)?);
@@ -129,6 +132,7 @@ impl Viewer<'_> {
             return Err(error.help("fix the others with `let`, or loop over them around the view"));
         }
         let mut add = |at: Option<[Value; 2]>, item: Value| {
+            interpreter.budget.room_for_one(&entries)?;
             entries.push((at.unwrap_or_else(|| [entries.len().into(), Value::None]), item));
             within_limit(entries.len()).and(GO_ON)
         };

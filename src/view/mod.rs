@@ -11,6 +11,7 @@ mod plot;
 mod table;
 
 use std::any::Any;
+use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
 
@@ -18,7 +19,7 @@ use crate::budget::Budget;
 use crate::builtins::ViewKind;
 use crate::diagnostic::{Diagnostic, Result, Sources};
 use crate::search::Searcher;
-use crate::value::{Picture, Value};
+use crate::value::{Picture, Position, Value, descend};
 pub(crate) use board::{drawn, named};
 pub(crate) use change::Choice;
 use explain::Explanation;
@@ -68,7 +69,7 @@ enum View {
 impl View {
     fn of(value: &Value) -> Option<&View> {
         match value {
-            Value::View(picture) => (&**picture as &dyn Any).downcast_ref(),
+            Value::View(picture) => (&**picture as &dyn Any).downcast_ref().map(|shown: &Shown| &shown.view),
             _ => None,
         }
     }
@@ -84,12 +85,29 @@ impl View {
     }
 }
 
-impl Picture for View {}
+/// A view as a value. Its items may be views in turn, to any depth, so its text is laid out only once.
+struct Shown {
+    view: View,
+    text: OnceCell<String>,
+}
 
-impl fmt::Display for View {
+impl Picture for Shown {}
+
+impl fmt::Display for Shown {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.text(Style::default()))
+        out.write_str(self.text.get_or_init(|| descend(|| self.view.text(Style::default()))))
     }
+}
+
+impl Drop for Shown {
+    fn drop(&mut self) {
+        descend(|| self.view = View::Explanation(Explanation::default()));
+    }
+}
+
+/// A position as a field that JSON and CSV write as a string, within the budget.
+fn position_field(position: &Position) -> Value {
+    if position.is_zero() { "0".into() } else { position.clone().into() }
 }
 
 impl Viewer<'_> {
@@ -102,13 +120,16 @@ impl Viewer<'_> {
             value.count().ok().filter(|count| *count > 0).ok_or_else(|| value.is_not("an integer that is at least 1"))
         };
         let extra = arguments.get(1).map(positive).transpose()?;
-        Ok(Value::View(Rc::new(match kind {
+        let view = match kind {
             ViewKind::Table => match self.grid(&arguments[0])? {
                 grid if grid.axes.len() == 2 && extra.is_some() => {
                     return Err(Diagnostic::error("only a table with one axis can be folded")
                         .help("leave out the second argument"));
                 }
-                grid => View::Table(grid, extra),
+                grid => {
+                    table::reserve(&grid, self.budget())?;
+                    View::Table(grid, extra)
+                }
             },
             ViewKind::Plot => View::Plot(plot::checked(self.grid(&arguments[0])?)?),
             ViewKind::Graph => View::Graph(self.graph(arguments[0].position()?.existing()?, extra)?),
@@ -116,7 +137,8 @@ impl Viewer<'_> {
                 View::Explanation(explanation)
             }
             ViewKind::Explanation => View::Explanation(self.explain(&arguments[0].position()?.existing()?)?),
-        })))
+        };
+        Ok(Value::View(Rc::new(Shown { view, text: OnceCell::new() })))
     }
 
     /// The value as an expression statement prints it, with its line end.

@@ -2,7 +2,39 @@
 
 use super::Style;
 use super::grid::{Cell, Grid};
+use crate::budget::Budget;
+use crate::diagnostic::Result;
+use crate::value::Value;
 use crate::value::layout::{align_left, align_right, bare, one_line, paint, width};
+
+/// A table whose items are all this short takes about as much memory as its grid.
+const SHORT_ITEM: usize = 64;
+/// How many times the text is held at once while it is laid out.
+const COPIES: usize = 6;
+
+/// Refuses a table whose text would pass the memory limit, since it is later written with no budget at hand. Every cell
+/// is as wide as the widest.
+pub(super) fn reserve(grid: &Grid, budget: &Budget) -> Result<()> {
+    let places = (grid.len(0) + 1) * (grid.len(1) + 1);
+    let labels = grid.axes.iter().flat_map(|axis| &axis.labels);
+    let mut widest = SHORT_ITEM;
+    let mut text = String::new();
+    for item in labels.chain(grid.filled().map(|(.., cell)| &cell.value)).filter(|item| !matches!(item, Value::Int(_)))
+    {
+        budget.poll()?;
+        text.clear();
+        item.write_bare_to(&mut text, budget)?;
+        if text.len() > widest {
+            widest = text.len();
+            budget.reserve(places, COPIES * widest)?;
+        }
+    }
+    Ok(())
+}
+
+fn whole(item: &Value) -> String {
+    bare(item).to_string()
+}
 
 /// Rows of a heading and cells, under a row of headings.
 struct Sheet<'a> {
@@ -12,7 +44,7 @@ struct Sheet<'a> {
 }
 
 fn sheet(grid: &Grid, fold: Option<usize>) -> Sheet<'_> {
-    let (first, labels) = (&grid.axes[0], |axis: usize| grid.axes[axis].labels.iter().map(bare));
+    let (first, labels) = (&grid.axes[0], |axis: usize| grid.axes[axis].labels.iter().map(whole));
     match (grid.axes.get(1), fold.map(|length| length.min(grid.len(0)))) {
         (Some(second), _) => Sheet {
             corner: format!("{} \\ {}", first.name, second.name),
@@ -50,7 +82,7 @@ type Line = (String, Vec<(String, bool)>);
 /// Columns that do not fit the width go on in further blocks below.
 pub(super) fn text(grid: &Grid, fold: Option<usize>, style: Style) -> String {
     let sheet = sheet(grid, fold);
-    let shown = |cell: Option<&Cell>| cell.map_or(String::new(), |cell| one_line(&bare(&cell.value)));
+    let shown = |cell: Option<&Cell>| cell.map_or(String::new(), |cell| one_line(&whole(&cell.value)));
     let mut lines: Vec<Line> =
         vec![(sheet.corner, sheet.headings.iter().map(|heading| (one_line(heading), false)).collect())];
     for (heading, cells) in &sheet.rows {
@@ -85,8 +117,8 @@ pub(super) fn markdown(grid: &Grid, fold: Option<usize>) -> String {
     }
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
     let cell = |cell: &Option<&Cell>| match cell {
-        Some(Cell { value, lost: true }) => format!("**{}**", escaped(&bare(value))),
-        _ => cell.map_or(String::new(), |cell| escaped(&bare(&cell.value))),
+        Some(Cell { value, lost: true }) => format!("**{}**", escaped(&whole(value))),
+        _ => cell.map_or(String::new(), |cell| escaped(&whole(&cell.value))),
     };
     let mut text = line([&sheet.corner].into_iter().chain(&sheet.headings).map(|heading| escaped(heading)).collect());
     text += &line(vec!["---:".to_owned(); sheet.headings.len() + 1]);

@@ -17,6 +17,7 @@ use crate::value::{Position, Shape, Value};
 
 const FIRST_MOVE_ALLOWANCE: u64 = 1_000_000;
 
+#[derive(Default)]
 pub(super) struct Explanation {
     /// What is known besides the text.
     facts: Vec<(&'static str, Value)>,
@@ -69,9 +70,9 @@ impl Viewer<'_> {
         });
         lines.extend(best.iter().flat_map(|next| super::drawn(&next.clone().into())).map(|line| format!("  {line}")));
         let facts = vec![
-            ("position", position.to_string().into()),
+            ("position", super::position_field(position)),
             ("outcome", outcome.letter().into()),
-            ("move", best.as_ref().map(Position::to_string).into()),
+            ("move", best.as_ref().map(super::position_field).into()),
         ];
         Ok(Explanation { facts, lines })
     }
