@@ -44,16 +44,20 @@ fn lines(rng: &mut Rng, choices: &[&str], count: usize) -> String {
 
 /// Gives the default road's statistics.
 fn check(rule: &str, queries: &str) -> String {
-    let (code, mut fast) = (format!("{rule}\n{queries}"), Solver::new(Mode::Fast));
+    let code = format!("{rule}\n{queries}");
+    let mut fast = Solver::new(Mode::Fast);
     assert_eq!(fast.run(&code).unwrap(), Solver::new(Mode::Plain).run(&code).unwrap(), "{code}");
     fast.statistics()
 }
 
 #[test]
 fn rules_for_one_heap_agree_with_plain() {
-    let (mut rng, mut recognised, mut proved) = (Rng::with_seed(5), 0, 0);
+    let mut rng = Rng::with_seed(5);
+    let mut recognised = 0;
+    let mut proved = 0;
     for _ in 0..250 {
-        let (floor, count) = (["0", "0", "1", "3"][rng.usize(..4)], rng.usize(1..4));
+        let floor = ["0", "0", "1", "3"][rng.usize(..4)];
+        let count = rng.usize(1..4);
         let rule = format!("game g(n) where n >= {floor} {{\n{}\n}}", lines(&mut rng, &ONE_HEAP, count));
         let report = check(&rule, "[sg(g(n)) for n in 3..150]");
         recognised += usize::from(report.contains("kernel") || report.contains("theorem"));
@@ -73,9 +77,12 @@ fn rules_for_one_heap_agree_with_plain() {
 
 #[test]
 fn rules_for_two_heaps_agree_with_plain() {
-    let (mut rng, mut wythoff, mut sums) = (Rng::with_seed(6), 0, 0);
+    let mut rng = Rng::with_seed(6);
+    let mut wythoff = 0;
+    let mut sums = 0;
     for round in 0..200 {
-        let (kept, count) = (if round % 2 == 0 { TWO_HEAPS[..2].join("\n") } else { String::new() }, rng.usize(1..3));
+        let kept = if round % 2 == 0 { TWO_HEAPS[..2].join("\n") } else { String::new() };
+        let count = rng.usize(1..3);
         let rule = format!(
             "game g(x, y) where x >= 0 and y >= {} {{\n{kept}\n{}\n}}",
             u8::from(round % 7 == 0),
@@ -206,7 +213,8 @@ const IN_A_BOX: [&str; 12] = [
 
 #[test]
 fn box_kernels_agree_with_plain() {
-    let (mut rng, mut reports) = (Rng::with_seed(8), Vec::new());
+    let mut rng = Rng::with_seed(8);
+    let mut reports = Vec::new();
     for _ in 0..120 {
         let count = rng.usize(1..4);
         let rule = format!(
@@ -233,7 +241,8 @@ fn box_kernels_agree_with_plain() {
 fn kernel_serves(kernel: &str, rule: &str, query: &str, [small, large]: [&str; 2]) -> bool {
     let code = |rule: &str, ranges: &str| format!("{rule}\n[{query} for {ranges}]");
     let Ok(expected) = Solver::new(Mode::Plain).run(&code(rule, small)) else { return false };
-    let (mut fast, hidden) = (Solver::new(Mode::Fast), rule.replacen("{\n", "{\nlet _ = abs(x)\n", 1));
+    let mut fast = Solver::new(Mode::Fast);
+    let hidden = rule.replacen("{\n", "{\nlet _ = abs(x)\n", 1);
     let mut compiled = Solver::new(Mode::Fast);
     assert!(fast.run(&code(rule, large)).unwrap() == compiled.run(&code(&hidden, large)).unwrap(), "{rule} {query}");
     assert!(fast.run(&format!("[{query} for {small}]")).unwrap() == expected, "{rule} {query}");
@@ -309,12 +318,13 @@ const HIDDEN: &str = "game h(n, digits) {
 
 #[test]
 fn octal_and_hexadecimal_games_agree_with_compiled_search() {
-    let (mut rng, mut climbs) = (Rng::with_seed(9), 0);
+    let mut rng = Rng::with_seed(9);
+    let mut climbs = 0;
     let chosen = [("6", 22_000), ("007", 9000), ("354", 9000), ("376", 9000), ("16", 9000), ("3F", 400), ("8", 400)];
     let random = (0..30).map(|_| (format!("{:X}{:X}", rng.u8(..16), rng.u8(8..16)), 260));
     for (code, last) in chosen.map(|(code, last)| (code.to_owned(), last)).into_iter().chain(random) {
-        let (mut solver, digits) =
-            (Solver::new(Mode::Fast), code.chars().map(|digit| digit.to_digit(16).unwrap()).collect::<Vec<u32>>());
+        let mut solver = Solver::new(Mode::Fast);
+        let digits = code.chars().map(|digit| digit.to_digit(16).unwrap()).collect::<Vec<u32>>();
         // A proof from the first heaps then gives the later ones.
         let found = solver.run(&format!("period(octal(n, \"0.{code}\") for n in 0..130)")).unwrap();
         climbs += usize::from(found.contains("proved: true") && !found.contains("saltus: 0"));

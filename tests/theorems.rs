@@ -4,7 +4,9 @@ use fastrand::Rng;
 use grundy::{Mode, Solver};
 
 fn check(method: &str, queries: &[&str], position: impl Fn(&mut Rng) -> String) {
-    let (mut rng, mut plain, mut fast) = (Rng::with_seed(1), Solver::new(Mode::Plain), Solver::new(Mode::Fast));
+    let mut rng = Rng::with_seed(1);
+    let mut plain = Solver::new(Mode::Plain);
+    let mut fast = Solver::new(Mode::Fast);
     for _ in 0..250 {
         let position = position(&mut rng);
         let code = queries.join("\n").replace('#', &position).replace('@', &rng.u8(0..14).to_string());

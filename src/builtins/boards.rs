@@ -76,7 +76,8 @@ pub(crate) fn cell_of(item: &Value) -> Option<Cell> {
 
 /// Ascending, without repeats.
 fn cells_of(host: &dyn Host, board: &Value) -> Result<Vec<Cell>> {
-    let is_near = |(row, column): &Cell| [row, column].iter().all(|own| (-FURTHEST..FURTHEST).contains(*own));
+    let is_near =
+        |(row, column): &Cell| [row, column].iter().all(|coordinate| (-FURTHEST..FURTHEST).contains(*coordinate));
     let cell = |item: Value| {
         cell_of(&item).filter(is_near).ok_or_else(|| {
             item.is_not("a cell").help("a board is a set of `(row, column)` tuples, of integers within 2 ** 61 of 0")
@@ -110,7 +111,8 @@ fn written(host: &dyn Host, rows: &Value, marks: Option<&str>) -> Result<Value> 
 
 /// The cells are ascending.
 pub(crate) fn regions(cells: &[Cell], budget: &Budget) -> Result<Vec<Vec<Cell>>> {
-    let (mut groups, mut below) = (Groups::new(cells.len()), 0);
+    let mut groups = Groups::new(cells.len());
+    let mut below = 0;
     for (index, &(row, column)) in cells.iter().enumerate() {
         budget.poll()?;
         below += cells[below..].iter().take_while(|cell| **cell < (row + 1, column)).count();
@@ -128,7 +130,8 @@ pub(crate) fn regions(cells: &[Cell], budget: &Budget) -> Result<Vec<Vec<Cell>>>
 pub(crate) fn canonical(cells: &[Cell], budget: &Budget) -> Result<Vec<Cell>> {
     let span =
         |axis: fn(&Cell) -> i64| (cells.iter().map(axis).min().unwrap_or(0), cells.iter().map(axis).max().unwrap_or(0));
-    let ((top, bottom), (left, right)) = (span(|cell| cell.0), span(|cell| cell.1));
+    let (top, bottom) = span(|cell| cell.0);
+    let (left, right) = span(|cell| cell.1);
     let mut least: Option<Vec<Cell>> = None;
     for turned in [false, true]
         .into_iter()
@@ -148,7 +151,8 @@ pub(crate) fn canonical(cells: &[Cell], budget: &Budget) -> Result<Vec<Cell>> {
 
 fn components(host: &dyn Host, args: &[Value]) -> Result<Value> {
     let vertices = host.items(&Value::set(List::clone(&*host.items(&args[0])?))?)?;
-    let (edges, mut groups) = (host.items(&args[1])?, Groups::new(vertices.len()));
+    let edges = host.items(&args[1])?;
+    let mut groups = Groups::new(vertices.len());
     let mut join = |a: &Value, b: &Value| {
         if let (Ok(a), Ok(b)) = (vertices.search(a), vertices.search(b)) {
             groups.join(a, b);
@@ -199,7 +203,8 @@ impl Groups {
     }
 
     pub fn join(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.least(a), self.least(b));
+        let a = self.least(a);
+        let b = self.least(b);
         self.0[a.max(b)] = a.min(b);
     }
 

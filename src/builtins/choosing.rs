@@ -64,7 +64,9 @@ pub(crate) fn next_combination(chosen: &mut [i64], limit: usize) -> bool {
 }
 
 fn partitions(host: &dyn Host, total: i64, visit: &mut dyn FnMut(Value) -> Result<Flow>) -> Result<Flow> {
-    let (mut parts, mut left, mut largest) = (Vec::new(), total, total);
+    let mut parts = Vec::new();
+    let mut left = total;
+    let mut largest = total;
     loop {
         while left > 0 {
             parts.push(left.min(largest));

@@ -99,7 +99,8 @@ impl Console {
 
     /// Runs the job, and gives what it would have printed.
     pub fn capture<T>(&self, job: impl FnOnce() -> T) -> (String, T) {
-        let (outer, result) = (self.captured.replace(Some(String::new())), job());
+        let outer = self.captured.replace(Some(String::new()));
+        let result = job();
         (self.captured.replace(outer).unwrap_or_default(), result)
     }
 

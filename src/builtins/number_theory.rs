@@ -106,7 +106,8 @@ pub(crate) fn is_prime(number: &UBig, budget: &Budget) -> Result<bool> {
 
 /// Of a positive number, ascending.
 pub(crate) fn factors(number: UBig, budget: &Budget) -> Result<Vec<UBig>> {
-    let (mut factors, mut unsplit) = (Vec::new(), vec![number]);
+    let mut factors = Vec::new();
+    let mut unsplit = vec![number];
     while let Some(number) = unsplit.pop() {
         budget.poll()?;
         if small_factors(u64::try_from(&number).unwrap_or(u64::MAX), budget, |prime| factors.push(prime.into()))? {
@@ -132,7 +133,8 @@ fn rho(number: &UBig, budget: &Budget) -> Result<UBig> {
     loop {
         offset += 1;
         let next = |x: &UBig| (x.sqr() + offset) % number;
-        let (mut slow, mut fast) = (UBig::from(2u8), next(&UBig::from(2u8)));
+        let mut slow = UBig::from(2u8);
+        let mut fast = next(&UBig::from(2u8));
         while slow != fast {
             budget.poll()?;
             let factor = if slow < fast { &fast - &slow } else { &slow - &fast }.gcd(number);

@@ -35,7 +35,8 @@ pub(super) const ALL: &[Builtin] = &[
         ("lcm(4, 6)", "12"),
         |host, args| {
             fold(host, args, Value::Int(1), |a, b| {
-                let (a, b) = (a.integer()?, IBig::from(b.integer()?.unsigned_abs()));
+                let a = a.integer()?;
+                let b = IBig::from(b.integer()?.unsigned_abs());
                 integer::big(BinaryOp::Multiply, &(&a / gcd(&a, &b).max(IBig::ONE)), &b)
             })
         },
@@ -186,7 +187,8 @@ pub(super) fn pow_mod(base: UBig, exponent: &UBig, modulus: UBig, budget: &Budge
         return Ok(UBig::ZERO);
     }
     let ring = ConstDivisor::new(modulus);
-    let (base, mut power) = (ring.reduce(base), ring.reduce(1u8));
+    let base = ring.reduce(base);
+    let mut power = ring.reduce(1u8);
     for bit in (0..exponent.bit_len()).rev() {
         budget.poll()?;
         power = if exponent.bit(bit) { power.sqr() * &base } else { power.sqr() };
@@ -244,7 +246,8 @@ fn big_nim_mul(a: &UBig, b: &UBig, budget: &Budget) -> Result<UBig, Diagnostic> 
     }
     budget.poll()?;
     let half = a.bit_len().max(b.bit_len()).next_power_of_two() / 2;
-    let ((a_low, a_high), (b_low, b_high)) = (a.clone().split_bits(half), b.clone().split_bits(half));
+    let (a_low, a_high) = a.clone().split_bits(half);
+    let (b_low, b_high) = b.clone().split_bits(half);
     let low = big_nim_mul(&a_low, &b_low, budget)?;
     let high = big_nim_mul(&big_nim_mul(&a_high, &b_high, budget)?, &(UBig::ONE << (half - 1)), budget)?;
     let mixed = big_nim_mul(&(a_high ^ a_low), &(b_high ^ b_low), budget)?;

@@ -130,7 +130,8 @@ impl MoveList {
     }
 
     pub fn nth(&self, host: &dyn Host, index: usize) -> Result<Option<Position>> {
-        let (mut passed, mut found) = (0, None);
+        let mut passed = 0;
+        let mut found = None;
         let _ = self.each(host, &mut |next| {
             if passed < index {
                 passed += 1;

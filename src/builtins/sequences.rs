@@ -148,7 +148,7 @@ pub(super) const ALL: &[Builtin] = &[
             let items = args[0].clone();
             Ok(Value::lazy(Producer(Box::new(move |host, visit| {
                 let mut indices = 0usize..;
-                // Lazy lists may be nested to any depth, and the stack grows both on the way in and with each item's way out.
+                // Nested lazy lists use stack on the way in, and again as each item comes out.
                 host.budget().check_stack()?;
                 host.each(&items, &mut |item| {
                     host.budget().check_stack()?;

@@ -65,7 +65,9 @@ pub(super) const ALL: &[Builtin] = &[
         "The items as `print` shows them, with the separator between.",
         ("join(1..3, \"-\")", "\"1-2-3\""),
         |host, args| {
-            let (separator, mut text, mut started) = (args[1].text()?, String::new(), false);
+            let separator = args[1].text()?;
+            let mut text = String::new();
+            let mut started = false;
             for_all(host, &args[0], |item| {
                 if std::mem::replace(&mut started, true) {
                     text.push_str(separator);

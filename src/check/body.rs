@@ -276,7 +276,8 @@ impl<'a> Body<'a> {
         value: &ast::Expr,
         span: Span,
     ) -> Result<Stmt> {
-        let (mut base, mut path) = (target, Vec::new());
+        let mut base = target;
+        let mut path = Vec::new();
         while let ast::ExprKind::Index(container, index) = &base.kind {
             path.insert(0, self.expression(index)?);
             base = container;

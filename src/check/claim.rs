@@ -14,8 +14,8 @@ pub(super) fn without_idle(block: Block) -> Block {
         },
         Stmt::Moving(inner) => Some(without_idle(inner)).filter(|inner| !inner.is_empty()).map(Stmt::Moving),
         Stmt::Loop(mut looped) => {
-            if let Some(own) = Rc::get_mut(&mut looped) {
-                own.body = without_idle(std::mem::take(&mut own.body));
+            if let Some(unshared) = Rc::get_mut(&mut looped) {
+                unshared.body = without_idle(std::mem::take(&mut unshared.body));
             }
             (!looped.body.is_empty()).then_some(Stmt::Loop(looped))
         }

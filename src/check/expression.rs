@@ -98,7 +98,8 @@ impl Body<'_> {
     }
 
     fn generator(&mut self, item: &ast::Expr, clauses: &[Clause], span: Span) -> Result<ExprKind> {
-        let (outer, mut axes) = (self.scope.len(), Vec::new());
+        let outer = self.scope.len();
+        let mut axes = Vec::new();
         self.generators += 1;
         let body = self.clauses(clauses, span, &mut |inner| {
             axes = inner.loop_variables(outer);
@@ -151,9 +152,11 @@ impl Body<'_> {
     }
 
     pub fn used_local(&self, name: &Name) -> Option<&Local> {
-        self.local(&name.text).inspect(|local| {
-            self.program.local_uses.iter().for_each(|uses| uses.borrow_mut().push((name.span, local.name.span)))
-        })
+        let local = self.local(&name.text)?;
+        if let Some(uses) = &self.program.local_uses {
+            uses.borrow_mut().push((name.span, local.name.span));
+        }
+        Some(local)
     }
 
     pub fn variable(&mut self, name: &Name) -> Result<Variable> {
@@ -192,12 +195,14 @@ impl Body<'_> {
             let error = Diagnostic::error(format!("`{}` has more than one definition", name.text)).at(name.span);
             Err(error.related(first, "one is here").help(help))
         };
-        let own = match (&self.context, module.redeclared.get(&name.text)) {
+        let in_module = match (&self.context, module.redeclared.get(&name.text)) {
             (Context::Script(above) | Context::Test(above), _) => above.get(&name.text),
             (_, Some(first)) => return clash(*first, "a game or a function needs one value for it; rename the others"),
             _ => module.names.get(&name.text),
         };
-        let found = match own.map_or_else(|| self.program.imported(&module.imports, &name.text), |own| vec![*own])[..] {
+        let found = match in_module
+            .map_or_else(|| self.program.imported(&module.imports, &name.text), |found| vec![*found])[..]
+        {
             [] => None,
             [only] => Some(only),
             [first, ..] => return clash(self.program.span_of(first), "two loaded files define it; rename it in one"),

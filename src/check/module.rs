@@ -35,7 +35,7 @@ pub(crate) struct Unit {
     /// For each item, the carried ones last: what it defines and what it uses.
     pub links: Vec<(Vec<Definition>, IndexSet<Definition>)>,
     /// How many of the items are not carried.
-    pub own: usize,
+    pub fresh_items: usize,
 }
 
 /// Code outside games and functions.
@@ -78,7 +78,9 @@ impl Program {
         for item in file.items.iter().chain(&file.carried) {
             let definitions = self.declare_item(item);
             for (name, definition) in &definitions {
-                self.docs.extend((!item.doc.is_empty()).then(|| (name.span, item.doc.clone())));
+                if !item.doc.is_empty() {
+                    self.docs.insert(name.span, item.doc.clone());
+                }
                 match (module.names.insert(Rc::clone(&name.text), *definition), definition) {
                     (None, _) => {}
                     (Some(first @ Definition::Global(_)), Definition::Global(_)) => {
@@ -105,7 +107,8 @@ impl Program {
         let texts = |names: &[Name]| names.iter().map(|name| Rc::clone(&name.text)).collect();
         match &item.kind {
             ItemKind::Game { name, parameters, condition, .. } => {
-                let (id, condition) = (GameId(self.games.len()), condition.as_ref().map(|condition| condition.span));
+                let id = GameId(self.games.len());
+                let condition = condition.as_ref().map(|condition| condition.span);
                 let signature =
                     Rc::new(Signature { id, name: Rc::clone(&name.text), parameters: texts(parameters), condition });
                 self.games.push(Game {
@@ -154,8 +157,13 @@ impl Program {
         module: ModuleId,
         errors: &mut Vec<Diagnostic>,
     ) -> Unit {
-        let mut unit =
-            Unit { module, statements: Vec::new(), tests: Vec::new(), links: Vec::new(), own: file.items.len() };
+        let mut unit = Unit {
+            module,
+            statements: Vec::new(),
+            tests: Vec::new(),
+            links: Vec::new(),
+            fresh_items: file.items.len(),
+        };
         // Top-level code sees a `let` or a `var` only from its line on.
         let mut above = file.inherited.clone();
         let carried: Vec<Definition> = declared[file.items.len()..].concat();
@@ -197,7 +205,8 @@ impl Program {
                 let mut checker = Body::new(self, module, Context::Game(Rc::clone(&name.text)), used);
                 checker.parameters(parameters)?;
                 let condition = condition.as_ref().map(|condition| checker.expression(condition)).transpose()?;
-                let (mut moves, mut claim) = (checker.block(body)?, None);
+                let mut moves = checker.block(body)?;
+                let mut claim = None;
                 if checker.reading == (Reading::Moves { saw_claim: true }) {
                     checker.reading = Reading::Claim;
                     (moves, claim) = (without_idle(moves), Some(up_to_last_claim(without_idle(checker.block(body)?))));
@@ -209,7 +218,8 @@ impl Program {
             (ItemKind::Function { parameters, body, .. }, [Definition::Function(id)]) => {
                 let mut checker = Body::new(self, module, Context::Function, used);
                 checker.parameters(parameters)?;
-                let (body, slots) = (checker.block(body)?, checker.slots());
+                let body = checker.block(body)?;
+                let slots = checker.slots();
                 (self.functions[id.0].body, self.functions[id.0].slots) = (body, slots);
             }
             (ItemKind::Test { name, body }, _) => {
@@ -252,9 +262,10 @@ impl Program {
         while let Some(callee) = changed.pop() {
             for &caller in callers.get(&FunctionId(callee)).into_iter().flatten() {
                 let effects = self.functions[caller].effects.and(self.functions[callee].effects);
-                changed.extend(
-                    (std::mem::replace(&mut self.functions[caller].effects, effects) != effects).then_some(caller),
-                );
+                if effects != self.functions[caller].effects {
+                    self.functions[caller].effects = effects;
+                    changed.push(caller);
+                }
             }
         }
     }

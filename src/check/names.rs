@@ -45,7 +45,8 @@ impl Program {
     /// The meanings that the imports give a name: the nearest ones, or else the built-in game. Two are a clash.
     pub fn imported(&self, imports: &[ModuleId], name: &str) -> Vec<Definition> {
         let mut reached: IndexSet<ModuleId> = imports.iter().copied().collect();
-        let (mut found, mut next) = (IndexSet::new(), 0);
+        let mut found = IndexSet::new();
+        let mut next = 0;
         while let Some(module) = reached.get_index(next).map(|id| &self.modules[id.0]) {
             match module.names.get(name) {
                 Some(definition) => drop(found.insert(*definition)),

@@ -23,17 +23,20 @@ pub(super) fn run(files: &[PathBuf], only_checks: bool, flags: &Flags) -> u8 {
 }
 
 fn format_file(engine: &mut Engine, file: &Path, only_checks: bool) -> Result<u8> {
-    let (is_piped, mut bytes) = (file == Path::new("-"), Vec::new());
+    let is_piped = file == Path::new("-");
+    let mut bytes = Vec::new();
     let read = match is_piped {
         true => io::stdin().take(2 * MAX_SOURCE_BYTES as u64 + 8).read_to_end(&mut bytes).map(drop),
-        false => (DISK.read)(file).map(|(_, own)| bytes = own),
+        false => (DISK.read)(file).map(|(_, content)| bytes = content),
     };
     read.map_err(|error| Diagnostic::error(format!("cannot read {}: {error}", file.display())))?;
-    let (old, name) = (decode(&bytes), file.to_string_lossy());
+    let old = decode(&bytes);
+    let name = file.to_string_lossy();
     let source = engine.sources.add(if is_piped { "<input>" } else { &name }, &old);
     let text = &engine.sources.get(source).text;
     // What could not be read, or was read by a wrong guess at the encoding, would be lost.
-    let (is_utf8, has_mark) = (old.as_bytes() == bytes, old.starts_with('\u{feff}'));
+    let is_utf8 = old.as_bytes() == bytes;
+    let has_mark = old.starts_with('\u{feff}');
     let is_guess = !is_utf8 && !has_mark && bytes.contains(&0);
     let is_doubtful =
         |one: char| one == '\0' || (one == char::REPLACEMENT_CHARACTER && !is_utf8) || (is_guess && !one.is_ascii());

@@ -34,10 +34,8 @@ const MOST_ERRORS_SHOWN: usize = 10;
 
 pub fn main() -> ExitCode {
     let (command, flags) = arguments::parse();
-    let (converses, watches) = (
-        matches!(command, Command::Repl { .. } | Command::Play { .. }),
-        matches!(command, Command::Run { watch: true, .. }),
-    );
+    let converses = matches!(command, Command::Repl { .. } | Command::Play { .. });
+    let watches = matches!(command, Command::Run { watch: true, .. });
     interrupt::install(&flags, watches || (converses && io::stdin().is_terminal()), watches || converses);
     ExitCode::from(match command {
         Command::Repl { files } => repl::run(&files, &flags),
@@ -80,7 +78,8 @@ fn rearm(engine: &Engine) {
 }
 
 fn play(files: &[PathBuf], position: &str, solver_starts: bool, flags: &Flags) -> u8 {
-    let (mut engine, mut session) = (terminal::engine(flags, true), Session::default());
+    let mut engine = terminal::engine(flags, true);
+    let mut session = Session::default();
     let outcome = files.iter().try_for_each(|file| session.load(&mut engine, file)).and_then(|()| {
         play::Match { engine: &mut engine, session: &session, prompt: &mut prompt::Prompt::new() }
             .play(position, solver_starts)

@@ -21,18 +21,20 @@ pub(super) fn of_session(engine: &Engine, session: &Session) -> Names {
     visible(&engine.program, &session.names, &session.imports())
 }
 
-pub(super) fn visible(program: &Program, own: &Namespace, imports: &[ModuleId]) -> Names {
+pub(super) fn visible(program: &Program, defined: &Namespace, imports: &[ModuleId]) -> Names {
     let imported = program
         .imported_names(imports)
         .into_iter()
         .filter_map(|name| Some((name, program.imported(imports, name).pop()?)));
     let mut names = Names::new();
-    for (name, definition) in own.iter().map(|(name, definition)| (&**name, *definition)).chain(imported) {
-        let (heading, doc) = (program.heading(definition), program.doc(definition).to_owned());
+    for (name, definition) in defined.iter().map(|(name, definition)| (&**name, *definition)).chain(imported) {
+        let heading = program.heading(definition);
+        let doc = program.doc(definition).to_owned();
         names.entry(name.to_owned()).or_insert(Entry { definition: Some(definition), heading, doc, example: None });
     }
     for builtin in builtins::all() {
-        let (heading, doc) = (builtin.signature(), builtin.doc.to_owned());
+        let heading = builtin.signature();
+        let doc = builtin.doc.to_owned();
         names.entry(builtin.name.to_owned()).or_insert(Entry {
             definition: None,
             heading,

@@ -43,8 +43,8 @@ impl Match<'_> {
         self.say("Type `help` for the ways to choose a move.\n")?;
         loop {
             if self.ask(|viewer| viewer.choices(&position, 0))?.1 {
-                let (loser, you_win) =
-                    (if solver_moves { "The solver has" } else { "You have" }, solver_moves != position.is_misere());
+                let loser = if solver_moves { "The solver has" } else { "You have" };
+                let you_win = solver_moves != position.is_misere();
                 return self.say(&format!(
                     "{loser} no move in {}. {}\n",
                     abridged(&position),
@@ -211,9 +211,9 @@ fn best_by(
     let mut best = (dashu_int::IBig::ZERO, position.clone());
     let _ = viewer.searcher.moves(position, None, &mut |next| {
         let next = next()?;
-        let own = score(&next)?;
-        if own >= best.0 {
-            best = (own, next);
+        let points = score(&next)?;
+        if points >= best.0 {
+            best = (points, next);
         }
         most -= 1;
         if most == 0 { STOP } else { GO_ON }

@@ -99,7 +99,8 @@ impl Watcher for Progress {
         if now - start < PATIENCE || line.as_ref().is_some_and(|(_, drawn)| now - *drawn < REDRAW) {
             return;
         }
-        let (work, (bar, drawn)) = (work(), line.get_or_insert_with(|| (ProgressBar::no_length(), now)));
+        let work = work();
+        let (bar, drawn) = line.get_or_insert_with(|| (ProgressBar::no_length(), now));
         let rate = work.positions.saturating_sub(before) as f64 / (now - start).as_secs_f64();
         let template = if work.share.is_some() { "{bar:20} {percent:>3}%  {wide_msg}" } else { "{spinner} {wide_msg}" };
         bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner()));

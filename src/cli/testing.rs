@@ -26,8 +26,11 @@ pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
     let (senders, receivers): (Vec<Sender<Event>>, Vec<_>) = files.iter().map(|_| channel()).unzip();
     let jobs = Mutex::new(files.iter().zip(senders));
     let next_job = || jobs.lock().ok()?.next();
-    let (mut passed, mut failed, mut status) = (0, 0, 0);
-    let (mut output, mut written) = (io::stdout(), Ok(()));
+    let mut passed = 0;
+    let mut failed = 0;
+    let mut status = 0;
+    let mut output = io::stdout();
+    let mut written = Ok(());
     std::thread::scope(|scope| {
         for _ in 0..flags.threads().min(files.len()) {
             scope.spawn(|| {
@@ -36,11 +39,11 @@ pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
                     let input: Box<dyn Read> =
                         if files.len() == 1 { Box::new(io::stdin()) } else { Box::new(io::empty()) };
                     // The threads go to the files, or else to the work within the one.
-                    let own = Flags {
+                    let file_flags = Flags {
                         threads: if files.len() == 1 { flags.threads } else { Some(NonZeroUsize::MIN) },
                         ..flags.clone()
                     };
-                    let mut engine = terminal::engine_on(&own, input, Relay(events.clone()), files.len() == 1);
+                    let mut engine = terminal::engine_on(&file_flags, input, Relay(events.clone()), files.len() == 1);
                     engine.budget.start_clock(started);
                     test_file(&mut engine, file, flags, &events);
                 }
@@ -56,7 +59,7 @@ pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
                 }
                 Event::Complaint(text) => complain(&text),
                 Event::Ended(0) => passed += 1,
-                Event::Ended(own) => (failed, status) = (failed + 1, status.max(own)),
+                Event::Ended(ended_with) => (failed, status) = (failed + 1, status.max(ended_with)),
             }
         }
     });

@@ -61,7 +61,8 @@ impl Diagnostic {
     #[cold]
     pub fn new(kind: Kind, message: impl Into<String>) -> Self {
         let message = message.into();
-        let (notes, trail) = (Vec::new(), Trail::default());
+        let notes = Vec::new();
+        let trail = Trail::default();
         Self(Box::new(Details { kind, message, span: None, label: None, related: None, notes, help: None, trail }))
     }
 

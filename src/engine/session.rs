@@ -48,7 +48,7 @@ impl Session {
         let outcome = engine.run(&unit);
         // A `let` that failed must not cost the session the definition that it was to replace.
         let failed = |definition: &&Definition| matches!(definition, Definition::Global(id) if engine.globals.get(*id).is_none());
-        let own: Vec<&Definition> = unit.links[..unit.own].iter().flat_map(|(defines, _)| defines).collect();
+        let own: Vec<&Definition> = unit.links[..unit.fresh_items].iter().flat_map(|(defines, _)| defines).collect();
         let replaces = |definition: &&Definition| self.names.contains_key(&engine.program.name_of(**definition));
         let is_spoilt = own.iter().any(|one| failed(one) && (replaces(one) || own.iter().all(failed)));
         if !is_spoilt {

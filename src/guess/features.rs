@@ -40,7 +40,8 @@ impl Feature {
         other: &Feature,
         function: impl Fn(i128, i128) -> Option<i128> + 'static,
     ) -> Feature {
-        let (a, b) = (Rc::clone(&self.at), Rc::clone(&other.at));
+        let a = Rc::clone(&self.at);
+        let b = Rc::clone(&other.at);
         let text = template.replace("{a}", &self.enclosed()).replace("{b}", &other.enclosed());
         Feature { text, cost: self.cost + other.cost + 1, at: Rc::new(move |point| function(a(point)?, b(point)?)) }
     }
@@ -151,8 +152,9 @@ fn gcd(a: i128, b: i128) -> i128 {
 }
 
 fn factors(number: i128) -> Option<Vec<u64>> {
-    let (mut rest, mut factors, mut divisor) =
-        (u64::try_from(number).ok().filter(|number| *number > 0)?, Vec::new(), 2);
+    let mut rest = u64::try_from(number).ok().filter(|number| *number > 0)?;
+    let mut factors = Vec::new();
+    let mut divisor = 2;
     while divisor * divisor <= rest {
         if rest.is_multiple_of(divisor) {
             factors.push(divisor);
@@ -161,6 +163,8 @@ fn factors(number: i128) -> Option<Vec<u64>> {
             divisor += 1;
         }
     }
-    factors.extend((rest > 1).then_some(rest));
+    if rest > 1 {
+        factors.push(rest);
+    }
     Some(factors)
 }

@@ -34,7 +34,9 @@ pub(crate) fn guess(searcher: &Searcher, items: &Value) -> Result<Value> {
         return Err(Diagnostic::error("`guess` needs a generator with one to three loop variables")
             .help("write `guess(g(n) for n in 0..200)`"));
     };
-    let (axes, mut points, mut kinds) = (&suspended.generator.axes, Vec::new(), indexmap::IndexSet::new());
+    let axes = &suspended.generator.axes;
+    let mut points = Vec::new();
+    let mut kinds = indexmap::IndexSet::new();
     let number = |value: &Value| match value {
         Value::Int(number) if (-LARGEST..=LARGEST).contains(number) => Ok(i128::from(*number)),
         _ => Err(value

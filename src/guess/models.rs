@@ -30,7 +30,8 @@ pub(super) fn simplest(data: &Data, budget: &Budget) -> Result<Option<String>> {
     let fitted = &data.items[if data.names.len() == 1 { MOST_EXCEPTIONS } else { 0 }..data.items.len() * 2 / 3];
     // An odd step does not fall in with the commonest period.
     let sample = fitted.iter().rev().step_by((fitted.len() / SAMPLE) | 1).copied().collect();
-    let (mut search, variables) = (Search { data, sample, best: None }, features::variables(&data.names));
+    let mut search = Search { data, sample, best: None };
+    let variables = features::variables(&data.names);
     let bases = features::bases(&variables);
     let numbers = features::numbers(&bases);
     let columns: Vec<Column> = numbers.iter().filter_map(|feature| Some((feature, search.column(feature)?))).collect();
@@ -38,7 +39,9 @@ pub(super) fn simplest(data: &Data, budget: &Budget) -> Result<Option<String>> {
     search.offer(constant(&variables[0], wanted[0], data.is_boolean));
     search.by_residue(&variables[0]);
     if data.is_boolean {
-        features::tests(&bases).into_iter().for_each(|test| search.offer(test));
+        for test in features::tests(&bases) {
+            search.offer(test);
+        }
     }
     for (index, column) in columns.iter().enumerate() {
         budget.poll()?;
@@ -99,11 +102,13 @@ impl Search<'_> {
     }
 
     fn offer_with_exceptions(&mut self, formula: Feature, most: usize) {
-        let (items, is_boolean) = (&self.data.items, self.data.is_boolean);
+        let items = &self.data.items;
+        let is_boolean = self.data.is_boolean;
         let exceptions =
             items.iter().rposition(|(point, item)| (formula.at)(*point) != Some(*item)).map_or(0, |last| last + 1);
         let cost = formula.cost + if exceptions == 0 { 0 } else { 2 + exceptions };
-        let (name, first) = (&self.data.names[0], items[0].0[0]);
+        let name = &self.data.names[0];
+        let first = items[0].0[0];
         let are_a_run = || {
             first >= 0
                 && items.iter().take(exceptions + 1).zip(first..).all(|((point, _), expected)| point[0] == expected)
@@ -134,7 +139,8 @@ impl Search<'_> {
 
     /// With one variable: a table by its remainder, perhaps climbing, at one rate or at a rate for each remainder.
     fn by_residue(&mut self, variable: &Feature) {
-        let (items, is_boolean) = (&self.data.items, self.data.is_boolean);
+        let items = &self.data.items;
+        let is_boolean = self.data.is_boolean;
         let fitted = &items[..items.len() * 2 / 3];
         if self.data.names.len() != 1 || fitted.windows(2).any(|pair| pair[1].0[0] != pair[0].0[0] + 1) {
             return;
@@ -147,9 +153,12 @@ impl Search<'_> {
             .chain((2..=12).map(|period| (period, MOST_EXCEPTIONS)))
             .filter(|(period, _)| 2 * period <= fitted.len())
         {
-            let (modulus, mut rates, mut starts) = (period as i128, vec![0; period], vec![0; period]);
+            let modulus = period as i128;
+            let mut rates = vec![0; period];
+            let mut starts = vec![0; period];
             for (index, (point, item)) in fitted.iter().enumerate().skip(fitted.len() - period) {
-                let (class, rate) = (point[0].rem_euclid(modulus) as usize, item - fitted[index - period].1);
+                let class = point[0].rem_euclid(modulus) as usize;
+                let rate = item - fitted[index - period].1;
                 (rates[class], starts[class]) = (rate, item - rate * point[0].div_euclid(modulus));
             }
             let table = |items: &[i128]| format!("{}[# % {period}]", listed(items, is_boolean));
@@ -190,15 +199,15 @@ impl Search<'_> {
     }
 
     /// A multiple of the feature plus a constant, alone or with a multiple of one of the simplest; or an xor of two.
-    fn sums(&mut self, (feature, own): &Column, columns: &[Column], wanted: &[i128], simplest: usize) {
-        if let Some((times, plus)) = line(own.iter().copied().zip(wanted.iter().copied())) {
+    fn sums(&mut self, (feature, values): &Column, columns: &[Column], wanted: &[i128], simplest: usize) {
+        if let Some((times, plus)) = line(values.iter().copied().zip(wanted.iter().copied())) {
             self.offer(scaled(feature, times, plus));
         }
         for ((other, theirs), weight) in
             columns.iter().take(simplest).flat_map(|column| (1..=3).map(move |weight| (column, weight)))
         {
             let rest = wanted.iter().zip(theirs).map(|(item, value)| item - weight * value);
-            if let Some((times, plus)) = line(own.iter().copied().zip(rest)) {
+            if let Some((times, plus)) = line(values.iter().copied().zip(rest)) {
                 self.offer(scaled(other, weight, 0).with(
                     "{a} + {b}",
                     &scaled(feature, times, plus),
@@ -207,19 +216,19 @@ impl Search<'_> {
             }
         }
         for (other, theirs) in columns {
-            if own.iter().zip(theirs).zip(wanted).all(|((a, b), item)| a ^ b == *item) {
+            if values.iter().zip(theirs).zip(wanted).all(|((a, b), item)| a ^ b == *item) {
                 self.offer(feature.with("{a} xor {b}", other, |a, b| Some(a ^ b)));
             }
         }
     }
 
     /// The feature against a constant, or against a simpler feature.
-    fn comparisons(&mut self, (feature, own): &Column, simpler: &[Column], wanted: &[i128]) {
+    fn comparisons(&mut self, (feature, values): &Column, simpler: &[Column], wanted: &[i128]) {
         let relations: [(&str, Relation); 6] =
             [("==", i128::eq), ("!=", i128::ne), ("<", i128::lt), (">", i128::gt), ("<=", i128::le), (">=", i128::ge)];
         for (symbol, holds) in relations {
             let fits = |others: &mut dyn Iterator<Item = i128>| {
-                own.iter().zip(others).zip(wanted).all(|((a, b), item)| i128::from(holds(a, &b)) == *item)
+                values.iter().zip(others).zip(wanted).all(|((a, b), item)| i128::from(holds(a, &b)) == *item)
             };
             for bound in (0..=2).filter(|bound| fits(&mut std::iter::repeat(*bound))) {
                 self.offer(feature.through(&format!("@ {symbol} {bound}"), 1, move |n| Some(holds(&n, &bound).into())));

@@ -14,21 +14,22 @@ struct Token {
 
 /// The text has only `\n` for line ends.
 pub(crate) fn formatted(source: SourceId, text: &str) -> Result<String> {
-    let (tokens, mut layout) = (tokens_of(source, text)?, Layout::default());
+    let tokens = tokens_of(source, text)?;
+    let mut layout = Layout::default();
     let (mut previous, mut is_new_statement): (Option<&Token>, bool) = (None, true);
     for token in &tokens {
         if token.rule == Rule::separator && &text[token.start..token.end] == "\n" {
             is_new_statement = true;
             continue;
         }
-        layout.bridge(&text[previous.map_or(0, |own| own.end)..token.start], previous, token, is_new_statement);
+        layout.bridge(&text[previous.map_or(0, |before| before.end)..token.start], previous, token, is_new_statement);
         layout.text += &text[token.start..token.end];
         is_new_statement =
             token.rule == Rule::separator || (token.rule, token.parent) == (Rule::open_brace, Rule::block);
         previous = Some(token);
     }
     let result = if layout.text.trim().is_empty() { String::new() } else { layout.text.trim_end().to_owned() + "\n" };
-    if tokens_of(source, &result).is_ok_and(|own| meaning(&own, &result) == meaning(&tokens, text)) {
+    if tokens_of(source, &result).is_ok_and(|formatted| meaning(&formatted, &result) == meaning(&tokens, text)) {
         return Ok(result);
     }
     let error = Diagnostic::error("laying this file out would change its meaning, so it is left as it is");
@@ -38,7 +39,7 @@ pub(crate) fn formatted(source: SourceId, text: &str) -> Result<String> {
 /// The tokens, with any run of line ends between statements as one.
 fn meaning<'a>(tokens: &[Token], text: &'a str) -> Vec<(Rule, Rule, &'a str)> {
     let mut meaning: Vec<(Rule, Rule, &str)> =
-        tokens.iter().map(|own| (own.rule, own.parent, &text[own.start..own.end])).collect();
+        tokens.iter().map(|token| (token.rule, token.parent, &text[token.start..token.end])).collect();
     meaning.dedup_by(|later, earlier| later.2 == "\n" && earlier.2 == "\n");
     let is_real = |token: &(Rule, Rule, &str)| !token.2.trim().is_empty();
     meaning.truncate(meaning.iter().rposition(is_real).map_or(0, |last| last + 1));
@@ -50,7 +51,9 @@ fn tokens_of(source: SourceId, text: &str) -> Result<Vec<Token>> {
         let (mut tokens, mut unread): (_, Vec<(Pair, Rule)>) =
             (Vec::new(), pairs.rev().map(|pair| (pair, Rule::program)).collect());
         while let Some((pair, parent)) = unread.pop() {
-            let (rule, span, inner) = (pair.as_rule(), pair.as_span(), pair.into_inner());
+            let rule = pair.as_rule();
+            let span = pair.as_span();
+            let inner = pair.into_inner();
             if inner.is_empty() || matches!(rule, Rule::format | Rule::field) {
                 tokens.push(Token { rule, parent, start: span.start(), end: span.end() });
             } else {
@@ -75,7 +78,7 @@ impl Layout {
     /// Writes what stands between two tokens.
     fn bridge(&mut self, gap: &str, previous: Option<&Token>, token: &Token, is_new_statement: bool) {
         let closes = matches!(token.rule, Rule::close_paren | Rule::close_bracket | Rule::close_brace);
-        let (inside, holds_statements) = self.open.last().map_or((0, true), |(own, _, holds)| (own + 1, *holds));
+        let (inside, holds_statements) = self.open.last().map_or((0, true), |(indent, _, holds)| (indent + 1, *holds));
         let goes_on = holds_statements && !is_new_statement && !closes && token.rule != Rule::EOI;
         let mut lines: Vec<&str> = gap.split('\n').collect();
         if previous.is_none() {

@@ -22,7 +22,8 @@ const SYMBOLS: [(&str, &str); 14] = [
 /// If `rest` starts with a symbol that the language does not have: its length, and the error.
 pub(super) fn foreign_symbol(before: &str, rest: &str) -> Option<(usize, Diagnostic)> {
     let mut characters = rest.chars();
-    let (first, second) = (characters.next()?, characters.next());
+    let first = characters.next()?;
+    let second = characters.next();
     if first.is_ascii_alphanumeric() || first == ' ' {
         return None;
     }
@@ -92,7 +93,8 @@ pub(super) fn advice(before: &str, found: &str, after: &str) -> Option<&'static 
     let words = |text: &str| -> Vec<String> {
         text.split(|c: char| !is_word_character(c)).filter(|word| !word.is_empty()).map(str::to_owned).collect()
     };
-    let (earlier, later) = (words(before), words(after));
+    let earlier = words(before);
+    let later = words(after);
     let has = |words: &[String], word: &str| words.iter().any(|other| other == word);
     let first = earlier.first().map_or("", String::as_str);
     let inside_index = before.matches('[').count() > before.matches(']').count();

@@ -79,10 +79,10 @@ const MAX_DEPTH: usize = 20_000;
 impl Builder<'_> {
     /// A rule that ends in an optional part also spans the space after it, and the comment that the scan has blanked.
     fn span(&self, pair: &Pair) -> Span {
-        let own = pair
+        let trimmed = pair
             .as_str()
             .trim_end_matches(|last: char| last.is_whitespace() || matches!(last, '\u{200b}' | '\u{feff}'));
-        Span::new(self.source, pair.as_span().start(), pair.as_span().start() + own.len())
+        Span::new(self.source, pair.as_span().start(), pair.as_span().start() + trimmed.len())
     }
 
     /// Builds something that may hold more of its kind with no bracket between, as `else if` does.

@@ -10,7 +10,8 @@ impl Builder<'_> {
         let mut inner = parts(pair.clone());
         let kind = match pair.as_rule() {
             Rule::game => {
-                let (name, parameters) = (self.name(&next(&mut inner)), self.parameters(next(&mut inner)));
+                let name = self.name(&next(&mut inner));
+                let parameters = self.parameters(next(&mut inner));
                 let part = next(&mut inner);
                 let (condition, body) = match inner.next() {
                     Some(body) => (Some(self.expression(part)?), body),
@@ -19,7 +20,8 @@ impl Builder<'_> {
                 ItemKind::Game { name, parameters, condition, body: self.block(body)? }
             }
             Rule::function => {
-                let (name, parameters) = (self.name(&next(&mut inner)), self.parameters(next(&mut inner)));
+                let name = self.name(&next(&mut inner));
+                let parameters = self.parameters(next(&mut inner));
                 let body = match next(&mut inner) {
                     block if block.as_rule() == Rule::block => self.block(block)?,
                     value => {
@@ -64,7 +66,8 @@ impl Builder<'_> {
                 value: self.expression(next(&mut inner))?,
             },
             Rule::branch => {
-                let (condition, then) = (self.expression(next(&mut inner))?, self.block(next(&mut inner))?);
+                let condition = self.expression(next(&mut inner))?;
+                let then = self.block(next(&mut inner))?;
                 let otherwise = match inner.next() {
                     Some(block) if block.as_rule() == Rule::block => self.block(block)?,
                     Some(branch) => vec![self.deeper(&pair, 1, || self.statement(branch))?],

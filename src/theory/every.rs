@@ -23,7 +23,7 @@ pub(crate) fn measure(searcher: &Searcher, measure: Measure, games: &[Position])
     if !matches!(measure, Measure::Wins | Measure::Steps) {
         return Ok(None);
     }
-    let most = games.iter().try_fold(IBig::ZERO, |most, game| steps(searcher, game).map(|own| most.max(own)))?;
+    let most = games.iter().try_fold(IBig::ZERO, |most, game| steps(searcher, game).map(|steps| most.max(steps)))?;
     Ok(Some(if measure == Measure::Wins { most & 1 } else { normal_length(most) }))
 }
 

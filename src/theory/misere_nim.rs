@@ -33,7 +33,8 @@ pub(crate) fn value(heaps: &[IBig]) -> IBig {
 }
 
 pub(crate) fn moves_to(sum: &Position, heaps: &[IBig], target: &IBig, visit: MoveVisitor) -> Result<Flow> {
-    let ((total, large), mut seen) = (summary(heaps), HashSet::new());
+    let (total, large) = summary(heaps);
+    let mut seen = HashSet::new();
     for (index, (heap, part)) in heaps.iter().zip(sum.parts()).enumerate().filter(|(_, (heap, _))| seen.insert(*heap)) {
         let left = &total ^ heap ^ target;
         let others_are_small = large == usize::from(*heap > IBig::ONE);

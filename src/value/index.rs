@@ -98,7 +98,8 @@ impl Value {
         };
         match self {
             Value::List(items) | Value::Tuple(items) => {
-                let (index, items) = (index.below(items.len())?, List::unshare(items, budget)?);
+                let index = index.below(items.len())?;
+                let items = List::unshare(items, budget)?;
                 if items.integers().is_none() {
                     return items.values_mut()[index].assign(deeper, op, value, budget);
                 }
@@ -126,7 +127,8 @@ impl Value {
             Value::List(items) => splice(items).into(),
             Value::Tuple(items) => Value::Tuple(Rc::new(splice(items))),
             _ => {
-                let (characters, new) = (self.text()?.chars(), item.map_or(Ok(""), Value::text)?.chars());
+                let characters = self.text()?.chars();
+                let new = item.map_or(Ok(""), Value::text)?.chars();
                 characters
                     .clone()
                     .take(index)

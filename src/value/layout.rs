@@ -52,7 +52,8 @@ pub(crate) fn paint(text: &str, code: &str, colour: bool) -> String {
 /// Short enough for one line of prose: long numbers lose their middle, and a long text its end.
 pub(crate) fn abridged(value: &impl Display) -> String {
     const LONGEST: usize = 60;
-    let (text, mut short) = (cut(value, 1 << 21), String::new());
+    let text = cut(value, 1 << 21);
+    let mut short = String::new();
     for run in text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(String::from_utf8_lossy) {
         short += &match run.len() {
             digits @ 25.. if run.starts_with(|first: char| first.is_ascii_digit()) => {

@@ -53,10 +53,11 @@ fn update_large(op: BinaryOp, left: &mut Value, right: &Value, budget: &Budget) 
             Rc::make_mut(text).append(more);
         }
         (Add, Value::Position(_) | Value::Int(0), Value::Position(_) | Value::Int(0)) => {
-            let (total, more) = (left.position()?, right.position()?);
+            let total = left.position()?;
+            let more = right.position()?;
             budget.reserve(more.parts().len(), 4 * size_of::<Position>())?;
             if !total.is_misere() && !more.is_misere() {
-                // This cannot fail, so let go of the old sum to have it grow in place.
+                // The addition cannot fail, so the old sum is let go, to have it grow in place.
                 *left = Value::None;
             }
             *left = total.plus(&more)?.into();
@@ -110,7 +111,9 @@ fn combine_sets(op: BinaryOp, items: &mut Rc<List>, others: &List) -> Result<()>
         }
         return Ok(());
     }
-    let (mut merged, mut i, mut j) = (List::default(), 0, 0);
+    let mut merged = List::default();
+    let mut i = 0;
+    let mut j = 0;
     while i < items.len() || j < others.len() {
         let order = match (i < items.len(), j < others.len()) {
             (true, true) => items.at(i).compare(&others.at(j))?,

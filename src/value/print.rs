@@ -92,9 +92,9 @@ impl Value {
 
     /// Like `write_to`, but a string goes without its quotes.
     pub fn write_bare_to(&self, text: &mut String, budget: &Budget) -> Result<()> {
-        let Value::Text(own) = self else { return self.write_to(text, budget) };
-        budget.reserve(own.as_str().len(), 2)?;
-        text.push_str(own.as_str());
+        let Value::Text(string) = self else { return self.write_to(text, budget) };
+        budget.reserve(string.as_str().len(), 2)?;
+        text.push_str(string.as_str());
         Ok(())
     }
 }

@@ -58,7 +58,8 @@ impl Range {
     /// The start, the step and the length, where every `start + step * index` can be computed in machine words.
     pub fn in_words(&self) -> Option<(i64, i64, i64)> {
         let word = |number: &IBig| i64::try_from(number).ok();
-        let (start, step) = (word(&self.start)?, word(&self.step)?);
+        let start = word(&self.start)?;
+        let step = word(&self.step)?;
         let reach = word(self.end.as_ref()?)?.checked_sub(start)?.checked_mul(step.signum())?;
         let reach = reach.checked_sub(i64::from(!self.inclusive))?;
         Some((start, step, if reach < 0 { 0 } else { (reach / step.checked_abs()?).checked_add(1)? }))

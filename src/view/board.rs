@@ -35,7 +35,7 @@ pub(crate) fn named(position: &Position) -> String {
         }
         None => abridged(value),
     };
-    match position.atom().filter(|atom| atom.arguments.iter().any(|own| cells(own).is_some())) {
+    match position.atom().filter(|atom| atom.arguments.iter().any(|argument| cells(argument).is_some())) {
         Some(atom) => cut(
             &format!("{}({})", atom.game.name, atom.arguments.iter().map(argument).collect::<Vec<String>>().join(", ")),
             100,
@@ -45,7 +45,7 @@ pub(crate) fn named(position: &Position) -> String {
 }
 
 fn rows<'a>(board: &[Cell], present: &'a str, absent: &'a str) -> Vec<Vec<&'a str>> {
-    let (last_row, last_column) = board.iter().fold((-1, -1), |last, own| (own.0.max(last.0), own.1.max(last.1)));
+    let (last_row, last_column) = board.iter().fold((-1, -1), |last, cell| (cell.0.max(last.0), cell.1.max(last.1)));
     let mark = |cell: Cell| if board.binary_search(&cell).is_ok() { present } else { absent };
     (0..=last_row).map(|row| (0..=last_column).map(|column| mark((row, column))).collect()).collect()
 }
@@ -53,8 +53,8 @@ fn rows<'a>(board: &[Cell], present: &'a str, absent: &'a str) -> Vec<Vec<&'a st
 fn picture(board: &[Cell]) -> Vec<String> {
     let rows = rows(board, "■", "·");
     let Some(columns) = rows.first().map(Vec::len) else { return Vec::new() };
-    let (width, headings) =
-        ((rows.len() - 1).to_string().len(), (0..columns).map(|column| format!(" {}", column % 10)));
+    let width = (rows.len() - 1).to_string().len();
+    let headings = (0..columns).map(|column| format!(" {}", column % 10));
     let lines = rows.iter().enumerate().map(|(row, marks)| format!("{row:>width$} {}", marks.join(" ")));
     [" ".repeat(width) + &headings.collect::<String>()].into_iter().chain(lines).collect()
 }
@@ -63,16 +63,17 @@ fn picture(board: &[Cell]) -> Vec<String> {
 pub(super) fn changes(from: &Position, to: &Position) -> Option<String> {
     let (before, after) = from.atom().zip(to.atom()).filter(|(a, b)| a.game.id == b.game.id)?;
     let [index] = (0..before.arguments.len())
-        .filter(|own| before.arguments[*own] != after.arguments[*own])
+        .filter(|index| before.arguments[*index] != after.arguments[*index])
         .collect::<Vec<usize>>()[..]
     else {
         return None;
     };
-    let (old, new) = (cells(&before.arguments[index])?, cells(&after.arguments[index])?);
+    let old = cells(&before.arguments[index])?;
+    let new = cells(&after.arguments[index])?;
     let only = |verb: &str, these: &[Cell], those: &[Cell]| {
-        let own =
+        let listed =
             first_few(these.iter().filter(|cell| those.binary_search(cell).is_err()).map(|cell| format!("{cell:?}")));
-        (!own.is_empty()).then(|| format!("{verb} {own}"))
+        (!listed.is_empty()).then(|| format!("{verb} {listed}"))
     };
     let changes: Vec<String> = only("loses", &old, &new).into_iter().chain(only("gains", &new, &old)).collect();
     Some(format!("{} {}", before.game.parameters[index], changes.join(" and ")))

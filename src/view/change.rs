@@ -19,7 +19,8 @@ pub(crate) struct Choice {
 
 /// The part of a sum that a move changes, with its index and what it becomes.
 pub(super) fn changed_part(from: &Position, to: &Position) -> Option<(usize, Position, Position)> {
-    let (before, after) = (from.convention().0.parts(), to.convention().0.parts());
+    let before = from.convention().0.parts();
+    let after = to.convention().0.parts();
     let index = before.iter().zip(after).take_while(|(a, b)| a == b).count().min(before.len().checked_sub(1)?);
     let end = (after.len() + index + 1).checked_sub(before.len())?;
     Some((index, before[index].clone(), Position::sum(after.get(index..end)?.iter().cloned()).ok()?))
@@ -79,7 +80,11 @@ impl Viewer<'_> {
         let mut found = indexmap::IndexSet::new();
         for (index, part) in sum.parts().iter().enumerate() {
             self.labelled(part, None, &mut |next, label| {
-                found.extend((plain(&label) == plain(wanted)).then(|| sum.replacing(index, &next).ok()).flatten());
+                if plain(&label) == plain(wanted)
+                    && let Ok(to) = sum.replacing(index, &next)
+                {
+                    found.insert(to);
+                }
                 found.len() < 2
             })?;
             if found.len() > 1 {
@@ -92,7 +97,8 @@ impl Viewer<'_> {
     /// `nim(3) → nim(1) (take 2)`: exact, and short even where the position is huge.
     pub fn describe_move(&self, from: &Position, to: &Position) -> Result<String> {
         let label = self.label(from, to)?.map_or(String::new(), |label| format!(" ({})", one_line(&cut(&label, 120))));
-        let (before, after) = (from.convention().0, to.convention().0);
+        let before = from.convention().0;
+        let after = to.convention().0;
         Ok(match (before.shape(), after.shape(), changed_part(from, to)) {
             (Shape::Every(games), Shape::Every(next), _) => {
                 let changes = games.iter().zip(next).filter(|(old, new)| old != new);

@@ -28,9 +28,12 @@ struct Node {
 
 impl Viewer<'_> {
     pub(super) fn graph(&self, root: Position, most: Option<usize>) -> Result<Graph> {
-        let (most, mut positions, mut nodes) = (most.unwrap_or(USUAL_SIZE), IndexSet::from([root]), Vec::new());
+        let most = most.unwrap_or(USUAL_SIZE);
+        let mut positions = IndexSet::from([root]);
+        let mut nodes = Vec::new();
         while let Some(position) = positions.get_index(nodes.len()).cloned() {
-            let (value, outcome) = (self.searcher.finite_value(&position)?, self.searcher.outcome(&position)?);
+            let value = self.searcher.finite_value(&position)?;
+            let outcome = self.searcher.outcome(&position)?;
             let (choices, complete) = self.choices(&position, most.saturating_mul(2))?;
             let mut node = Node { position, value, outcome, moves: Vec::new(), cut: !complete };
             for choice in choices {
@@ -76,12 +79,11 @@ impl Graph {
             let mut line =
                 format!("{}  {} {:<digits$}", align_left(name, margin), node.outcome.letter(), node.shown_value());
             let indent = width(&line) + 4;
-            let (mut used, mut separator) = (indent, "  → ");
+            let mut used = indent;
+            let mut separator = "  → ";
             let step = |(to, label): &(usize, Option<String>)| {
-                let (label, wins) = (
-                    label.as_ref().map_or(String::new(), |label| format!(" ({})", one_line(label))),
-                    self.nodes[*to].is_lost(),
-                );
+                let label = label.as_ref().map_or(String::new(), |label| format!(" ({})", one_line(label)));
+                let wins = self.nodes[*to].is_lost();
                 (format!("{}{}{label}", names[*to], if wins { "!" } else { "" }), wins)
             };
             for (step, wins) in node.moves.iter().map(step).chain(node.cut.then(|| ("…".to_owned(), false))) {
@@ -95,13 +97,17 @@ impl Graph {
             lines.push(line.trim_end().to_owned());
         }
         lines.push("! marks a winning move".to_owned());
-        lines.extend(self.omission());
+        if let Some(omission) = self.omission() {
+            lines.push(omission);
+        }
         lines.join("\n")
     }
 
     pub fn dot(&self) -> String {
         let mut text = "digraph game {\n  node [shape=box, style=\"rounded,filled\", fillcolor=white];\n".to_owned();
-        text.extend(self.omission().map(|omission| format!("  label={};\n", quoted(&omission))));
+        if let Some(omission) = self.omission() {
+            text += &format!("  label={};\n", quoted(&omission));
+        }
         for (index, node) in self.nodes.iter().enumerate() {
             let label = format!(
                 "{}\n{} {}{}",

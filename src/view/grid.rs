@@ -102,8 +102,9 @@ impl Viewer<'_> {
         for (at, item) in entries {
             self.budget().poll()?;
             let index =
-                |axis: usize| grid.axes.get(axis).and_then(|own| own.labels.get_index_of(&at[axis])).unwrap_or(0);
-            let (place, value) = (index(0) * grid.len(1) + index(1), self.read(item)?);
+                |axis: usize| grid.axes.get(axis).and_then(|found| found.labels.get_index_of(&at[axis])).unwrap_or(0);
+            let place = index(0) * grid.len(1) + index(1);
+            let value = self.read(item)?;
             if grid.cells[place].as_ref().is_some_and(|earlier| earlier.value != value) {
                 let error =
                     Diagnostic::error(format!("two different items fall at {} = {}", grid.axes[0].name, brief(&at[0])));
@@ -124,7 +125,8 @@ impl Viewer<'_> {
 
     /// The axes' names, and the items. Without loop variables, the one axis counts from 0.
     fn entries(&self, items: &Value, suspended: Option<&Suspended>) -> Result<(Vec<String>, Vec<Entry>)> {
-        let (interpreter, mut entries) = (&self.searcher.interpreter, Vec::new());
+        let interpreter = &self.searcher.interpreter;
+        let mut entries = Vec::new();
         let axes = suspended.map_or(&[][..], |suspended| &suspended.generator.axes);
         if axes.len() > 2 {
             let error =

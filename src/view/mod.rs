@@ -173,14 +173,14 @@ impl Viewer<'_> {
             ("png", Some(View::Plot(grid))) => return plot::png(grid),
             ("dot" | "gv", Some(View::Graph(graph))) => graph.dot(),
             (_, view) => {
-                let (what, own) = match view {
+                let (what, endings) = match view {
                     Some(View::Table(..)) => ("a table", ".md, "),
                     Some(View::Plot(_)) => ("a plot", ".svg, .png, "),
                     Some(View::Graph(_)) => ("a graph", ".dot, "),
                     _ => ("this value", ""),
                 };
                 let error = Diagnostic::error(format!("{what} cannot be saved as `{name}`"));
-                return Err(error.help(format!("end the name with {own}.csv, .json or .txt")));
+                return Err(error.help(format!("end the name with {endings}.csv, .json or .txt")));
             }
         };
         Ok(text.into_bytes())

@@ -44,7 +44,8 @@ struct Sheet<'a> {
 }
 
 fn sheet(grid: &Grid, fold: Option<usize>) -> Sheet<'_> {
-    let (first, labels) = (&grid.axes[0], |axis: usize| grid.axes[axis].labels.iter().map(whole));
+    let first = &grid.axes[0];
+    let labels = |axis: usize| grid.axes[axis].labels.iter().map(whole);
     match (grid.axes.get(1), fold.map(|length| length.min(grid.len(0)))) {
         (Some(second), _) => Sheet {
             corner: format!("{} \\ {}", first.name, second.name),
@@ -56,7 +57,7 @@ fn sheet(grid: &Grid, fold: Option<usize>) -> Sheet<'_> {
         },
         (None, Some(length)) => {
             let offset = |column: usize| match (first.labels[0].integer(), first.labels[column].integer()) {
-                (Ok(start), Ok(own)) => format!("{:+}", own - start),
+                (Ok(start), Ok(label)) => format!("{:+}", label - start),
                 _ => format!("+{column}"),
             };
             let row = |(start, label): (usize, String)| {

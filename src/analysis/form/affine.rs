@@ -19,7 +19,7 @@ pub(crate) enum Guard {
 
 impl Affine {
     pub fn symbol(index: usize) -> Self {
-        Self { slopes: std::array::from_fn(|own| i128::from(own == index)), constant: 0 }
+        Self { slopes: std::array::from_fn(|symbol| i128::from(symbol == index)), constant: 0 }
     }
 
     pub fn number(constant: i128) -> Self {
@@ -33,7 +33,7 @@ impl Affine {
     /// `self + times * other`, unless its numbers grow too large.
     pub fn plus(&self, times: i128, other: &Affine) -> Option<Affine> {
         let mix =
-            |own: i128, theirs: i128| own.checked_add(times.checked_mul(theirs)?).filter(|sum| sum.abs() < LARGEST);
+            |ours: i128, theirs: i128| ours.checked_add(times.checked_mul(theirs)?).filter(|sum| sum.abs() < LARGEST);
         let mut sum = Affine::number(mix(self.constant, other.constant)?);
         for (index, slope) in sum.slopes.iter_mut().enumerate() {
             *slope = mix(self.slopes[index], other.slopes[index])?;

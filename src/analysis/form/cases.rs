@@ -19,7 +19,8 @@ pub(super) type Target = (Vec<Part>, Vec<Guard>);
 
 impl Reader<'_> {
     pub(super) fn targets(&mut self, target: &Expr, scope: &Bindings) -> Option<Vec<Target>> {
-        let (mut targets, mut choices) = (Vec::new(), Vec::new());
+        let mut targets = Vec::new();
+        let mut choices = Vec::new();
         while targets.len() < MOST_CASES {
             self.case = Some(Case { choices, ..Case::default() });
             let (parts, conditions) = self.term(target, scope)?.position()?;
@@ -57,13 +58,13 @@ impl Reader<'_> {
     pub(super) fn decided(&mut self, term: &Term) -> Option<Affine> {
         let (Term::Least(terms) | Term::Greatest(terms)) = term else { return term.linear() };
         // Of equal terms, the first counts.
-        let beats = |own: usize, other: usize| match term {
-            Term::Least(_) => at_most(&terms[own], i128::from(other < own), &terms[other]),
-            _ => at_most(&terms[other], i128::from(other < own), &terms[own]),
+        let beats = |index: usize, other: usize| match term {
+            Term::Least(_) => at_most(&terms[index], i128::from(other < index), &terms[other]),
+            _ => at_most(&terms[other], i128::from(other < index), &terms[index]),
         };
-        let wins = |own: usize| {
-            let mut others = (0..terms.len()).filter(|other| *other != own);
-            others.try_fold(vec![Vec::new()], |paths, other| both(&paths, &beats(own, other)?))
+        let wins = |index: usize| {
+            let mut others = (0..terms.len()).filter(|other| *other != index);
+            others.try_fold(vec![Vec::new()], |paths, other| both(&paths, &beats(index, other)?))
         };
         let chosen = self.choose(&(0..terms.len()).map(wins).collect::<Option<Vec<Paths>>>()?)?;
         self.decided(&terms[chosen])

@@ -124,7 +124,8 @@ impl<'a> Reader<'a> {
 
     /// The game's domain and families.
     fn rule(&mut self, game: GameId, arguments: &[Term]) -> Option<(Vec<Affine>, Vec<Family>)> {
-        let (domain, program) = (self.existence(game, arguments)?, self.interpreter.program);
+        let domain = self.existence(game, arguments)?;
+        let program = self.interpreter.program;
         self.rounds = [0; 2];
         self.block(&program.game(game).body, &mut bindings(arguments), vec![Vec::new()])?;
         Some((domain, std::mem::take(&mut self.families)))

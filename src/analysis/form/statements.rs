@@ -74,7 +74,9 @@ impl Reader<'_> {
                         }
                     }
                 }
-                (self.families.len() <= MOST_FAMILIES).then_some(())?;
+                if self.families.len() > MOST_FAMILIES {
+                    return None;
+                }
             }
             _ => return None,
         }
@@ -82,8 +84,9 @@ impl Reader<'_> {
     }
 
     fn read_loop(&mut self, looped: &Loop, scope: &mut Bindings, paths: &Paths) -> Option<()> {
-        (!Node::Block(&looped.body).any(|node| matches!(node, Node::Stmt(Stmt::Return(_) | Stmt::Break))))
-            .then_some(())?;
+        if Node::Block(&looped.body).any(|node| matches!(node, Node::Stmt(Stmt::Return(_) | Stmt::Break))) {
+            return None;
+        }
         let counter = self.next_counter();
         let (pattern, source) = match &looped.head {
             LoopHead::Each(pattern, source) => (pattern, source),
@@ -152,7 +155,9 @@ impl Reader<'_> {
     }
 
     fn with_counter(&mut self, body: &[Stmt], scope: &mut Bindings, paths: Paths) -> Option<()> {
-        (self.counters == 0 || (self.counters, self.arguments) == (1, 1)).then_some(())?;
+        if self.counters != 0 && (self.counters, self.arguments) != (1, 1) {
+            return None;
+        }
         self.begin_round();
         self.counters += 1;
         self.nested(body, scope, paths)?;
@@ -164,15 +169,20 @@ impl Reader<'_> {
     fn read_while(&mut self, looped: &Loop, condition: &Expr, scope: &mut Bindings, paths: &Paths) -> Option<()> {
         let (variable, 1, rest) = trend::rising_counter(looped)? else { return None };
         // Inside another counted loop, the variable would carry over from one of its rounds to the next.
-        (self.counters == 0).then_some(())?;
-        let (symbol, counter) = (self.arguments, self.next_counter());
+        if self.counters != 0 {
+            return None;
+        }
+        let symbol = self.arguments;
+        let counter = self.next_counter();
         let first = scope.insert(variable, counter.clone())?;
         let goes_on = self.paths(condition, true, scope)?;
         let can_return = |guard: &Guard| {
             guard.affine().slopes[symbol] > 0
                 || (guard.affine().slopes[symbol] < 0 && matches!(guard, Guard::NotZero(_)))
         };
-        (!goes_on.iter().flatten().any(can_return)).then_some(())?;
+        if goes_on.iter().flatten().any(can_return) {
+            return None;
+        }
         self.with_counter(rest, scope, both(paths, &both(&at_most(&first, 0, &counter)?, &goes_on)?)?)?;
         scope.remove(&variable).map(drop)
     }

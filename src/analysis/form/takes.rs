@@ -45,11 +45,13 @@ pub(crate) fn takes(interpreter: Interpreter, game: GameId, fixed: &[Option<Valu
 impl Takes {
     /// The least and the greatest heap that pass the inequalities among the guards.
     fn heaps(&self, guards: &[Guard]) -> Option<(i128, i128)> {
-        let (mut least, mut greatest) = (0, self.horizon as i128);
+        let mut least = 0;
+        let mut greatest = self.horizon as i128;
         for guard in guards {
             let Guard::NotNegative(Affine { slopes: [slope, ..], constant }) = *guard else { continue };
             match slope {
-                0 => (constant >= 0).then_some(())?,
+                0 if constant < 0 => return None,
+                0 => {}
                 1.. => least = least.max(-constant.div_euclid(slope)),
                 _ => greatest = greatest.min(constant.div_euclid(-slope)),
             }
@@ -80,7 +82,7 @@ impl Takes {
             let (least, greatest) = self.heaps(&guards)?;
             guards.retain(|guard| matches!(guard, Guard::NotZero(_)));
             let bounds = [(1, -least), (-1, greatest)].map(|(slope, constant)| {
-                Guard::NotNegative(Affine { slopes: Affine::symbol(0).slopes.map(|own| own * slope), constant })
+                Guard::NotNegative(Affine { slopes: Affine::symbol(0).slopes.map(|unit| unit * slope), constant })
             });
             guards.extend(bounds);
             Some(guards)
@@ -133,12 +135,13 @@ impl Reader<'_> {
         scope: &mut Bindings,
         paths: &Paths,
     ) -> Option<()> {
-        let ((variable, step, round), mut inside) = (trend::rising_counter(looped)?, paths.clone());
+        let (variable, step, round) = trend::rising_counter(looped)?;
+        let mut inside = paths.clone();
         loop {
             let holds = self.paths(condition, true, scope)?;
             inside = self.open(&inside, &holds)?;
             if inside.is_empty() {
-                // Where it stopped depends on the heap.
+                // The counter's last value depends on the heap.
                 return scope.remove(&variable).map(drop);
             }
             self.nested(round, scope, inside.clone())?;

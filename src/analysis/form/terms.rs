@@ -126,7 +126,9 @@ fn compared(op: CompareOp, wanted: bool, a: &Term, b: &Term) -> Option<Paths> {
             let (Term::Known(Value::List(items) | Value::Set(items)), is_member) = (b, (op == In) == wanted) else {
                 return None;
             };
-            (items.len() <= MOST_PATHS).then_some(())?;
+            if items.len() > MOST_PATHS {
+                return None;
+            }
             combined(!is_member, items.iter().map(|item| compared(Equal, is_member, a, &Term::Known(item))))
         }
     }
@@ -192,12 +194,16 @@ impl Reader<'_> {
                 let mut arguments = terms(arguments)?;
                 // A built-in game checks its arguments in ways of its own.
                 let is_alike = *game == self.games[0] || !self.interpreter.program.game(*game).is_classic();
-                (is_alike && arguments.len() == self.fixed.len() && self.moving).then_some(())?;
+                if !is_alike || arguments.len() != self.fixed.len() || !self.moving {
+                    return None;
+                }
                 self.games.insert(*game);
                 let is_kept = |(term, fixed): (&Term, &Option<Value>)| {
-                    fixed.as_ref().is_none_or(|fixed| matches!(term, Term::Known(own) if own == fixed))
+                    fixed.as_ref().is_none_or(|fixed| matches!(term, Term::Known(value) if value == fixed))
                 };
-                arguments.iter().zip(self.fixed).all(is_kept).then_some(())?;
+                if !arguments.iter().zip(self.fixed).all(is_kept) {
+                    return None;
+                }
                 let mut varying = Vec::new();
                 for (argument, _) in arguments.iter_mut().zip(self.fixed).filter(|(_, fixed)| fixed.is_none()) {
                     let decided = self.decided(argument)?;
@@ -288,7 +294,8 @@ fn binary(op: BinaryOp, left: &Term, right: &Term) -> Option<Term> {
     let number = |term: &Term| term.linear()?.as_number();
     match op {
         BinaryOp::Add if matches!(left, Term::Position(..)) || matches!(right, Term::Position(..)) => {
-            let (ours, theirs) = (left.position()?, right.position()?);
+            let ours = left.position()?;
+            let theirs = right.position()?;
             Some(Term::Position([ours.0, theirs.0].concat(), [ours.1, theirs.1].concat()))
         }
         BinaryOp::Add => right.linear().map_or_else(|| right.plus(1, &left.linear()?), |right| left.plus(1, &right)),
@@ -315,6 +322,8 @@ pub(super) fn bind(pattern: &Pattern, term: Term, scope: &mut Bindings) -> Optio
         }
         _ => return None,
     };
-    (parts.len() == terms.len()).then_some(())?;
+    if parts.len() != terms.len() {
+        return None;
+    }
     parts.iter().zip(terms).try_for_each(|(part, term)| bind(part, term, scope))
 }

@@ -53,7 +53,8 @@ impl Document {
 
     fn offset(&self, position: Position) -> usize {
         let start: usize = self.text().split_inclusive('\n').take(position.line as usize).map(str::len).sum();
-        let (line, mut units) = (self.text()[start..].lines().next().unwrap_or(""), 0);
+        let line = self.text()[start..].lines().next().unwrap_or("");
+        let mut units = 0;
         let is_past = |one: char| {
             units += one.len_utf16();
             units > position.character as usize
@@ -78,7 +79,8 @@ impl Document {
     }
 
     pub fn hover(&self, position: Position) -> Option<Hover> {
-        let (word, sources) = (self.word_at(position), &self.present.engine.sources);
+        let word = self.word_at(position);
+        let sources = &self.present.engine.sources;
         let value = match self.local(word) {
             Some(declared) => {
                 format!("```grundy\n{}\n```", self.text().lines().nth(sources.line_and_column(declared).0 - 1)?.trim())
@@ -92,14 +94,15 @@ impl Document {
     }
 
     pub fn definition(&self, position: Position) -> Option<Location> {
-        let (word, best) = (self.word_at(position), self.best());
+        let word = self.word_at(position);
+        let best = self.best();
         if let Some(declared) = self.local(word) {
             return Some(Location::new(self.uri.clone(), self.present.range(declared)));
         }
         let span = best.engine.program.span_of(best.names.get(self.present.engine.sources.text(word))?.definition?);
         let uri = match span.source {
             SourceId::CLASSICS => return None,
-            own if own == best.source => self.uri.clone(),
+            source if source == best.source => self.uri.clone(),
             other => uri_of(&best.engine.sources.get(other).name)?,
         };
         Some(Location::new(uri, best.range(span)))
@@ -107,7 +110,8 @@ impl Document {
 
     /// The editor picks those that fit. Half-typed code does not parse, so local names are the words of the lines above.
     pub fn completions(&self, position: Position) -> Vec<CompletionItem> {
-        let (names, before) = (&self.best().names, &self.text()[..self.word_at(position).start as usize]);
+        let names = &self.best().names;
+        let before = &self.text()[..self.word_at(position).start as usize];
         let known = names.iter().map(|(name, entry)| CompletionItem {
             kind: Some(match entry.definition {
                 Some(Definition::Game(_)) => CompletionItemKind::CONSTRUCTOR,
@@ -159,7 +163,7 @@ impl Checked {
     fn diagnostic(&self, error: &Diagnostic) -> lsp_types::Diagnostic {
         let (here, place) = match error.span {
             Some(span) if span.source != self.source => (None, format!("{}: ", self.engine.sources.place(span))),
-            own => (own, String::new()),
+            span => (span, String::new()),
         };
         let more: String = error.notes.iter().chain(&error.help).map(|line| format!("\n{line}")).collect();
         lsp_types::Diagnostic {

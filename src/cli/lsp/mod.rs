@@ -101,8 +101,11 @@ impl Server {
             }
             // Any other open file may use the one that was saved.
             notification::DidSaveTextDocument::METHOD => {
-                let open: Vec<(Uri, String)> =
-                    self.documents.values().map(|own| (own.uri.clone(), own.text().to_owned())).collect();
+                let open: Vec<(Uri, String)> = self
+                    .documents
+                    .values()
+                    .map(|document| (document.uri.clone(), document.text().to_owned()))
+                    .collect();
                 open.into_iter().try_for_each(|(uri, text)| self.update(uri, &text))
             }
             notification::DidCloseTextDocument::METHOD => {

@@ -43,7 +43,8 @@ impl Completer for Assistant {
     type Candidate = Pair;
 
     fn complete(&self, line: &str, at: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<Pair>)> {
-        let (before, word) = (&line[..at], last_word(&line[..at]));
+        let before = &line[..at];
+        let word = last_word(&line[..at]);
         if [":load ", ":save ", "use \""].iter().any(|start| before.starts_with(start)) {
             return FilenameCompleter::new().complete_path(line, at);
         }

@@ -87,7 +87,9 @@ impl Repl {
     }
 
     fn test(&mut self) -> Result<String, Errors> {
-        let (unit, mut passed, mut failed) = (self.session.tests(&mut self.engine)?, 0, 0);
+        let unit = self.session.tests(&mut self.engine)?;
+        let mut passed = 0;
+        let mut failed = 0;
         testing::run_tests(&self.engine, &unit.tests, |errors| {
             complain(&describe(&self.engine, errors));
             self.status = self.status.max(exit_status(errors));

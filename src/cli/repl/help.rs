@@ -22,7 +22,8 @@ use \"other.game\"
 ";
 
 pub(super) fn about(name: &str, engine: &Engine, session: &Session) -> Result<String> {
-    let (name, known) = (name.trim_start_matches(':').trim_end_matches(['(', ')']), of_session(engine, session));
+    let name = name.trim_start_matches(':').trim_end_matches(['(', ')']);
+    let known = of_session(engine, session);
     if name.is_empty() {
         return Ok(overview(engine));
     }
@@ -34,7 +35,7 @@ pub(super) fn about(name: &str, engine: &Engine, session: &Session) -> Result<St
             .flat_map(|text| text.lines().map(|line| format!("  {line}\n")).collect::<Vec<String>>());
         return Ok(format!("{heading}\n{}", lines.collect::<String>()));
     }
-    match COMMANDS.iter().find(|(own, ..)| *own == name) {
+    match COMMANDS.iter().find(|(command, ..)| *command == name) {
         Some((_, takes, does)) => Ok(format!(":{name} {takes}\n  {does}\n")),
         None if KEYWORDS.contains(&name) || ["syntax", "same"].contains(&name) => Ok(SYNTAX.to_owned()),
         None => {

@@ -128,14 +128,14 @@ impl Repl {
         let can_wait = items.iter().all(|item| !matches!(item.kind, ItemKind::Statement(_)));
         let alone = if others == 0 { Err(errors.clone()) } else { self.session.enter(&mut self.engine, items) };
         match alone {
-            Err(own) if can_wait && undefined(&own) && self.prompt.is_interactive() => {
+            Err(errors_alone) if can_wait && undefined(&errors_alone) && self.prompt.is_interactive() => {
                 self.waiting.0 = together;
-                Err(own
+                Err(errors_alone
                     .into_iter()
                     .map(|error| error.note("this definition is kept, and takes effect once that is defined"))
                     .collect())
             }
-            Err(own) if can_wait && undefined(&own) => {
+            Err(errors_alone) if can_wait && undefined(&errors_alone) => {
                 self.waiting = (together, errors);
                 Ok(())
             }

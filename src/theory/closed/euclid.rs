@@ -61,7 +61,9 @@ impl ClosedForm for Euclid {
 
 /// The last quotient first.
 fn quotients(a: &IBig, b: &IBig, budget: &Budget) -> Result<Vec<IBig>> {
-    let (mut large, mut small, mut quotients) = (a.max(b).clone(), a.min(b).clone(), Vec::new());
+    let mut large = a.max(b).clone();
+    let mut small = a.min(b).clone();
+    let mut quotients = Vec::new();
     while !small.is_zero() {
         budget.poll()?;
         quotients.push(&large / &small);

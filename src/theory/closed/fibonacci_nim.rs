@@ -49,12 +49,14 @@ impl ClosedForm for FibonacciNim {
 
 /// Fibonacci numbers, no two of them neighbours, that add up to the heap: the largest first.
 fn zeckendorf(heap: &IBig, budget: &Budget) -> Result<Vec<IBig>> {
-    let (mut term, mut above) = (IBig::ONE, IBig::from(2));
+    let mut term = IBig::ONE;
+    let mut above = IBig::from(2);
     while above <= *heap {
         budget.poll()?;
         (above, term) = (&above + term, above);
     }
-    let (mut left, mut terms) = (heap.clone(), Vec::new());
+    let mut left = heap.clone();
+    let mut terms = Vec::new();
     while !left.is_zero() {
         budget.poll()?;
         if term <= left {
@@ -69,7 +71,9 @@ fn zeckendorf(heap: &IBig, budget: &Budget) -> Result<Vec<IBig>> {
 /// A take `k` wins when what is left has no term up to `2k`. The terms of `k` are then not next to any of those, so
 /// `k` is the sum of the heap's last few terms.
 fn winning_moves(heap: &IBig, limit: &IBig, budget: &Budget) -> Result<Vec<[IBig; 2]>> {
-    let (mut terms, mut take, mut moves) = (zeckendorf(heap, budget)?, IBig::ZERO, Vec::new());
+    let mut terms = zeckendorf(heap, budget)?;
+    let mut take = IBig::ZERO;
+    let mut moves = Vec::new();
     while let Some(term) = terms.pop() {
         budget.poll()?;
         take += term;

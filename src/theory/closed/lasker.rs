@@ -81,7 +81,8 @@ fn first_with_residue(
 ) -> Result<Option<IBig>> {
     let offset = OFFSETS[residue];
     let twice_shared = heap + offset + OFFSETS[low_bits(&(heap - residue))] - target;
-    let (shared, low) = (&twice_shared >> 1, (IBig::from(residue) + offset) & 3);
+    let shared = &twice_shared >> 1;
+    let low = (IBig::from(residue) + offset) & 3;
     let possible = twice_shared >= IBig::ZERO
         && low_bits(&twice_shared).is_multiple_of(2)
         && (&shared & target).is_zero()

@@ -148,7 +148,8 @@ impl Grid {
         }
         let start = column * self.heaps.len();
         self.ones = self.bits[start..].iter().filter(|bit| **bit).count();
-        let (mut free, mut fixed_ones) = (0, 0);
+        let mut free = 0;
+        let mut fixed_ones = 0;
         self.later.resize(self.heaps.len(), (0, 0));
         for heap in (0..self.heaps.len()).rev() {
             self.later[heap] = (free, fixed_ones);
@@ -160,14 +161,16 @@ impl Grid {
     /// Takes the bit for the next cell, if its column can still be balanced.
     fn choose(&mut self, bit: bool) -> bool {
         let cell = self.bits.len();
-        let (column, heap) = (cell / self.heaps.len(), cell % self.heaps.len());
+        let column = cell / self.heaps.len();
+        let heap = cell % self.heaps.len();
         self.turn_to(column);
         let changes = self.freed_at[heap] > cell && bit != self.original(column, heap);
         if changes && (bit || self.freed == self.k) {
             return false;
         }
-        let (freed, ones, (free, fixed_ones)) =
-            (self.freed + usize::from(changes), self.ones + usize::from(bit), self.later[heap]);
+        let freed = self.freed + usize::from(changes);
+        let ones = self.ones + usize::from(bit);
+        let (free, fixed_ones) = self.later[heap];
         let fewest = ones + fixed_ones.saturating_sub(self.k - freed);
         if fewest.next_multiple_of(self.k + 1) > ones + fixed_ones + free {
             return false;
@@ -183,7 +186,8 @@ impl Grid {
     fn undo(&mut self) -> Option<bool> {
         let cell = self.bits.len().checked_sub(1)?;
         self.turn_to(cell / self.heaps.len());
-        let (heap, bit) = (cell % self.heaps.len(), self.bits.pop()?);
+        let heap = cell % self.heaps.len();
+        let bit = self.bits.pop()?;
         if self.freed_at[heap] == cell {
             (self.freed_at[heap], self.freed) = (usize::MAX, self.freed - 1);
         }

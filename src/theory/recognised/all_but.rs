@@ -21,9 +21,11 @@ pub(super) struct AllBut {
 impl AllBut {
     /// The next heap's value. If its state is a repeat: the heap of the earlier one, and the rise since.
     pub fn next(&mut self, rule: &HeapRule, values: &[u32], given: Option<u32>) -> (u32, Option<(usize, u32)>) {
-        let (heap, reach, floor) = (values.len(), rule.reach() as usize, rule.floor as usize);
-        if heap >= floor + reach {
-            self.above.extend(Some(values[heap - reach]).filter(|value| *value >= self.base));
+        let heap = values.len();
+        let reach = rule.reach() as usize;
+        let floor = rule.floor as usize;
+        if heap >= floor + reach && values[heap - reach] >= self.base {
+            self.above.insert(values[heap - reach]);
         }
         while self.above.remove(&self.base) {
             self.base += 1;

@@ -48,7 +48,8 @@ impl Claim {
             budget.poll()?;
             states.insert(start(heap));
         }
-        let (mut after_zeros, mut steps) = (Vec::new(), 0);
+        let mut after_zeros = Vec::new();
+        let mut steps = 0;
         while let Some((ways, carry, order)) = states.get_index(after_zeros.len()).cloned() {
             budget.poll()?;
             steps += 8 * ways.len();
@@ -59,7 +60,9 @@ impl Claim {
                 let claimed = carry + self.saltus * q;
                 let (index, _) =
                     states.insert_full((self.read(&ways, q, v), claimed >> 1, v.cmp(&(claimed & 1)).then(order)));
-                after_zeros.extend((q + v == 0).then_some(index));
+                if q + v == 0 {
+                    after_zeros.push(index);
+                }
             }
         }
         // Leading zeros change no number, and so many of them use up every carry.
@@ -72,7 +75,9 @@ impl Claim {
 
     /// The moves from `heap + period * q`. Each part is given by its size below `from + period`.
     fn ways(&self, rule: &HeapRule, values: &[u32], heap: usize) -> Vec<Way> {
-        let (end, period, mut ways) = (self.from + self.period, self.period as i128, hashbrown::HashSet::new());
+        let end = self.from + self.period;
+        let period = self.period as i128;
+        let mut ways = hashbrown::HashSet::new();
         let mut add = |take: i128, others: &[usize], least: usize| {
             let left = heap as i128 - take - others.iter().sum::<usize>() as i128;
             for last in (least + (left - least as i128).rem_euclid(period) as usize..end).step_by(self.period) {
@@ -102,10 +107,13 @@ impl Claim {
     /// The ways that are left after one more bit of `q` and of `v`.
     fn read(&self, ways: &[Way], q: u32, v: u32) -> Vec<Way> {
         let step = |way: &Way, guess: u32| {
-            let (mut next, mut xor) = (*way, way.fixed);
+            let mut next = *way;
+            let mut xor = way.fixed;
             for (slot, carry) in next.climbing.iter_mut().enumerate() {
                 let bit = guess >> slot & 1;
-                (bit == 0 || carry.is_some()).then_some(())?;
+                if bit != 0 && carry.is_none() {
+                    return None;
+                }
                 let sum = carry.map(|carry| carry + self.saltus * bit);
                 (xor, *carry) = (xor ^ sum.unwrap_or(0), sum.map(|sum| sum >> 1));
             }

@@ -83,7 +83,8 @@ impl Systems {
             for (index, carries) in layer.keys().enumerate() {
                 budget.poll()?;
                 for second in 0..=most[1] {
-                    let (mut xor, mut stray) = (0, 0);
+                    let mut xor = 0;
+                    let mut stray = 0;
                     after.clear();
                     for ((row, carry), bit) in self.rows.iter().zip(carries).zip(&constant_bits) {
                         let sum = carry + bit + first * row.slopes[0] + second * row.slopes[1];

@@ -33,8 +33,8 @@ struct Takes {
 
 impl HeapRule {
     pub fn of(families: &[Family]) -> Option<Self> {
-        let (mut rule, mut all_takes) =
-            (HeapRule { start: 0, takes: Vec::new(), floor: 0, splits: Vec::new(), triples: Vec::new() }, Vec::new());
+        let mut rule = HeapRule { start: 0, takes: Vec::new(), floor: 0, splits: Vec::new(), triples: Vec::new() };
+        let mut all_takes = Vec::new();
         for family in families {
             if let Some(last) = last_heap(family) {
                 rule.start = rule.start.max(last + 1);
@@ -76,7 +76,9 @@ impl HeapRule {
         let is_endless = |takes: &&Takes| takes.amounts.last().is_some_and(|(_, last)| *last == ANY);
         let endless: Vec<i128> = families.iter().filter(is_endless).map(|takes| takes.floor).collect();
         self.floor = endless.first().copied().or(families.iter().map(|takes| takes.floor).min()).unwrap_or(0);
-        (self.floor >= 0 && endless.iter().all(|floor| *floor == self.floor)).then_some(())?;
+        if self.floor < 0 || endless.iter().any(|floor| *floor != self.floor) {
+            return None;
+        }
         for takes in families.iter().filter(|takes| takes.floor != self.floor) {
             self.start = self.start.max(takes.amounts.last().map_or(0, |(_, last)| last + takes.floor.max(self.floor)));
         }
@@ -88,14 +90,19 @@ impl HeapRule {
                 _ => self.takes.push((first, last)),
             }
         }
-        self.takes.first().is_none_or(|(least, _)| *least >= 1).then_some(())
+        if self.takes.first().is_some_and(|(least, _)| *least < 1) {
+            return None;
+        }
+        Some(())
     }
 
     /// Gives the first heap with such a move.
     fn add_split(&mut self, guards: &[Guard], total: &Affine) -> Option<i128> {
         let take = (total.slopes[..2] == [1, 0]).then_some(-total.constant)?;
         // The least size of each part; and whether a part is the smaller, or strictly so.
-        let (mut least, mut smaller, mut unequal) = ([-ANY; 2], [false; 2], false);
+        let mut least = [-ANY; 2];
+        let mut smaller = [false; 2];
+        let mut unequal = false;
         for guard in guards {
             match (guard, numbers(guard)) {
                 (_, (_, 0, _)) => {}
@@ -114,18 +121,20 @@ impl HeapRule {
                 _ => return None,
             }
         }
-        let own = match smaller {
+        let smallest = match smaller {
             [false, false] => least[0].min(least[1]),
             [true, false] => least[0],
             [false, true] => least[1],
             [true, true] => return None,
         };
-        (own >= 0 && take >= 0 && own + take > 0 && take <= LATEST_START).then_some(())?;
-        if least[0].max(least[1]) > own {
+        if smallest < 0 || take < 0 || smallest + take <= 0 || take > LATEST_START {
+            return None;
+        }
+        if least[0].max(least[1]) > smallest {
             self.start = self.start.max(take + 2 * least[0].max(least[1]));
         }
-        self.splits.push(Split { take: take.try_into().ok()?, least: own.try_into().ok()?, unequal });
-        Some(take + 2 * own)
+        self.splits.push(Split { take: take.try_into().ok()?, least: smallest.try_into().ok()?, unequal });
+        Some(take + 2 * smallest)
     }
 
     /// The smallest heap that a move leaves.
@@ -166,7 +175,9 @@ impl HeapRule {
     /// splits, the repeat must hold from `from` up to heap `parts * (from + period) + reach` (Guy and Smith, 1956): past
     /// that, the largest part of every split can be shortened or lengthened by the period.
     pub fn proved_repeat<T: PartialEq>(&self, heaps: &[T]) -> Option<(usize, usize, usize)> {
-        let (earliest, parts, reach) = (self.earliest_repeat(), self.most_parts(), self.reach() as usize);
+        let earliest = self.earliest_repeat();
+        let parts = self.most_parts();
+        let reach = self.reach() as usize;
         super::pattern::repeats(heaps).find_map(|(period, matched)| {
             let from = (heaps.len() - period - matched).max(earliest);
             let needed = parts * (from + period) + reach + 1;
@@ -231,7 +242,10 @@ fn takes(guards: &[Guard], single: Option<&Affine>) -> Option<Takes> {
         let floor = floors.map(|guard| -guard.affine().constant - take).filter(|floor| *floor >= 0).min()?;
         return Some(Takes { amounts: vec![(take, take)], floor });
     }
-    let (mut least, mut most, mut floor, mut gaps) = (-ANY, ANY, -ANY, Vec::new());
+    let mut least = -ANY;
+    let mut most = ANY;
+    let mut floor = -ANY;
+    let mut gaps = Vec::new();
     for guard in guards {
         match (guard, numbers(guard)) {
             (_, (_, 0, _)) => {}
@@ -245,7 +259,9 @@ fn takes(guards: &[Guard], single: Option<&Affine>) -> Option<Takes> {
     gaps.sort_unstable();
     let mut amounts = Vec::new();
     for gap in gaps.into_iter().filter(|gap| *gap <= most).chain([most + 1]) {
-        amounts.extend((least < gap).then_some((least, gap - 1)));
+        if least < gap {
+            amounts.push((least, gap - 1));
+        }
         least = least.max(gap + 1);
     }
     (floor >= 0).then_some(Takes { amounts, floor })

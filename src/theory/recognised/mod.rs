@@ -46,7 +46,9 @@ impl Recognised {
     pub fn of(searcher: &Searcher, game: GameId, fixed: &[Option<Value>]) -> Option<Self> {
         let form = form::form(searcher.interpreter, game, fixed)?;
         // Every theorem here speaks of heaps that go on without end.
-        form.domain.iter().all(|condition| condition.slopes.iter().all(|slope| *slope >= 0)).then_some(())?;
+        if form.domain.iter().any(|condition| condition.slopes.iter().any(|slope| *slope < 0)) {
+            return None;
+        }
         let heap = |axis: usize| {
             let rule = HeapRule::of(&along(&form, axis)?)?;
             // Only a whole position can be searched, so one of several heaps must have no small exceptions.
@@ -79,7 +81,11 @@ impl Recognised {
         let varying = atom.arguments.iter().zip(&self.fixed).filter(|(_, fixed)| fixed.is_none());
         varying
             .map(|(argument, _)| {
-                Some(argument).filter(|own| own.is_integer())?.integer().ok().filter(|number| *number >= IBig::ZERO)
+                Some(argument)
+                    .filter(|argument| argument.is_integer())?
+                    .integer()
+                    .ok()
+                    .filter(|number| *number >= IBig::ZERO)
             })
             .collect()
     }
@@ -124,13 +130,15 @@ impl Recognised {
     }
 
     fn value(&self, searcher: &Searcher, numbers: &[IBig]) -> Result<Option<(IBig, &'static str)>> {
-        let (mut total, mut method) = (IBig::ZERO, "");
+        let mut total = IBig::ZERO;
+        let mut method = "";
         for (axis, number) in numbers.iter().enumerate() {
             let value = self.with_heap(searcher, axis, |heap, small| {
                 Ok(heap.value(number, searcher.interpreter.budget, small)?.map(|value| (value, heap.method())))
             })?;
-            let Some((value, own)) = value else { return Ok(None) };
-            (total, method) = (total ^ value, own);
+            let Some((value, heap_method)) = value else { return Ok(None) };
+            total ^= value;
+            method = heap_method;
         }
         Ok(Some((total, method)))
     }
@@ -148,7 +156,8 @@ impl Recognised {
         let small = |size: usize| {
             self.heap(searcher, size).map_or(Ok(IBig::ZERO), |heap| searcher.measure(Measure::Value, &heap))
         };
-        let (before, _timer) = (heap.work(), searcher.statistics.time_game(self.game));
+        let before = heap.work();
+        let _timer = searcher.statistics.time_game(self.game);
         let outcome = work(&mut heap, &small);
         if heap.work() != before {
             searcher.statistics.computed(self.game, heap.work().0 - before.0, heap.work().1 - before.1);
@@ -226,19 +235,19 @@ fn along(form: &Form, axis: usize) -> Option<Vec<Family>> {
         return Some(form.families.clone());
     }
     let renamed = |affine: &Affine| {
-        let own =
+        let on_axis =
             Affine { slopes: [affine.slopes[axis], affine.slopes[form.arguments], 0, 0], constant: affine.constant };
-        (0..form.arguments).all(|other| other == axis || affine.slopes[other] == 0).then_some(own)
+        (0..form.arguments).all(|other| other == axis || affine.slopes[other] == 0).then_some(on_axis)
     };
     let mut families = Vec::new();
     for family in &form.families {
         let [arguments] = &family.parts[..] else { return None };
         let [moved] =
-            (0..form.arguments).filter(|own| arguments[*own] != Affine::symbol(*own)).collect::<Vec<usize>>()[..]
+            (0..form.arguments).filter(|index| arguments[*index] != Affine::symbol(*index)).collect::<Vec<usize>>()[..]
         else {
             return None;
         };
-        // That the position itself exists is no news.
+        // A guard that says only that the position exists holds at every position.
         let guards = family
             .guards
             .iter()

@@ -316,7 +316,8 @@ fn range_from(family: &Family, given: &[IBig], from: Option<IBig>) -> Option<(IB
 /// The least and the greatest value of a counter that the inequalities allow, leaving out those on a later counter.
 /// `rest` gives what the earlier symbols and the constant come to in a guard.
 fn range(family: &Family, symbol: usize, rest: impl Fn(&Affine) -> IBig) -> Option<(IBig, IBig)> {
-    let (mut lows, mut highs) = (Vec::new(), Vec::new());
+    let mut lows = Vec::new();
+    let mut highs = Vec::new();
     for guard in family.guards.iter().filter(|guard| !has_symbol_after(guard.affine(), symbol)) {
         let rest = rest(guard.affine());
         let floor = |divisor: i128| (&rest - modulo(&rest, &divisor.into())) / divisor;

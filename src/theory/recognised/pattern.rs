@@ -14,7 +14,10 @@ pub(crate) struct Pattern {
 
 /// For each shift from 1 up, how many of the last items equal the ones that far before them (the Z algorithm).
 pub(super) fn repeats<T: PartialEq>(items: &[T]) -> impl Iterator<Item = (usize, usize)> {
-    let (count, mut lengths, mut left, mut right) = (items.len(), vec![0u32], 0, 0);
+    let count = items.len();
+    let mut lengths = vec![0u32];
+    let mut left = 0;
+    let mut right = 0;
     (1..count).map(move |shift| {
         let mut length = if shift < right { (lengths[shift - left] as usize).min(right - shift) } else { 0 };
         while shift + length < count && items[count - 1 - length] == items[count - 1 - shift - length] {

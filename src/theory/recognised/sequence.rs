@@ -267,7 +267,7 @@ impl Sequence {
         let steps: Vec<i64> = values.windows(2).map(|pair| i64::from(pair[1]) - i64::from(pair[0])).collect();
         for (period, matched) in repeats(&steps) {
             let from = (steps.len() - period - matched).max(earliest);
-            // So much of it is seen before a proof is tried.
+            // A climb must show over this many heaps before a proof is tried.
             let needed = 2 * from + 4 * period;
             if needed > values.len() || from + period > climbing::LONGEST || values[from + period] <= values[from] {
                 continue;

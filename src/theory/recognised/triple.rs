@@ -45,8 +45,9 @@ fn by_parts(guard: &Guard, take: i128, a: &Affine, b: &Affine) -> Option<Affine>
     let heap = mixed(&[(1, x), (1, y), (1, z), (take, Affine::number(1))])?;
     // What the counters add to a part. The two parts fix the counters if this matrix has an integer inverse.
     let added =
-        |own: Affine, part: &Affine| mixed(&[(1, own), (-part.slopes[0], heap), (-part.constant, Affine::number(1))]);
-    let (to_a, to_b) = (added(x, a)?, added(y, b)?);
+        |size: Affine, part: &Affine| mixed(&[(1, size), (-part.slopes[0], heap), (-part.constant, Affine::number(1))]);
+    let to_a = added(x, a)?;
+    let to_b = added(y, b)?;
     let sign = Some(a.slopes[1] * b.slopes[2] - a.slopes[2] * b.slopes[1]).filter(|sign| sign.abs() == 1)?;
     let first = mixed(&[(sign * b.slopes[2], to_a), (-sign * a.slopes[2], to_b)])?;
     let second = mixed(&[(sign * a.slopes[1], to_b), (-sign * b.slopes[1], to_a)])?;

@@ -33,7 +33,8 @@ impl Explanation {
     }
 
     pub fn data(&self) -> Value {
-        let (first, last) = (("view", "explanation".into()), ("text", self.lines.join("\n").into()));
+        let first = ("view", "explanation".into());
+        let last = ("text", self.lines.join("\n").into());
         let fields = [first].into_iter().chain(self.facts.iter().cloned()).chain([last]);
         Value::Record(std::rc::Rc::new(fields.map(|(name, value)| (name.into(), value)).collect()))
     }
@@ -41,9 +42,10 @@ impl Explanation {
 
 impl Viewer<'_> {
     pub(super) fn explain(&self, position: &Position) -> Result<Explanation> {
-        let (outcome, best) = (self.searcher.outcome(position)?, self.searcher.best_move(position)?);
-        let (wins, best) =
-            (outcome == Outcome::Won, if outcome == Outcome::Drawn { self.drawing_move(position)? } else { best });
+        let outcome = self.searcher.outcome(position)?;
+        let best = self.searcher.best_move(position)?;
+        let wins = outcome == Outcome::Won;
+        let best = if outcome == Outcome::Drawn { self.drawing_move(position)? } else { best };
         let verdict = match outcome {
             Outcome::Won => "won for the player to move (an N-position)",
             Outcome::Lost => "lost for the player to move (a P-position)",
@@ -68,7 +70,9 @@ impl Viewer<'_> {
             None if is_over => "There is no move to make.".to_owned(),
             None => "There is no winning move: each one leaves the other player a win.".to_owned(),
         });
-        lines.extend(best.iter().flat_map(|next| super::drawn(&next.clone().into())).map(|line| format!("  {line}")));
+        if let Some(next) = &best {
+            lines.extend(super::drawn(&next.clone().into()).iter().map(|line| format!("  {line}")));
+        }
         let facts = vec![
             ("position", super::position_field(position)),
             ("outcome", outcome.letter().into()),
@@ -102,7 +106,8 @@ impl Viewer<'_> {
         best: Option<&Position>,
         mut remark: impl FnMut(&Position) -> Result<String>,
     ) -> Result<Vec<String>> {
-        let (mut rows, mut count) = (Vec::new(), 0);
+        let mut rows = Vec::new();
+        let mut count = 0;
         let _ = self.searcher.moves(position, None, &mut |next| {
             let next = next()?;
             let remark = remark(&next)?;
@@ -128,7 +133,8 @@ impl Viewer<'_> {
             [first, _, .., last] => format!("{} to {}", abridged(first), abridged(last)),
             _ => run.iter().map(abridged).collect::<Vec<String>>().join(", "),
         };
-        let (seen, value) = (first_few(values.chunk_by(|a, b| a + 1 == *b).map(run)), self.value(position)?);
+        let seen = first_few(values.chunk_by(|a, b| a + 1 == *b).map(run));
+        let value = self.value(position)?;
         let mut lines =
             vec!["A position's value is the least number that is not the value of any of its moves:".to_owned()];
         lines.extend(rows);

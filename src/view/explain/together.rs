@@ -24,9 +24,15 @@ impl Viewer<'_> {
                 .push("Every column is even. A move changes one part's value, which makes some column odd.".to_owned());
             return Ok(lines);
         };
-        let (total, own) = (self.value(sum)?, &values[index]);
+        let total = self.value(sum)?;
+        let value = &values[index];
         lines.push(format!("To make every column even, change the value of {}", abridged(&sum.parts()[index])));
-        lines.push(format!("from {} to {0} xor {} = {}.", abridged(own), abridged(&total), abridged(&(own ^ &total))));
+        lines.push(format!(
+            "from {} to {0} xor {} = {}.",
+            abridged(value),
+            abridged(&total),
+            abridged(&(value ^ &total))
+        ));
         Ok(lines)
     }
 

@@ -26,13 +26,14 @@ fn size(grid: &Grid, zoom: u32) -> (u32, u32) {
 pub(in crate::view) fn svg(grid: &Grid) -> Result<String> {
     let mut text = String::new();
     draw(grid, &SVGBackend::with_string(&mut text, size(grid, 1)).into_drawing_area(), 1).map_err(failed)?;
-    // Without this, a viewer shows seams between a map's cells.
+    // Without crisp edges, a viewer shows seams between a map's cells.
     Ok(if grid.axes.len() == 2 { text.replacen("<svg ", "<svg shape-rendering=\"crispEdges\" ", 1) } else { text })
 }
 
 pub(in crate::view) fn png(grid: &Grid) -> Result<Vec<u8>> {
     let (across, down) = size(grid, PNG_ZOOM);
-    let (mut pixels, mut file) = (vec![0; (3 * across * down) as usize], Vec::new());
+    let mut pixels = vec![0; (3 * across * down) as usize];
+    let mut file = Vec::new();
     draw(grid, &BitMapBackend::with_buffer(&mut pixels, (across, down)).into_drawing_area(), PNG_ZOOM)
         .map_err(failed)?;
     let mut encoder = png::Encoder::new(&mut file, across, down);
@@ -56,7 +57,8 @@ fn draw<B: DrawingBackend<ErrorType: 'static>>(grid: &Grid, whole: &DrawingArea<
     plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular())
         .map_err(|_| "the font does not load")?;
     whole.fill(&WHITE)?;
-    let (scale, (area, legend)) = (Scale::of(grid), whole.split_horizontally(size(grid, zoom).0 - LEGEND_WIDTH * zoom));
+    let scale = Scale::of(grid);
+    let (area, legend) = whole.split_horizontally(size(grid, zoom).0 - LEGEND_WIDTH * zoom);
     let span = |axis: usize| -0.5..grid.len(axis) as f64 - 0.5;
     let slack = ((scale.highest.0 - scale.lowest.0) / 25.0).max(0.3);
     let up = if grid.axes.len() == 2 { span(1) } else { scale.lowest.0 - slack..scale.highest.0 + slack };

@@ -83,7 +83,8 @@ const UNMARKED: Colour = [238, 240, 243];
 fn shade(level: f64) -> Colour {
     const STOPS: [Colour; 4] = [[240, 246, 252], [158, 202, 225], [66, 146, 198], [8, 48, 107]];
     let place = (level.clamp(0.0, 1.0) * 48.0).round() / 16.0;
-    let (stop, part) = ((place as usize).min(2), place - (place as usize).min(2) as f64);
+    let stop = (place as usize).min(2);
+    let part = place - (place as usize).min(2) as f64;
     [0, 1, 2].map(|channel| {
         (f64::from(STOPS[stop][channel]) * (1.0 - part) + f64::from(STOPS[stop + 1][channel]) * part) as u8
     })
@@ -116,10 +117,14 @@ impl Raster {
             if *pixel == Pixel::Empty {
                 *pixel = if scale.marks(cell) { Pixel::Marked } else { Pixel::Level(scale.level(cell)) };
             }
-            marked.extend(scale.marks(cell).then_some((y / block[1], x / block[0])));
+            if scale.marks(cell) {
+                marked.insert((y / block[1], x / block[0]));
+            }
         }
         if 3 * marked.len() <= rows.len() * rows[0].len() {
-            marked.into_iter().for_each(|(row, column)| rows[row][column] = Pixel::Marked);
+            for (row, column) in marked {
+                rows[row][column] = Pixel::Marked;
+            }
         }
         Self { rows, block }
     }

@@ -54,7 +54,9 @@ pub(in crate::view) fn text(grid: &Grid, style: Style) -> String {
         " ".repeat(margin),
         align_right(&last, canvas.columns.saturating_sub(width(&first) + 1))
     ));
-    lines.extend(Some(canvas.legend).filter(|legend| !legend.is_empty()));
+    if !canvas.legend.is_empty() {
+        lines.push(canvas.legend);
+    }
     lines.join("\n")
 }
 
@@ -73,7 +75,8 @@ fn braille(columns: usize, rows: usize, is_set: impl Fn(usize, usize) -> bool) -
 }
 
 fn points(grid: &Grid, scale: &Scale, room: usize, style: Style) -> Canvas {
-    let (count, rows) = (grid.len(0), ((scale.highest.0 - scale.lowest.0 + 1.0) as usize).min(ROWS_FOR_VALUES));
+    let count = grid.len(0);
+    let rows = ((scale.highest.0 - scale.lowest.0 + 1.0) as usize).min(ROWS_FOR_VALUES);
     let columns = room.min(2 * count);
     let place = |index: usize, level: f64| {
         (index * (2 * columns - 1) / (count - 1).max(1), (level * (4 * rows - 1) as f64).round() as usize)
@@ -116,7 +119,8 @@ fn blocks(grid: &Grid, scale: &Scale, room: usize, style: Style) -> Canvas {
         Pixel::Level(_) if scale.classes.is_some() => "·".to_owned(),
         Pixel::Level(level) => SHADES[(level * 4.0).round() as usize].to_string(),
     };
-    let (across, repeat) = (raster.rows[0].len(), 1 + usize::from(small));
+    let across = raster.rows[0].len();
+    let repeat = 1 + usize::from(small);
     let rows = (0..raster.rows.len().div_ceil(1 + usize::from(stacked)))
         .rev()
         .map(|y| (0..across).map(|x| character(x, y).repeat(repeat)).collect());
