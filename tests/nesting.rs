@@ -66,6 +66,22 @@ fn deep_values_are_shown_in_views() {
 }
 
 #[test]
+fn a_move_is_sought_in_a_deep_every() {
+    for statement in ["best_move(x)", "explain(x)"] {
+        ends_well(&nested(DEEP[4], 200_000), statement, &[]);
+    }
+}
+
+#[test]
+fn a_copy_of_a_long_list_is_refused_before_it_is_made() {
+    for query in ["sorted(xs)", "reversed(xs)", "mex(xs)", "wins(staircase(xs[0..<8_000_000]))"] {
+        let code = format!("let xs = [1] * 20_000_000\nlet answer = {query}\nanswer == none");
+        let run = run_in(support::root(), &["eval", &code, "--memory-limit", "256M"], b"");
+        assert!(run.status == 3 && run.errors.contains("this needs"), "{query}: {}", run.errors);
+    }
+}
+
+#[test]
 fn a_deep_lazy_list_is_dropped() {
     ends_well(&nested(("[0]", "(item for item in #)"), 200_000), "x = 0", &[]);
 }

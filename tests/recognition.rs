@@ -129,7 +129,7 @@ fn moves_from_a_proved_period_agree_with_plain() {
         let rule = format!("game g(n) where n >= {} {{\n{body}\n}}", round / 3 % 2);
         // The twins have the same form, and each moves to the other in some of its parts.
         let twins = rule.replace("move g(", "move h(") + "\n" + &rule.replace("game g(", "game h(");
-        let rule = if round % 4 == 0 { twins } else { rule };
+        let rule = if round.is_multiple_of(4) { twins } else { rule };
         moves_agree(&rule, "period(g(n) for n in 1..600)", "[g(70), g(131), g(132)]")
     };
     let proved = (0..120).filter(is_proved).count();

@@ -99,6 +99,7 @@ pub(super) const ALL: &[Builtin] = &[
         ("mex([0, 1, 3])", "2"),
         |host, args| {
             let items = host.items(&args[0])?;
+            host.budget().reserve(items.len(), size_of::<usize>())?;
             let values = items.iter().map(|item| Ok(usize::try_from(item.integer()?).unwrap_or(usize::MAX)));
             Ok(integer::mex(values.collect::<Result<Vec<usize>>>()?.into_iter()).into())
         },
@@ -135,7 +136,11 @@ pub(super) const ALL: &[Builtin] = &[
         ("reversed(1..3)", "[3, 2, 1]"),
         |host, args| match &args[0] {
             Value::Text(text) => Ok(text.as_str().chars().rev().collect::<String>().into()),
-            other => Ok(Value::list(host.items(other)?.iter().rev())),
+            other => {
+                let items = host.items(other)?;
+                host.budget().reserve(items.len(), items.item_size())?;
+                Ok(Value::list(items.iter().rev()))
+            }
         },
     ),
     Builtin::new(
@@ -187,7 +192,11 @@ fn len(host: &dyn Host, args: &[Value]) -> Result<Value> {
 }
 
 fn owned(host: &dyn Host, sequence: &Value) -> Result<List> {
-    Ok(std::rc::Rc::unwrap_or_clone(host.items(sequence)?))
+    let items = host.items(sequence)?;
+    if std::rc::Rc::strong_count(&items) > 1 {
+        host.budget().reserve(items.len(), items.item_size())?;
+    }
+    Ok(std::rc::Rc::unwrap_or_clone(items))
 }
 
 fn fold(host: &dyn Host, sequence: &Value, op: BinaryOp, start: i64) -> Result<Value> {

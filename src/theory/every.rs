@@ -11,6 +11,8 @@ use crate::search::Searcher;
 use crate::value::{Position, brief};
 
 pub(crate) fn steps(searcher: &Searcher, game: &Position) -> Result<IBig> {
+    // The game may be an `every` in turn, to any depth.
+    searcher.interpreter.budget.check_stack()?;
     let measure = searcher.measure(Measure::Steps, game)?;
     if measure.bit(0) == measure.bit(1) {
         return Ok(measure >> 1);

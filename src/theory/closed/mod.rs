@@ -121,9 +121,12 @@ fn pair(atom: &Atom) -> Result<(IBig, IBig)> {
 }
 
 /// The list of heaps that is the first argument.
-fn heaps(atom: &Atom) -> Result<Vec<IBig>> {
+fn heaps(atom: &Atom, budget: &Budget) -> Result<Vec<IBig>> {
     match &atom.arguments[0] {
-        Value::List(items) => items.iter().map(|heap| heap.integer()).collect(),
+        Value::List(items) => {
+            budget.reserve(items.len(), size_of::<IBig>())?;
+            items.iter().map(|heap| heap.integer()).collect()
+        }
         other => Err(other.is_not("a list")),
     }
 }

@@ -23,8 +23,8 @@ impl ClosedForm for Moore {
         Knows::Winners
     }
 
-    fn value(&self, atom: &Atom, _: &Budget) -> Result<Option<IBig>> {
-        let heaps = heaps(atom)?;
+    fn value(&self, atom: &Atom, budget: &Budget) -> Result<Option<IBig>> {
+        let heaps = heaps(atom, budget)?;
         Ok(match reach(&heaps, &atom.arguments[1].integer()?) {
             1 => Some(heaps.iter().fold(IBig::ZERO, |total, heap| total ^ heap)),
             all if all == heaps.len() => Some(heaps.iter().sum()),
@@ -33,7 +33,7 @@ impl ClosedForm for Moore {
     }
 
     fn wins(&self, atom: &Atom, budget: &Budget) -> Result<Option<bool>> {
-        let heaps = heaps(atom)?;
+        let heaps = heaps(atom, budget)?;
         let modulus = reach(&heaps, &atom.arguments[1].integer()?) + 1;
         Ok(Some(column_sums(&heaps, budget)?.iter().any(|sum| sum % modulus != 0)))
     }
@@ -43,7 +43,7 @@ impl ClosedForm for Moore {
     }
 
     fn reason(&self, atom: &Atom, budget: &Budget) -> Result<Vec<String>> {
-        let heaps = heaps(atom)?;
+        let heaps = heaps(atom, budget)?;
         let sums = column_sums(&heaps, budget)?;
         let modulus: IBig = atom.arguments[1].integer()? + 1;
         let left: Vec<IBig> = sums.iter().map(|sum| IBig::from(*sum) % &modulus).collect();
@@ -96,7 +96,7 @@ fn reach(heaps: &[IBig], k: &IBig) -> usize {
 /// next column can be balanced: by freeing more if enough may be freed, and otherwise with the free heaps' ones. So
 /// a choice only has to leave its own column solvable, and no branch is a dead end.
 fn winning_moves(atom: &Atom, budget: &Budget, visit: MoveVisitor) -> Result<Flow> {
-    let heaps = heaps(atom)?;
+    let heaps = heaps(atom, budget)?;
     let width = heaps.iter().map(integer::bits).max().unwrap_or(0);
     budget.reserve(width, 2 * heaps.len())?;
     let k = reach(&heaps, &atom.arguments[1].integer()?);

@@ -20,13 +20,13 @@ impl ClosedForm for Staircase {
         Knows::Values
     }
 
-    fn value(&self, atom: &Atom, _: &Budget) -> Result<Option<IBig>> {
-        Ok(Some(value(&heaps(atom)?)))
+    fn value(&self, atom: &Atom, budget: &Budget) -> Result<Option<IBig>> {
+        Ok(Some(value(&heaps(atom, budget)?)))
     }
 
     /// A move changes one odd stair: the one moved from, or the one moved onto.
-    fn list_moves(&self, atom: &Atom, target: &IBig, _: &Budget, visit: MoveVisitor) -> Result<Flow> {
-        let stairs = heaps(atom)?;
+    fn list_moves(&self, atom: &Atom, target: &IBig, budget: &Budget, visit: MoveVisitor) -> Result<Flow> {
+        let stairs = heaps(atom, budget)?;
         let change = value(&stairs) ^ target;
         for (index, stones) in stairs.iter().enumerate() {
             let counted = &stairs[index - index % 2];
@@ -46,8 +46,8 @@ impl ClosedForm for Staircase {
         GO_ON
     }
 
-    fn reason(&self, atom: &Atom, _: &Budget) -> Result<Vec<String>> {
-        let odd: Vec<IBig> = heaps(atom)?.into_iter().step_by(2).collect();
+    fn reason(&self, atom: &Atom, budget: &Budget) -> Result<Vec<String>> {
+        let odd: Vec<IBig> = heaps(atom, budget)?.into_iter().step_by(2).collect();
         let mut lines = vec![
             "Only the odd stairs count: stones moved onto one can be moved on at once.".to_owned(),
             "They play as Nim heaps, and the winner leaves their xor at 0.".to_owned(),
