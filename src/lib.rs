@@ -26,6 +26,8 @@ mod interpret;
 
 mod analysis;
 
+mod store;
+
 mod search;
 
 mod jit;

@@ -1,4 +1,7 @@
-//! One budget for time, memory, stack and Ctrl-C, polled by every road.
+//! One budget for time, memory, stack and Ctrl-C, polled by every road, and the count of work that turns are taken by.
+//!
+//! A unit of work is about one move in compiled code, or a nanosecond. The clock only ever ends a run, so the same
+//! program makes the same choices every time.
 
 mod machine;
 mod pages;
@@ -24,6 +27,11 @@ pub(crate) fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
 }
 
+/// The work of one interpreted step.
+pub(crate) const STEP: u64 = 64;
+/// More work than any run does.
+const UNLIMITED: u64 = 1 << 62;
+
 /// Stack kept free for whatever runs between two checks, the compiler included.
 const STACK_RESERVE: usize = 4 << 20;
 
@@ -47,10 +55,10 @@ pub(crate) struct Budget {
     started: Cell<Instant>,
     /// Raised by the ticker. Polling costs one load until then.
     attention: Arc<AtomicBool>,
-    ticks: Cell<u64>,
-    work: Cell<u64>,
+    /// The count of work at which the present turn ends.
     pause_at: Cell<u64>,
-    pause_at_tick: Cell<u64>,
+    /// The work that is left until then. Compiled code has its address.
+    fuel: Box<Cell<i64>>,
     stack_floor: Cell<usize>,
     /// How much of the present stretch of work is done, and how much there is: 0 if its end is not known.
     pub share: [Cell<i64>; 2],
@@ -66,10 +74,8 @@ impl Budget {
             memory: limits.memory.unwrap_or_else(machine::default_memory_limit),
             started: Cell::new(Instant::now()),
             attention: Arc::default(),
-            ticks: Cell::new(0),
-            work: Cell::new(0),
-            pause_at: Cell::new(u64::MAX),
-            pause_at_tick: Cell::new(u64::MAX),
+            pause_at: Cell::new(UNLIMITED),
+            fuel: Box::new(Cell::new(UNLIMITED as i64)),
             stack_floor: Cell::new(0),
             share: Default::default(),
             cancelled: None,
@@ -108,21 +114,45 @@ impl Budget {
         outcome
     }
 
-    /// Counts one unit of interpreted work, and polls.
+    /// Counts one interpreted step, and polls.
     #[inline]
     pub fn step(&self) -> Result<()> {
-        let work = self.work.get() + 1;
-        self.work.set(work);
-        if work > self.pause_at.get() {
+        self.spend(STEP)
+    }
+
+    /// Counts work, pauses if the turn is over, and polls.
+    #[inline]
+    pub fn spend(&self, work: u64) -> Result<()> {
+        self.charge(work);
+        if self.fuel.get() < 0 {
             return Err(Diagnostic::new(Kind::Paused, ""));
         }
         self.poll()
     }
 
-    pub fn work(&self) -> u64 {
-        self.work.get()
+    /// Counts work where it cannot pause.
+    #[inline]
+    pub fn charge(&self, work: u64) {
+        self.fuel.set(self.fuel.get() - work as i64);
     }
 
+    #[inline]
+    pub fn work(&self) -> u64 {
+        self.pause_at.get().wrapping_sub(self.fuel.get() as u64)
+    }
+
+    pub fn fuel(&self) -> &Cell<i64> {
+        &self.fuel
+    }
+
+    /// Gives the end of the turn as it was.
+    #[inline]
+    fn end_turn_at(&self, work: u64) -> u64 {
+        self.fuel.set(work as i64 - self.work() as i64);
+        self.pause_at.replace(work)
+    }
+
+    /// Looks at the limits if the ticker has asked for that. It never pauses.
     #[inline]
     pub fn poll(&self) -> Result<()> {
         if self.attention.load(Ordering::Relaxed) { self.tick() } else { Ok(()) }
@@ -137,20 +167,11 @@ impl Budget {
             let message = format!("the time limit of {} s was reached", limit.as_secs_f64());
             return Err(Diagnostic::limit(message).help("raise it with --time-limit"));
         }
-        self.ticks.set(self.ticks.get() + 1);
-        if self.ticks.get() > self.pause_at_tick.get() {
-            return Err(Diagnostic::new(Kind::Paused, ""));
-        }
         self.attention.store(false, Ordering::Relaxed);
         if resident_bytes() > self.memory {
             return Err(self.out_of_memory(format!("the memory limit of {} was reached", size(self.memory.into()))));
         }
         self.observer.as_ref().map_or(Ok(()), |observer| observer(self))
-    }
-
-    /// How many ticks, of about 10 ms each, have been seen.
-    pub fn ticks(&self) -> u64 {
-        self.ticks.get()
     }
 
     /// The byte that native code polls.
@@ -160,20 +181,27 @@ impl Budget {
 
     /// Runs `job` for at most so many steps; `None` if they did not suffice.
     pub fn within<T>(&self, steps: u64, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
-        until(&self.work, &self.pause_at, steps, job)
+        self.within_work(steps.saturating_mul(STEP), job)
     }
 
-    /// The same, for a number of ticks.
-    pub fn within_ticks<T>(&self, ticks: u64, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
-        until(&self.ticks, &self.pause_at_tick, ticks, job)
+    /// The same, for so much work. The end of an outer turn ends this one too, and is passed on.
+    #[inline]
+    pub fn within_work<T>(&self, work: u64, job: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        let end = self.work().saturating_add(work);
+        let outer = self.end_turn_at(end.min(self.pause_at.get()));
+        let outcome = job();
+        self.end_turn_at(outer);
+        match outcome {
+            Err(stop) if stop.kind == Kind::Paused && self.work() > end => Ok(None),
+            other => other.map(Some),
+        }
     }
 
     /// Runs a job that must not be paused, because it could not be started again.
     pub fn unpaused<T>(&self, job: impl FnOnce() -> T) -> T {
-        let outer = (self.pause_at.replace(u64::MAX), self.pause_at_tick.replace(u64::MAX));
+        let outer = self.end_turn_at(UNLIMITED);
         let outcome = job();
-        self.pause_at.set(outer.0);
-        self.pause_at_tick.set(outer.1);
+        self.end_turn_at(outer);
         outcome
     }
 
@@ -215,23 +243,6 @@ impl Budget {
         }
         let help = "look for a recursion that never ends; the stack is a quarter of the memory limit, up to 4 GiB";
         Err(Diagnostic::limit("calls and queries are nested too deeply").help(help))
-    }
-}
-
-/// Runs `job` until the counter has risen by `allowance`, or an outer allowance ends.
-fn until<T>(
-    counter: &Cell<u64>,
-    pause_at: &Cell<u64>,
-    allowance: u64,
-    job: impl FnOnce() -> Result<T>,
-) -> Result<Option<T>> {
-    let (outer, own) = (pause_at.get(), counter.get().saturating_add(allowance));
-    pause_at.set(own.min(outer));
-    let outcome = job();
-    pause_at.set(outer);
-    match outcome {
-        Err(stop) if stop.kind == Kind::Paused && counter.get() > own => Ok(None),
-        other => other.map(Some),
     }
 }
 

@@ -1,12 +1,12 @@
-//! Owns the loaded definitions and their caches, and chooses the road for each query.
+//! Owns the loaded definitions and their caches, and puts the other parts together.
 
 mod load;
+mod oracle;
 mod parallel;
 mod period;
 mod progress;
 mod recognition;
 mod report;
-mod roads;
 mod session;
 mod strategy;
 
@@ -32,6 +32,7 @@ pub(crate) use load::{Disk, Loaded};
 pub(crate) use progress::{Watcher, Work};
 pub(crate) use session::Session;
 pub(crate) use strategy::Overrides;
+use strategy::{Method, Strategy};
 
 /// Which roads a query may take. All give the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,6 +61,9 @@ pub(crate) struct Options {
 
 pub(crate) struct Engine {
     options: Options,
+    strategy: Strategy,
+    /// For tests, and `None` while a query is running.
+    pause_after: Cell<Option<u64>>,
     loaded: Loaded,
     pub sources: Sources,
     pub program: Program,
@@ -88,17 +92,17 @@ impl Engine {
     pub fn new(options: Options, console: Console, disk: Disk, watcher: Option<Rc<dyn Watcher>>) -> Self {
         let (console, statistics, budget) =
             (Rc::new(console), Rc::new(Statistics::new(options.statistics)), Budget::new(options.limits));
-        let compiles = options.mode != Mode::Plain;
-        let jit = compiles
-            .then(|| {
-                jit::State::new(
-                    &budget,
-                    options.mode == Mode::Eager || options.overrides.forces(strategy::Method::Native),
-                    watcher.is_some(),
-                )
-            })
-            .flatten()
-            .map(Rc::new);
+        let strategy = Strategy::new(&options);
+        let overrides = strategy.overrides;
+        let settings = jit::Settings {
+            emits_machine_code: overrides.allows(Method::MachineCode),
+            asserts_bounds: overrides.asserts_bounds,
+            is_strict: overrides.is_strict || cfg!(debug_assertions),
+            reports_progress: watcher.is_some(),
+        };
+        let jit = if options.mode == Mode::Plain { None } else { jit::State::new(&budget, settings).map(Rc::new) };
+        let memo = Memo::default();
+        memo.transpositions.borrow_mut().most_entries = overrides.shed_at;
         let budget = budget.observed_by(progress::observer(&console, &statistics, jit.clone(), watcher.clone()));
         let mut engine = Self {
             watcher,
@@ -111,7 +115,9 @@ impl Engine {
             budget,
             jit,
             console,
-            memo: Memo::default(),
+            memo,
+            strategy,
+            pause_after: Cell::new(overrides.pause_after),
             statistics,
             calls: Cell::new(0),
             plans: Default::default(),
@@ -161,7 +167,9 @@ impl Engine {
             }
             _ => error,
         });
-        self.watcher.iter().for_each(|watcher| watcher.rest());
+        if let Some(watcher) = &self.watcher {
+            watcher.rest();
+        }
         let flushed = self.console.flush();
         outcome.and_then(|result| flushed.map(|()| result))
     }
@@ -189,9 +197,13 @@ impl Engine {
             self.known_rules.get_mut().remove(game);
         }
         self.misere.take();
-        self.audit.iter().for_each(|audit| drop(audit.take()));
+        if let Some(audit) = &self.audit {
+            audit.take();
+        }
         self.memo.forget(|position| position.names_game(|game| games.contains(&game)));
-        self.jit.iter().for_each(|jit| jit.forget(|game| games.contains(&game)));
+        if let Some(jit) = &self.jit {
+            jit.forget(|game| games.contains(&game));
+        }
     }
 
     pub fn viewer(&self) -> Viewer<'_> {
@@ -199,7 +211,7 @@ impl Engine {
     }
 
     fn misere(&self) -> Misere<'_> {
-        Misere { searcher: self.searcher(), rules: self, state: &self.misere }
+        Misere { searcher: self.searcher(), planner: self, state: &self.misere }
     }
 
     pub fn render(&self, diagnostic: &Diagnostic, colour: bool) -> String {
@@ -230,7 +242,7 @@ impl Engine {
     }
 
     fn jit(&self) -> Option<Jit<'_>> {
-        self.jit.as_ref().map(|state| Jit::new(self.searcher(), state, self, self))
+        self.jit.as_ref().map(|state| Jit::new(self.searcher(), state, self))
     }
 
     pub fn searcher(&self) -> Searcher<'_> {
@@ -238,6 +250,7 @@ impl Engine {
             interpreter: self.interpreter(),
             memo: &self.memo,
             statistics: &self.statistics,
+            thresholds: &self.strategy.thresholds,
             shortcuts: self.fast().map(|engine| engine as _),
         }
     }

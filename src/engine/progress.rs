@@ -36,7 +36,9 @@ pub(super) fn observer(
             let share = (0 < total && total < i64::MAX).then_some((done as u64, total as u64));
             Work { positions: statistics.positions() + jit.as_ref().map_or(0, |jit| jit.positions()), share }
         };
-        watcher.iter().for_each(|watcher| watcher.tick(&work));
+        if let Some(watcher) = &watcher {
+            watcher.tick(&work);
+        }
         console.flush()
     }
 }

@@ -58,6 +58,21 @@ impl Engine {
         }
     }
 
+    pub(super) fn rule_of(&self, atom: &Atom) -> Option<Rc<Recognised>> {
+        self.try_lets(atom.game.id);
+        let fixed: Vec<Option<Value>> = self.variants(atom.game.id, |variants| {
+            let arguments = atom.arguments.iter().zip(&variants.is_fixed);
+            let is_fruitless =
+                variants.rules.len() == FRUITLESS_READINGS && variants.rules.values().all(Option::is_none);
+            arguments
+                .map(|(argument, fixed)| {
+                    ((*fixed || argument.is_integer()) && !is_fruitless).then(|| fixed.then(|| argument.clone()))
+                })
+                .collect::<Option<_>>()
+        })?;
+        self.recognised(atom.game.id, &fixed)
+    }
+
     pub(super) fn recognised(&self, game: GameId, fixed: &[Option<Value>]) -> Option<Rc<Recognised>> {
         if let Some(known) = self.variants(game, |variants| variants.rules.get(fixed).cloned()) {
             return known;
@@ -85,17 +100,6 @@ impl Rules for Engine {
     }
 
     fn rule_of(&self, atom: &Atom) -> Option<Rc<Recognised>> {
-        self.try_lets(atom.game.id);
-        let fixed: Vec<Option<Value>> = self.variants(atom.game.id, |variants| {
-            let arguments = atom.arguments.iter().zip(&variants.is_fixed);
-            let is_fruitless =
-                variants.rules.len() == FRUITLESS_READINGS && variants.rules.values().all(Option::is_none);
-            arguments
-                .map(|(argument, fixed)| {
-                    ((*fixed || argument.is_integer()) && !is_fruitless).then(|| fixed.then(|| argument.clone()))
-                })
-                .collect::<Option<_>>()
-        })?;
-        self.recognised(atom.game.id, &fixed)
+        Engine::rule_of(self, atom)
     }
 }

@@ -13,6 +13,15 @@ impl Engine {
         for (game, record) in self.jit.iter().flat_map(|jit| jit.records()) {
             records.entry(game).or_default().add(record);
         }
+        if !crate::jit::has_machine_code() {
+            for (game, record) in records
+                .iter_mut()
+                .filter(|(_, record)| record.methods.iter().any(|method| method.starts_with("native code")))
+            {
+                let remark = "its intermediate code is interpreted, because this machine does not run generated code";
+                record.remarks.insert((self.program.game(*game).span, remark.to_owned()));
+            }
+        }
         records
     }
 

@@ -1,5 +1,449 @@
-//! The planner.
+//! The planner: every choice between methods, and every threshold with its reason.
+//!
+//! A method is a job that can pause and be started again with little loss, since what it has found stays in its tables.
+//! Where two compete they take turns, each twice as long as the last. Turns are counted in work, never by the clock.
 
 mod overrides;
+mod theorems;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use dashu_int::IBig;
+use hashbrown::HashMap;
+
+use super::{Engine, Mode, Options};
+use crate::budget::{Budget, STEP};
+use crate::check::tree::{Loop, Site, Spot};
+use crate::diagnostic::{Kind, Result};
+use crate::game::{Flow, Measure, MoveVisitor, Question};
+use crate::interpret::{Accelerator, Exit, Frame, no_sink};
+use crate::jit::{self, Formula, Instance, Jit, Keyed, Pruning, Request};
+use crate::search::pruned::{Halt, Partnership, Search, Task};
+use crate::search::{Kernel, Listed, ListingJob, Record, Shortcuts, Sweeping, Thresholds};
+use crate::theory::misere::{self, Answer};
+use crate::value::{GameId, Position, Value};
 
 pub(crate) use overrides::{Method, Overrides};
+
+/// About a millisecond of work.
+const MILLISECOND: u64 = 1 << 20;
+
+const THRESHOLDS: Thresholds = Thresholds {
+    // Compiling costs about ten times this, so a short job is never compiled and a long one loses little by waiting.
+    hot_rule: 2000 * STEP,
+    hot_script: 2000 * STEP,
+    // A few positions near an overflow must not cost a rule its table, and each one that bails costs microseconds.
+    tolerated_bails: 200,
+    // Each table is compiled apart, which takes as long as solving some twenty thousand positions.
+    many_tables: 16,
+    small_table: 20_000,
+    first_extent: None,
+    // With fewer single moves to a position, the compiled rule is as quick as a kernel.
+    kernel_moves: 12,
+    // On no more heaps than this, the compiled rule is done before the takes have been read.
+    kernel_heaps: 1 << 14,
+    // A kernel fills this many cells in about the time of compiling the rule. After that, its waste stays in proportion.
+    kernel_free_cells: 1 << 21,
+    kernel_cells_per_filled: 16,
+    // Below this, a compiled table of a rule with few moves is done in milliseconds, and is quicker to read.
+    large_heap: 1 << 22,
+    sweeping: Sweeping::WhenDescending {
+        // A shorter line shows no direction yet.
+        depth: 1024,
+        // A swept cell costs far less than a position on the line, but a search that skips more than this may still win.
+        sparsest: 32,
+        // An early end of the search must not leave a huge table unused.
+        cells_per_move: 1024,
+        first_turn: 128 * MILLISECOND,
+        // The search only has to bound the harm of positions that the query never reaches.
+        share: 16,
+    },
+    // A small search revisits much, and is soon over all the same.
+    free_revisits: 4096,
+};
+
+/// A game that has this many tables is likely to need more, each too small to be worth compiling…
+const SEVERAL_TABLES: usize = 4;
+/// …so it is interpreted this many times as long before it gets another.
+const LONGER_TRIAL: u64 = 10;
+
+/// The full table's first turn against the pruned search. Nearly every table that fits in memory is done by then.
+const TABLE_HEAD_START: u64 = 2048 * MILLISECOND;
+/// The pruned search's turn is the table's divided by this. Without a `same` it seldom wins.
+const PRUNING_HANDICAP: u64 = 16;
+/// The same, for a game with a `same` whose pruned search has proved repetitive.
+const REPETITIVE_HANDICAP: u64 = 4;
+/// A table that meets the memory limit makes way for the pruned search if it holds one part in so many of the memory.
+const TABLE_MEMORY_SHARE: u64 = 8;
+
+/// A shorter pruned search is over before a second thread has checked the program.
+const LEAST_PATIENCE: u64 = 8 * MILLISECOND;
+/// Copying the globals for that thread may take one part in ten of the work, at about 32 for each of their parts.
+const PATIENCE_PER_PART: u64 = 10 * 32;
+/// The same, for the rounds of a loop, where all workers start together.
+const ROUNDS_ALONE: u64 = 16 * MILLISECOND;
+
+/// The first turn of the search on misère forms, and then of the quotient. Most small sums need no more.
+const MISERE_TURN: u64 = 8 * MILLISECOND;
+
+/// The planner's settings, and what it has learnt.
+pub(super) struct Strategy {
+    pub overrides: Overrides,
+    pub thresholds: Thresholds,
+    /// For each game: how many tables it had, and the interpreted work spent on it since it got the last.
+    heat: RefCell<HashMap<GameId, (usize, u64)>>,
+    /// The work that a pruned search does alone before it asks for a partner.
+    patience: Cell<u64>,
+}
+
+impl Strategy {
+    pub fn new(options: &Options) -> Self {
+        let mut overrides = options.overrides;
+        if options.mode == Mode::Eager {
+            overrides.force(Method::Native);
+            overrides.force(Method::Scripts);
+        }
+        let forces = |method| overrides.forces(method);
+        let mut thresholds = THRESHOLDS;
+        if [Method::Native, Method::Kernel, Method::Sweep, Method::Pruning].into_iter().any(forces) {
+            thresholds.hot_rule = 0;
+        }
+        if forces(Method::Scripts) {
+            thresholds.hot_script = 0;
+        }
+        if forces(Method::Kernel) {
+            thresholds = Thresholds { kernel_moves: 1, kernel_heaps: 0, first_extent: Some(4), ..thresholds };
+        }
+        if [Method::Recognition, Method::Forms, Method::Quotient].into_iter().any(forces) {
+            thresholds.large_heap = 0;
+        }
+        if forces(Method::Pruning) {
+            thresholds.free_revisits = u64::MAX / 2;
+        }
+        if !overrides.allows(Method::Sweep) {
+            thresholds.sweeping = Sweeping::Never;
+        } else if forces(Method::Sweep) {
+            thresholds.sweeping = Sweeping::AtOnce { cells: 1 << 26 };
+        }
+        let patience = if forces(Method::Threads) { 0 } else { LEAST_PATIENCE };
+        Self { overrides, thresholds, heat: RefCell::default(), patience: Cell::new(patience) }
+    }
+
+    fn allows(&self, method: Method) -> bool {
+        self.overrides.allows(method)
+    }
+
+    fn forces(&self, method: Method) -> bool {
+        self.overrides.forces(method)
+    }
+
+    /// A forced kernel, sweep or pruned search would never be reached if a recognised rule were answered by its theorem.
+    fn recognises(&self) -> bool {
+        let is_displaced =
+            [Method::Kernel, Method::Sweep, Method::Pruning].into_iter().any(|method| self.forces(method));
+        self.allows(Method::Recognition) && (self.forces(Method::Recognition) || !is_displaced)
+    }
+}
+
+impl Shortcuts for Engine {
+    #[inline]
+    fn must_wait(&self, position: &Position) -> bool {
+        self.pending_lets().holds_up(&self.globals, position)
+    }
+
+    fn measure(&self, measure: Measure, position: &Position) -> Result<Option<IBig>> {
+        if let Some((answer, method)) = self.by_theorem(measure, position)? {
+            self.statistics.used(position, method);
+            return Ok(Some(answer));
+        }
+        let Some(jit) = self.jit_for_rules() else { return Ok(None) };
+        jit.request(measure, position).map_or(Ok(None), |request| self.by_rule(&jit, &request, position))
+    }
+
+    fn moves_to(&self, position: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>> {
+        self.moves_by_theorem(position, target, visit)
+    }
+
+    fn invertible_value(&self, position: &Position) -> Result<Option<IBig>> {
+        self.is_invertible(position).then(|| self.searcher().measure(Measure::Value, position)).transpose()
+    }
+
+    fn with_compiled_moves(&self, position: &Position, job: ListingJob) -> Result<()> {
+        let Some(jit) = self.jit_for_rules().filter(|_| !position.is_misere()) else { return Ok(()) };
+        let Some(request) = jit.request(Measure::Value, position) else { return Ok(()) };
+        let run = |keyed: Keyed| jit.add_part(keyed, &mut Listed::default()).map_or(Ok(()), |root| job(&jit, root.key));
+        jit.with_key(&request, run).unwrap_or(Ok(()))
+    }
+}
+
+impl Engine {
+    fn jit_for_rules(&self) -> Option<Jit<'_>> {
+        self.jit().filter(|_| self.strategy.allows(Method::Native))
+    }
+
+    /// Runs a single game's rule: interpreted while it is cold, and then compiled.
+    fn by_rule(&self, jit: &Jit, request: &Request, position: &Position) -> Result<Option<IBig>> {
+        let searcher = self.searcher();
+        let Question { game, measure, .. } = request.question;
+        if measure == Measure::Wins
+            && let Some(value) = jit.stored_answer(request, Measure::Value)
+        {
+            return Ok(Some(IBig::from(value != 0)));
+        }
+        // With `same`, moves come in another order. A search that stopped early could then miss the cycle that
+        // `best_move` would fall into.
+        let needs_value = measure == Measure::Wins && searcher.trusts_claim(game);
+        let interpret = || match needs_value {
+            true => Ok(searcher.search(Measure::Value, position)?.min(IBig::ONE)),
+            false => searcher.search(measure, position),
+        };
+        if jit.existing_instance(request.question, &request.fixed).is_none()
+            && let Some(answer) = self.while_cold(jit, game, interpret)?
+        {
+            return Ok(Some(answer));
+        }
+        let run = |keyed: Keyed| match keyed.instance {
+            instance if instance.is_refused() => Ok(jit.known(keyed).map(IBig::from)),
+            instance if needs_value && !jit::Planner::prefers_pruning(self, instance) => {
+                let values = jit.request(Measure::Value, position).map(|values| self.by_rule(jit, &values, position));
+                Ok(values.transpose()?.flatten().map(|value| value.min(IBig::ONE)))
+            }
+            _ => Ok(jit::Planner::solve(self, jit, keyed)?.map(IBig::from)),
+        };
+        jit.with_key(request, run).unwrap_or(Ok(None))
+    }
+
+    /// Interprets for as long as that is cheaper than compiling.
+    fn while_cold(&self, jit: &Jit, game: GameId, interpret: impl FnOnce() -> Result<IBig>) -> Result<Option<IBig>> {
+        let tables = jit.instance_count(game);
+        let heat =
+            self.strategy.heat.borrow().get(&game).filter(|(had, _)| *had == tables).map_or(0, |(_, heat)| *heat);
+        let trial = self.strategy.thresholds.hot_rule * if tables < SEVERAL_TABLES { 1 } else { LONGER_TRIAL };
+        if heat >= trial {
+            return Ok(None);
+        }
+        let before = self.budget.work();
+        let outcome = self.budget.within_work(trial - heat, interpret);
+        self.strategy.heat.borrow_mut().insert(game, (tables, heat + (self.budget.work() - before)));
+        outcome
+    }
+
+    fn may_prune(&self, instance: &Instance) -> bool {
+        matches!(instance.question.measure, Measure::Value | Measure::Wins)
+            && !instance.question.misere
+            && instance.pruning.get() != Pruning::Unsuitable
+            && self.strategy.allows(Method::Pruning)
+    }
+
+    /// Answers by the full table or by the pruned search, whichever is done first.
+    #[inline]
+    fn table_against_pruning(&self, jit: &Jit, position: Keyed) -> Result<Option<i64>> {
+        let instance = position.instance;
+        // A dense table is small and quick, and only one that is mostly hashed can lose.
+        let may_lose = || instance.table.is_mostly_hashed();
+        let mut turn = TABLE_HEAD_START;
+        while !jit.is_searching() && self.may_prune(instance) && (turn == TABLE_HEAD_START || may_lose()) {
+            match self.budget.within_work(turn, || jit.solve(position)) {
+                Ok(Some(answer)) => return Ok(answer),
+                Ok(None) => {}
+                Err(stop)
+                    if stop.kind == Kind::Limit
+                        && may_lose()
+                        && TABLE_MEMORY_SHARE * instance.bytes() as u64 > self.budget.usable_memory() =>
+                {
+                    instance.table.drop_hashed();
+                    return self.prune(jit, position)?.map(Some).ok_or(stop);
+                }
+                Err(stop) => return Err(stop),
+            }
+            let handicap =
+                if instance.pruning.get() == Pruning::Repetitive { REPETITIVE_HANDICAP } else { PRUNING_HANDICAP };
+            if may_lose()
+                && let Some(Some(answer)) = self.budget.within_work(turn / handicap, || self.prune(jit, position))?
+            {
+                return Ok(Some(answer));
+            }
+            turn *= 2;
+        }
+        jit.solve(position)
+    }
+
+    /// `None` if the game does not suit the pruned search.
+    fn prune(&self, jit: &Jit, position: Keyed) -> Result<Option<i64>> {
+        let strategy = &self.strategy;
+        let invite = |key: &[u32]| {
+            if !strategy.allows(Method::Threads) {
+                return None;
+            }
+            let (partnership, copied_parts) = self.invite(jit, position.instance, key)?;
+            if !strategy.forces(Method::Threads) {
+                strategy.patience.set(LEAST_PATIENCE.max(PATIENCE_PER_PART * copied_parts));
+            }
+            Some(partnership)
+        };
+        self.prune_beside(jit, position, strategy.patience.get(), &invite)
+    }
+
+    /// Runs the pruned search, which calls `invite` for a partner after so much work.
+    pub(super) fn prune_beside<'a>(
+        &'a self,
+        jit: &Jit,
+        position: Keyed,
+        patience: u64,
+        invite: &dyn Fn(&[u32]) -> Option<Partnership<'a>>,
+    ) -> Result<Option<i64>> {
+        let instance = position.instance;
+        let Question { game, measure, .. } = instance.question;
+        let mut listed = Listed::default();
+        let Some(root) = jit.add_part(position, &mut listed) else { return Ok(None) };
+        let bytes = || self.memo.transpositions.borrow().bytes();
+        let before = bytes();
+        let _timer = self.statistics.time_game(game);
+        // A winner needs only the value 0, so nothing is asked twice.
+        let may_yield = measure == Measure::Value && jit::Planner::prefers_pruning(self, instance);
+        let task = Task { source: jit, root, measure, may_yield, patience, invite: &|| invite(root.key) };
+        let (answer, had_help) = Search::run(&self.searcher(), task);
+        if !matches!(answer, Err(Halt::Unsuitable)) {
+            let mut record =
+                Record { bytes: bytes().saturating_sub(before) as u64, ..Record::by("native code, pruned search") };
+            if had_help {
+                record.methods.insert("on two threads");
+            }
+            self.statistics.absorb([(game, record)].into());
+        }
+        match answer {
+            Ok(answer) => return Ok(Some(answer.into())),
+            Err(Halt::Stop(stop)) => return Err(stop),
+            Err(Halt::Repetitive) => instance.pruning.set(Pruning::Repetitive),
+            Err(Halt::Unsuitable | Halt::Overtaken(_)) => instance.pruning.set(Pruning::Unsuitable),
+        }
+        Ok(None)
+    }
+
+    /// Each round's value, or `None` if the loop or the comprehension is to run on one thread.
+    fn share_rounds(&self, spot: &Spot, source: Option<&Value>, frame: &mut Frame) -> Result<Option<Value>> {
+        match spot.parallel.get() {
+            Some(plan) if self.strategy.allows(Method::Threads) => self.run_rounds(
+                *plan,
+                source,
+                if self.strategy.forces(Method::Threads) { 0 } else { ROUNDS_ALONE },
+                frame,
+            ),
+            _ => Ok(None),
+        }
+    }
+}
+
+impl jit::Planner for Engine {
+    fn must_wait(&self, game: GameId, has_boxed_arguments: bool) -> bool {
+        let mut pending = self.pending_lets();
+        if has_boxed_arguments { pending.any(&self.globals) } else { pending.holds_up_game(&self.globals, game) }
+    }
+
+    fn has_theorem(&self, question: Question, fixed: &[Option<Value>]) -> bool {
+        // Without tables of its own, compiled code asks the engine about every game.
+        !self.strategy.allows(Method::Native) || self.always_has_theorem(question, fixed)
+    }
+
+    fn formula(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Formula>> {
+        let applies = !question.misere && self.strategy.recognises() && self.always_has_theorem(question, fixed);
+        if applies { Some(self.recognised(question.game, fixed)?) } else { None }
+    }
+
+    fn kernel(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Kernel>> {
+        if !self.strategy.allows(Method::Kernel) || self.strategy.forces(Method::Sweep) {
+            return None;
+        }
+        crate::kernels::kernel(self.interpreter(), question, fixed, &self.strategy.thresholds)
+    }
+
+    /// For a board or a list with a `same`, where a full table is hopeless soonest.
+    #[inline]
+    fn prefers_pruning(&self, instance: &Instance) -> bool {
+        let is_likely = || !instance.has_integer_keys() && self.program.game(instance.question.game).claim.is_some();
+        instance.pruning.get() == Pruning::Promising
+            && (self.strategy.forces(Method::Pruning) || is_likely())
+            && self.may_prune(instance)
+    }
+
+    fn solve(&self, jit: &Jit, position: Keyed) -> Result<Option<i64>> {
+        if self.prefers_pruning(position.instance)
+            && let Some(answer) = self.prune(jit, position)?
+        {
+            return Ok(Some(answer));
+        }
+        self.table_against_pruning(jit, position)
+    }
+}
+
+impl misere::Planner for Engine {
+    fn measure_misere(&self, measure: Measure, sum: &Position) -> Result<Option<Answer>> {
+        let misere = self.misere();
+        let strategy = &self.strategy;
+        let has_quotient = measure == Measure::Wins && strategy.allows(Method::Quotient);
+        if !misere.suits(sum) {
+            return Ok(None);
+        }
+        if has_quotient && let Some(answer) = misere.by_known_quotient(sum)? {
+            return Ok(Some(answer));
+        }
+        let by_forms = || misere.by_forms(measure, sum);
+        let by_quotient = || misere.by_quotient(sum);
+        let mut jobs: Vec<Job<Answer>> = Vec::new();
+        if strategy.allows(Method::Forms) {
+            jobs.push(&by_forms);
+        }
+        if has_quotient {
+            jobs.insert(if strategy.forces(Method::Quotient) { 0 } else { jobs.len() }, &by_quotient);
+        }
+        take_turns(&self.budget, MISERE_TURN, jobs)
+    }
+}
+
+/// Gives `None` if it does not apply.
+type Job<'a, T> = &'a dyn Fn() -> Result<Option<T>>;
+
+/// The answer of whichever job is done first. One that meets a limit drops out, and its error stands if all do.
+fn take_turns<T>(budget: &Budget, mut turn: u64, mut jobs: Vec<Job<T>>) -> Result<Option<T>> {
+    let mut limit = None;
+    let mut next = 0;
+    while let Some(job) = jobs.get(next) {
+        match budget.within_work(if jobs.len() == 1 { u64::MAX } else { turn }, job) {
+            Ok(Some(Some(answer))) => return Ok(Some(answer)),
+            Ok(None) => next += 1,
+            Ok(Some(None)) => drop(jobs.remove(next)),
+            Err(error) if error.kind == Kind::Limit => {
+                // A limit that is the whole run's comes up again here.
+                budget.poll()?;
+                limit = Some(error);
+                jobs.remove(next);
+            }
+            Err(error) => return Err(error),
+        }
+        if next == jobs.len() {
+            next = 0;
+            turn = turn.saturating_mul(2);
+        }
+    }
+    limit.map_or(Ok(None), Err)
+}
+
+impl Accelerator for Engine {
+    fn evaluate(&self, site: &Site, frame: &mut Frame) -> Result<Option<Value>> {
+        if let Some(value) = self.share_rounds(&site.spot, None, frame)? {
+            return Ok(Some(value));
+        }
+        self.jit().filter(|_| self.strategy.allows(Method::Scripts)).map_or(Ok(None), |jit| jit.evaluate(site, frame))
+    }
+
+    fn run_loop(&self, looped: &Rc<Loop>, source: Option<Value>, frame: &mut Frame) -> Result<Exit> {
+        if self.share_rounds(&looped.spot, source.as_ref(), frame)?.is_some() {
+            return Ok(Exit::Next);
+        }
+        match self.jit().filter(|_| self.strategy.allows(Method::Scripts)) {
+            Some(jit) => jit.run_loop(looped, source, frame),
+            None => self.interpreter().run_loop(looped, source, frame, &mut no_sink),
+        }
+    }
+}

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{Exit, Frame, Interpreter, Sink};
 use crate::budget::Budget;
-use crate::builtins::{Console, Effects, Host, MoveList, Oracle, Presenter, Producer};
+use crate::builtins::{Console, Host, MoveList, Oracle, Presenter, Producer};
 use crate::check::Node;
 use crate::check::tree::{Expr, ExprKind, Generator, Stmt, Variable};
 use crate::diagnostic::Result;

@@ -7,6 +7,7 @@ use crate::value::{GameId, Value};
 /// A wider or deeper value stays boxed.
 const MAX_WIDTH: usize = 24;
 const MAX_DEPTH: usize = 5;
+const MAX_REPEATED: usize = 1 << 23;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Type {
@@ -80,10 +81,26 @@ impl Type {
     }
 
     pub fn of(value: &Value) -> Type {
-        Self::at_depth(value, 0)
+        Self::at_depth(value, 0, false, &mut 0)
     }
 
-    fn at_depth(value: &Value, depth: usize) -> Type {
+    /// `repeated` counts the items inside shared parts, which would be copied once for each place where they come.
+    fn at_depth(value: &Value, depth: usize, is_in_shared: bool, repeated: &mut usize) -> Type {
+        let (owners, copied) = match value {
+            Value::Text(text) => (Rc::strong_count(text), text.len()),
+            Value::List(items) | Value::Set(items) | Value::Tuple(items) => {
+                (Rc::strong_count(items), items.values().map_or(0, <[Value]>::len))
+            }
+            _ => (1, 0),
+        };
+        let is_shared = is_in_shared || (depth > 0 && owners > 1);
+        if is_shared && copied > 0 {
+            *repeated += copied;
+            if *repeated > MAX_REPEATED {
+                return Type::Boxed;
+            }
+        }
+        let mut type_of = |item: &Value| Self::at_depth(item, depth + 1, is_shared, repeated);
         match value {
             Value::None => Type::None,
             Value::Bool(_) => Type::Bool,
@@ -97,18 +114,22 @@ impl Type {
                     None if !items.is_empty() => Type::Int,
                     values => values.into_iter().flatten().fold(Type::Never, |ty, item| match (&ty, item) {
                         // A graph may have a million of these.
-                        (Type::Sequence(Sequence::List, own), Value::List(items))
-                            if matches!(**own, Type::Int) && items.integers().is_some() =>
+                        (Type::Sequence(Sequence::List, inner), Value::List(items))
+                            if matches!(**inner, Type::Int) && items.integers().is_some() =>
                         {
                             ty
                         }
-                        _ => ty.join(&Self::at_depth(item, depth + 1)),
+                        _ => ty.join(&type_of(item)),
                     }),
                 };
                 Type::Sequence(kind, Rc::new(item))
             }
             Value::Tuple(items) if items.len() <= MAX_WIDTH => {
-                Type::Tuple(items.iter().map(|item| Self::at_depth(&item, depth + 1)).collect()).bounded()
+                let fields = match items.values() {
+                    Some(values) => values.iter().map(type_of).collect(),
+                    None => items.iter().map(|_| Type::Int).collect(),
+                };
+                Type::Tuple(fields).bounded()
             }
             Value::Range(range)
                 if [&range.start, &range.step].into_iter().chain(&range.end).all(|n| i64::try_from(n).is_ok()) =>
@@ -251,8 +272,8 @@ impl End {
 /// Each type with its own stretch of the words.
 pub(super) fn split<'a, W>(types: &'a [Type], mut words: &'a [W]) -> impl Iterator<Item = (&'a Type, &'a [W])> {
     types.iter().map(move |ty| {
-        let (own, rest) = words.split_at(ty.width());
+        let (inner, rest) = words.split_at(ty.width());
         words = rest;
-        (ty, own)
+        (ty, inner)
     })
 }

@@ -18,12 +18,9 @@ use std::rc::Rc;
 use crate::analysis::form::{self, Form};
 use crate::game::{Measure, Question};
 use crate::interpret::Interpreter;
-use crate::jit::Kernel;
+use crate::search::{Kernel, Thresholds};
 use crate::value::Value;
 use spans::{Linear, LinearFamily, Point};
-
-/// With fewer moves than this to a position, the compiled rule is as quick.
-const MANY_MOVES: usize = 12;
 
 struct Rule {
     families: Vec<LinearFamily>,
@@ -33,14 +30,19 @@ struct Rule {
     question: Question,
 }
 
-pub(crate) fn kernel(interpreter: Interpreter, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Kernel>> {
+pub(crate) fn kernel(
+    interpreter: Interpreter,
+    question: Question,
+    fixed: &[Option<Value>],
+    thresholds: &Thresholds,
+) -> Option<Rc<dyn Kernel>> {
     match form::form(interpreter, question.game, fixed) {
-        Some(form) => linear_kernel(&form, question),
-        None => Some(Rc::new(takes::ManyTakes::of(interpreter, question, fixed)?)),
+        Some(form) => linear_kernel(&form, question, thresholds),
+        None => Some(Rc::new(takes::ManyTakes::of(interpreter, question, fixed, thresholds)?)),
     }
 }
 
-fn linear_kernel(form: &Form, question: Question) -> Option<Rc<dyn Kernel>> {
+fn linear_kernel(form: &Form, question: Question, thresholds: &Thresholds) -> Option<Rc<dyn Kernel>> {
     let pieces = form.families.iter().map(|family| LinearFamily::of(family, form.arguments));
     let mut families: Vec<LinearFamily> = Vec::new();
     for piece in pieces.collect::<Option<Vec<Vec<LinearFamily>>>>()?.concat() {
@@ -58,8 +60,9 @@ fn linear_kernel(form: &Form, question: Question) -> Option<Rc<dyn Kernel>> {
     };
     let rule = Rule { families, domain, arguments: form.arguments, question };
     let has_runs = rule.families.iter().any(|moves| runs::direction(moves, rule.arguments).is_some());
-    let is_worthwhile =
-        has_runs || rule.only_splits() || rule.families.iter().filter(|moves| !moves.has_counter).count() >= MANY_MOVES;
+    let is_worthwhile = has_runs
+        || rule.only_splits()
+        || rule.families.iter().filter(|moves| !moves.has_counter).count() >= thresholds.kernel_moves;
     (is_worthwhile && rule.fills_its_box() && rule.families.iter().all(|moves| moves.parts.len() <= most_parts))
         .then_some(())?;
     Some(match sieve::Sieve::of(rule) {

@@ -6,12 +6,13 @@
 use super::spans::{Layout, LinearFamily, Point, dot};
 use super::stretch::{Active, BLOCK, Run, Stretch};
 use super::{Rule, pairs};
-use crate::budget::Budget;
+use crate::budget::{Budget, STEP};
 use crate::diagnostic::Result;
 use crate::game::Measure;
 use crate::interpret::Interpreter;
-use crate::jit::{Cells, Filled, Kernel, raw_cell, read_cell, write_cell};
 use crate::kernels::window::{Chunk, Window, is_full};
+use crate::search::{Filled, Kernel};
+use crate::store::{Cells, raw_cell, read_cell, write_cell};
 
 const LONGEST_STRETCH: i64 = 1 << 12;
 const MOST_LINES: i64 = 1 << 22;
@@ -111,7 +112,6 @@ fn fill<const WIDTH: usize>(
         };
         point[2] = (0..).zip(row).take_while(is_settled).count() as i64;
         while point[2] < layout.extents[2] {
-            budget.poll()?;
             if WIDTH == 1 && filled.largest < pairs::VALUES {
                 for (across, family) in stretch.across.iter_mut().zip(families) {
                     if let Some(across) = across {
@@ -128,6 +128,7 @@ fn fill<const WIDTH: usize>(
                 }
             }
             point[2] += length;
+            budget.spend(STEP + 8 * length as u64)?;
         }
     }
     Ok(())

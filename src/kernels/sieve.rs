@@ -6,10 +6,12 @@
 
 use super::Rule;
 use super::spans::{Layout, Linear, LinearFamily, Point, Span};
+use crate::budget::STEP;
 use crate::diagnostic::Result;
 use crate::game::Measure;
 use crate::interpret::Interpreter;
-use crate::jit::{Cells, Filled, Kernel};
+use crate::search::{Filled, Kernel};
+use crate::store::Cells;
 
 const LOST: u8 = 0x80;
 const WON: u8 = 0x81;
@@ -92,10 +94,11 @@ impl Kernel for Sieve {
             cells.chunks(128).map(|own| own.iter().map(|cell| cell >> 7).sum::<u8>() as u64).sum::<u64>()
         };
         let before = known(cells);
+        let mut outcome = Ok(());
         'rows: for mut point in layout.rows() {
             let row = layout.index(point) as usize;
             while let Some(skipped) = first_not_won(&cells[row + point[2] as usize..row + layout.extents[2] as usize]) {
-                interpreter.budget.poll()?;
+                let moves_before = filled.moves;
                 point[2] += skipped as i64;
                 let (first, mut length) = (row + point[2] as usize, (layout.extents[2] - point[2]).min(1 << 16));
                 if self.rule.exists(point, &mut length) {
@@ -132,10 +135,15 @@ impl Kernel for Sieve {
                     }
                 }
                 point[2] += length;
+
+                if let Err(stop) = interpreter.budget.spend(STEP + length as u64 / 2 + filled.moves - moves_before) {
+                    outcome = Err(stop);
+                    break 'rows;
+                }
             }
         }
         filled.positions += known(cells) - before;
-        Ok(())
+        outcome
     }
 
     fn method(&self) -> &'static str {

@@ -4,7 +4,7 @@
 //! to that while.
 
 use crate::analysis::form::{Affine, Family, Guard};
-use crate::jit::Cells;
+use crate::store::Cells;
 
 /// A rule with fewer arguments has them last. The last axis runs along a row.
 pub(super) type Point = [i64; 3];

@@ -2,55 +2,62 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::MANY_MOVES;
 use super::value_sets::{BLOCK, Bits, Flags, Sets, WideBits};
 use crate::analysis::form::{self, Takes};
 use crate::budget::Budget;
 use crate::diagnostic::Result;
 use crate::game::{Measure, Question};
 use crate::interpret::Interpreter;
-use crate::jit::{Cells, Filled, Kernel, read_cell, write_cell};
+use crate::search::{Filled, Kernel, Thresholds};
+use crate::store::{Cells, read_cell, write_cell};
 use crate::value::Value;
 
-/// A rule must show this many takes by this heap to be worth reading further.
-const FIRST_LOOK: (usize, usize) = (6, 256);
-/// On no more heaps than this, the compiled rule is done before the takes are read.
-const FEW_HEAPS: usize = 1 << 14;
+/// The takes are first read as far as this heap.
+const FIRST_HORIZON: usize = 256;
 
 pub(super) struct ManyTakes {
     question: Question,
     fixed: Vec<Option<Value>>,
     takes: RefCell<Takes>,
+    thresholds: Thresholds,
     /// Set when the rule has proved to be of another kind, or its values too large.
     is_spent: Cell<bool>,
 }
 
 impl ManyTakes {
-    pub fn of(interpreter: Interpreter, question: Question, fixed: &[Option<Value>]) -> Option<Self> {
+    pub fn of(
+        interpreter: Interpreter,
+        question: Question,
+        fixed: &[Option<Value>],
+        thresholds: &Thresholds,
+    ) -> Option<Self> {
         matches!(question.measure, Measure::Value | Measure::Wins).then_some(())?;
-        let takes = form::takes(interpreter, question.game, fixed, FIRST_LOOK.1)?;
+        let takes = form::takes(interpreter, question.game, fixed, FIRST_HORIZON)?;
         // With a common divisor, play reaches only some of the heaps.
         let has_divisor = |divisor: usize| takes.list.iter().all(|take| take.size % divisor == 0);
-        (takes.list.len() >= FIRST_LOOK.0 && !(2..=takes.list[0].size).any(has_divisor)).then(|| Self {
-            question,
-            fixed: fixed.to_vec(),
-            takes: takes.into(),
-            is_spent: Cell::new(false),
-        })
+        (takes.list.len() >= thresholds.kernel_moves.div_ceil(2) && !(2..=takes.list[0].size).any(has_divisor)).then(
+            || Self {
+                question,
+                fixed: fixed.to_vec(),
+                takes: takes.into(),
+                thresholds: *thresholds,
+                is_spent: Cell::new(false),
+            },
+        )
     }
 }
 
 impl Kernel for ManyTakes {
     fn fill(&self, cells: Cells, filled: &mut Filled, interpreter: Interpreter) -> Result<()> {
         let (heaps, budget) = (cells.extents[0] as usize, interpreter.budget);
-        if heaps <= FEW_HEAPS || self.is_spent.get() {
+        if heaps <= self.thresholds.kernel_heaps || self.is_spent.get() {
             return Ok(());
         }
         if self.takes.borrow().horizon < heaps {
             let further = form::takes(interpreter, self.question.game, &self.fixed, 2 * heaps);
             // A reading that was cut short shows nothing about the rule.
             budget.poll()?;
-            let Some(further) = further.filter(|takes| takes.list.len() >= MANY_MOVES) else {
+            let Some(further) = further.filter(|takes| takes.list.len() >= self.thresholds.kernel_moves) else {
                 self.is_spent.set(true);
                 return Ok(());
             };
@@ -145,12 +152,12 @@ impl Heaps<'_> {
                 self.write(heap, 0, answer.into());
             }
             if self.known(heap) == Some(0) {
-                self.budget.poll()?;
                 let [low, high] = [start, count].map(|end| by_size.partition_point(|take| heap + take.size < end));
                 for take in by_size[low..high].iter().filter(|take| heap + take.size >= take.from) {
                     is_won[heap + take.size - start] = true;
                 }
                 self.filled.moves += (high - low) as u64;
+                self.budget.spend(16 + (high - low) as u64)?;
             }
         }
         Ok(())
@@ -167,8 +174,8 @@ impl Heaps<'_> {
             (0..count).map(|heap| S::code(if heap < start { self.known(heap).unwrap_or(0) } else { 0 })).collect();
         let (mut sets, mut near, mut far) = (S::new(), Vec::new(), Vec::new());
         for first in (start..count).step_by(BLOCK) {
-            self.budget.poll()?;
             let whole = self.moves_of(first);
+            self.budget.spend(8 * (BLOCK + whole) as u64)?;
             for take in &list[near.len() + far.len()..whole] {
                 if take.size < BLOCK { &mut near } else { &mut far }.push(take.size);
             }

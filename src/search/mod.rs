@@ -1,14 +1,22 @@
-//! Memoized search over the rules as written. Without shortcuts, this and the interpreter are `--plain`.
+//! The searches. Without shortcuts, the memoized one, the graph for cycles and the interpreter are `--plain`.
 
 mod audit;
+mod catalog;
 mod claims;
 mod cycles;
+pub(crate) mod deep;
 mod every;
+mod filling;
 mod fold;
+mod listing;
+mod memoized;
+pub(crate) mod misere;
 mod moves;
+pub(crate) mod pruned;
 mod runaway;
-mod search;
 mod statistics;
+mod thresholds;
+mod trees;
 
 use std::cell::RefCell;
 
@@ -18,19 +26,27 @@ use hashbrown::HashMap;
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::game::{Flow, Measure, MoveVisitor};
 use crate::interpret::Interpreter;
+use crate::store::Transpositions;
 use crate::value::{Position, brief};
 pub(crate) use audit::Audit;
-pub(crate) use cycles::{Graph, GraphReader, Node, unless_cycle};
+pub(crate) use catalog::CATALOG_SPACE;
+pub(crate) use cycles::{Graph, Node, unless_cycle};
+pub(crate) use filling::{Filled, Filler, Kernel};
+pub(crate) use listing::{Listed, Listing, MoveSource, Part};
 pub(crate) use runaway::{Breadth, Depth};
 pub(crate) use statistics::{Record, Records, Statistics};
+pub(crate) use thresholds::{Sweeping, Thresholds};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Searcher<'e> {
     pub interpreter: Interpreter<'e>,
     pub memo: &'e Memo,
     pub statistics: &'e Statistics,
+    pub thresholds: &'e Thresholds,
     pub shortcuts: Option<&'e dyn Shortcuts>,
 }
+
+pub(crate) type ListingJob<'a> = &'a mut dyn FnMut(&dyn MoveSource, &[u32]) -> Result<()>;
 
 /// Faster roads to what the search would find. Each gives `None` where it does not apply.
 pub(crate) trait Shortcuts {
@@ -40,8 +56,8 @@ pub(crate) trait Shortcuts {
     fn measure(&self, measure: Measure, position: &Position) -> Result<Option<IBig>>;
     /// Visits the distinct moves to positions of the target value, in the rule's order.
     fn moves_to(&self, position: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>>;
-    /// Reads the graph below the position; false if only the interpreter can build it.
-    fn read_graph(&self, position: &Position, read: GraphReader) -> Result<bool>;
+    /// Gives the job compiled code that lists the moves of this single game, with its key there, if there is such code.
+    fn with_compiled_moves(&self, position: &Position, job: ListingJob) -> Result<()>;
     /// The value of a position whose `moves_to` is as quick for every target.
     fn invertible_value(&self, position: &Position) -> Result<Option<IBig>>;
 }
@@ -53,6 +69,8 @@ pub(crate) struct Memo {
     /// The position that the latest cycle came back to.
     revisited: RefCell<Option<Position>>,
     cycles: cycles::Cycles,
+    /// What the pruned searches have found.
+    pub transpositions: RefCell<Transpositions>,
 }
 
 impl<'e> Searcher<'e> {
@@ -82,6 +100,7 @@ impl Memo {
         answers.retain(|(_, position), _| !stale(position));
         answers.shrink_to_fit();
         self.cycles.forget();
+        self.transpositions.borrow_mut().clear();
     }
 
     /// Adds the stretch of play that led to the error; for a cycle, only as far back as its start.

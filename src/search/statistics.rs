@@ -16,6 +16,8 @@ pub(crate) struct Statistics {
     /// Timing and counting moves cost a little, so they are done only on request.
     pub detailed: bool,
     games: RefCell<Records>,
+    /// The game and the address of the method's name that were noted last, since that is mostly noted next.
+    latest_use: Cell<Option<(GameId, usize)>>,
     /// The game that time is being charged to, and since when.
     running: Cell<Option<(GameId, Instant)>>,
 }
@@ -75,11 +77,14 @@ impl Statistics {
 
     /// Notes a method that served the position's first game.
     pub fn used(&self, position: &Position, method: &'static str) {
-        first_game(position).into_iter().for_each(|game| self.used_for(game, method));
+        if let Some(game) = first_game(position) {
+            self.used_for(game, method);
+        }
     }
 
     pub fn used_for(&self, game: GameId, method: &'static str) {
-        if self.detailed {
+        let pair = Some((game, method.as_ptr() as usize));
+        if self.latest_use.replace(pair) != pair {
             self.games.borrow_mut().entry(game).or_default().methods.insert(method);
         }
     }

@@ -8,8 +8,8 @@ use crate::value::{Position, Shape, Value, cut};
 
 /// Steps that the search for a label may take: the move may be the last of 10^100.
 const LABEL_ALLOWANCE: u64 = 200_000;
-/// Ticks for a question that is only an extra, and may be far harder than the one asked.
-const EXTRA_TICKS: u64 = 100;
+/// About a second, for a question that is only an extra, and may be far harder than the one asked.
+const EXTRA_WORK: u64 = 1 << 30;
 const LONGEST_SHOWN: usize = 640;
 
 pub(crate) struct Choice {
@@ -136,7 +136,7 @@ impl Viewer<'_> {
 
     /// The answer, unless it is out of easy reach.
     pub fn if_quick<T>(&self, question: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
-        match self.budget().within_ticks(EXTRA_TICKS, question) {
+        match self.budget().within_work(EXTRA_WORK, question) {
             Err(error) if error.kind == crate::diagnostic::Kind::Limit => self.budget().poll().map(|()| None),
             outcome => outcome,
         }

@@ -39,6 +39,15 @@ impl Portable {
         copy(value, 0, &mut 0)
     }
 
+    /// How much there is to copy.
+    pub fn parts(&self) -> u64 {
+        1 + match self {
+            Portable::Integers(_, items) => items.len() as u64 / 16,
+            Portable::Parts(_, parts) => parts.iter().map(Portable::parts).sum(),
+            _ => 0,
+        }
+    }
+
     pub fn restore(&self, program: &Program) -> Value {
         let (container, items): (&Container, List) = match self {
             Portable::None => return Value::None,

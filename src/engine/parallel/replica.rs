@@ -75,6 +75,10 @@ impl Replica {
         }
     }
 
+    pub fn parts(&self) -> u64 {
+        self.globals.iter().map(|(_, value)| value.parts()).sum()
+    }
+
     /// Runs the job on an engine of this thread's own, and gives that engine's statistics.
     pub fn run(&self, cancelled: Arc<AtomicBool>, job: impl FnOnce(&Engine) -> Option<()>) -> Option<Records> {
         let mut engine = Engine::new(

@@ -15,14 +15,12 @@ use super::portable::Portable;
 use super::replica::{Replica, restore};
 use crate::builtins::Host;
 use crate::check::Node;
-use crate::check::tree::{Spot, Variable};
+use crate::check::tree::Variable;
 use crate::diagnostic::{Kind, Result};
 use crate::engine::Engine;
 use crate::interpret::{Frame, Withheld, no_sink};
 use crate::value::{List, Value};
 
-/// A shorter job is not worth the threads.
-const TICKS_ALONE: u64 = 2;
 /// More rounds than this are too small to pass between threads one at a time.
 const MOST_ROUNDS: usize = 100_000;
 
@@ -76,16 +74,18 @@ impl Task {
 }
 
 impl Engine {
-    /// Each round's value, or `None` if the code at this place is to run in the usual way.
+    /// The value of the plan with this number, or `None` if its code is to run in the usual way. The main thread starts
+    /// `alone` for so much work, since a shorter job is not worth the threads.
     pub(in crate::engine) fn run_rounds(
         &self,
-        spot: &Spot,
+        number: usize,
         source: Option<&Value>,
+        alone: u64,
         frame: &mut Frame,
     ) -> Result<Option<Value>> {
-        let Some(&number) = spot.parallel.get().filter(|_| self.options.threads > 1 && !self.is_sharing.get()) else {
+        if self.options.threads < 2 || self.is_sharing.get() {
             return Ok(None);
-        };
+        }
         let plan = &self.plans[number];
         let interpreter = self.interpreter();
         let source = source.map_or_else(|| interpreter.lazy_value(&plan.source, frame), |source| Ok(source.clone()))?;
@@ -99,15 +99,16 @@ impl Engine {
         }
         let (items, mut values) = (interpreter.items(&source)?, List::default());
         self.is_sharing.set(true);
-        let outcome = self.budget.unpaused(|| self.all_rounds(number, &items, frame, &mut values));
+        let outcome = self.budget.unpaused(|| self.all_rounds(number, &items, alone, frame, &mut values));
         self.is_sharing.set(false);
         outcome.and_then(|()| plan.combine(&interpreter, values)).map(Some)
     }
 
-    fn all_rounds(&self, number: usize, items: &List, frame: &mut Frame, values: &mut List) -> Result<()> {
+    fn all_rounds(&self, number: usize, items: &List, alone: u64, frame: &mut Frame, values: &mut List) -> Result<()> {
         let plan = &self.plans[number];
         let trial = || {
             for item in items.iter() {
+                self.budget.step()?;
                 // A round that is cut short must not have printed, since it will run again.
                 let (printed, value) = self.console.capture(|| self.round(plan, item, frame));
                 if self.globals.was_refused() {
@@ -120,8 +121,7 @@ impl Engine {
             }
             Ok(())
         };
-        let start =
-            self.globals.withholding(Withheld::Impure, || self.budget.within_ticks(TICKS_ALONE, trial)).transpose()?;
+        let start = self.globals.withholding(Withheld::Impure, || self.budget.within_work(alone, trial)).transpose()?;
         if start == Some(None)
             && items.len() - values.len() > 1
             && let Some(task) = Task::of(number, plan, items, frame)
@@ -174,10 +174,12 @@ impl Engine {
             };
             let outcome = gather();
             cancelled.store(true, Ordering::Relaxed);
-            workers
-                .into_iter()
-                .filter_map(|worker| worker.join().ok().flatten())
-                .for_each(|records| self.statistics.absorb(records));
+            for mut records in workers.into_iter().filter_map(|worker| super::joined(worker.join(), self)) {
+                for record in records.values_mut().filter(|record| !record.methods.is_empty()) {
+                    record.methods.insert("on several threads");
+                }
+                self.statistics.absorb(records);
+            }
             outcome
         })
     }

@@ -9,8 +9,8 @@ use crate::check::tree::Variable;
 use crate::interpret::Frame;
 use crate::jit::Jit;
 use crate::jit::lower::Input;
-use crate::jit::runtime::convert::{Words, flatten};
-use crate::jit::runtime::memory::Heap;
+use crate::jit::runtime::flatten::flatten;
+use crate::jit::runtime::memory::{Heap, Words};
 use crate::jit::types::Type;
 use crate::value::Value;
 
@@ -84,13 +84,13 @@ impl Jit<'_> {
             let earlier = earlier.and_then(|compiled| match &compiled.inputs[index].1 {
                 Input::Constant(value) => Some(Type::of(value)),
                 Input::Words(ty) => Some(ty.clone()),
-                Input::Held(_) => None,
+                Input::ByReference(_) => None,
             });
             let ty = wider(earlier.as_ref(), &value);
             let input = match steady.get() {
                 Some(_) => Input::Constant(value),
                 None if (*assigned && !ty.is_flat()) || room_after(MOST_ITEMS_COPIED, &value).is_none() => {
-                    Input::Held(ty)
+                    Input::ByReference(ty)
                 }
                 None => Input::Words(ty),
             };
@@ -112,8 +112,8 @@ impl Jit<'_> {
             match (input, variable) {
                 (Input::Constant(own), _) => (identity(own) == identity(&value)).then_some(())?,
                 (Input::Words(ty), _) => pass(value, ty, &mut words)?,
-                (Input::Held(_), Variable::Local(slot)) => words.push(&raw mut frame.slots[*slot] as i64),
-                (Input::Held(_), Variable::Global(id)) => {
+                (Input::ByReference(_), Variable::Local(slot)) => words.push(&raw mut frame.slots[*slot] as i64),
+                (Input::ByReference(_), Variable::Global(id)) => {
                     words.push(self.searcher.interpreter.globals.cell(*id).as_ptr() as i64)
                 }
             }

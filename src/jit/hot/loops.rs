@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::Spot;
+use crate::budget::STEP;
 use crate::builtins::Host;
 use crate::check::Node;
 use crate::check::tree::{Loop, Stmt, Variable};
@@ -10,11 +11,12 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::game::{GO_ON, STOP};
 use crate::interpret::{Exit, Frame, no_sink};
 use crate::jit::Jit;
+use crate::jit::ir::FAILED;
 use crate::jit::lower::{self, Continuation, Input, compile_loop};
 use crate::jit::runtime::callout::bind_all;
-use crate::jit::runtime::convert::inflate;
-use crate::jit::runtime::{FAILED, Reason};
+use crate::jit::runtime::inflate::inflate;
 use crate::jit::types::Type;
+use crate::search::deep::Reason;
 use crate::value::{Range, Value};
 
 enum Progress {
@@ -54,12 +56,12 @@ impl Jit<'_> {
     ) -> Result<Progress> {
         let (interpreter, mut rounds, mut exit) = (&self.searcher.interpreter, 0, None);
         let mut round = |item: Value| {
-            if spot.heat.get() >= self.state.hot && rounds >= least_rounds {
+            if spot.heat.get() >= self.searcher.thresholds.hot_script && rounds >= least_rounds {
                 return STOP;
             }
             let before = self.budget().work();
             exit = interpreter.iteration(looped, item, frame, &mut no_sink)?;
-            spot.heat.set(spot.heat.get() + 1 + (self.budget().work() - before));
+            spot.heat.set(spot.heat.get() + STEP + (self.budget().work() - before));
             rounds += 1;
             if exit.is_some() { STOP } else { GO_ON }
         };
@@ -98,6 +100,9 @@ impl Jit<'_> {
             spot.fail();
         }
         let Some((exit, rests)) = exit.zip(rests) else { return Ok(None) };
+        if rests.is_none() {
+            self.budget().spend(0)?;
+        }
         let rests =
             rests.ok_or_else(|| Diagnostic::limit("a list in this loop could not be written out").at(looped.span))?;
         self.finish_round(&exit.continuations, rests, frame).map(Some)
@@ -105,24 +110,25 @@ impl Jit<'_> {
 
     /// Gives the interpreter the variables, and returns what is left of each continuation's sequence.
     fn take_over(&self, exit: &lower::Exit, frame: &mut Frame) -> Option<Vec<Option<Value>>> {
-        let (interpreter, all) = (&self.searcher.interpreter, self.spilled(exit.words));
-        let (own, mut words) = all.split_at(exit.types.iter().map(Type::width).sum());
+        let interpreter = &self.searcher.interpreter;
+        let left = self.spilled(&exit.layout);
+        let mut fields = left.laid().fields();
+        let variables = fields.next()?;
         let mut rests = Vec::new();
         for continuation in &exit.continuations {
-            rests.push(match continuation {
-                Continuation::Rounds { sequence: Some(ty), again, .. } if !exit.planned => {
-                    let done = words[ty.width()] as usize + usize::from(!again);
-                    let sequence = inflate(words, ty, interpreter)?;
-                    words = &words[ty.width() + 1..];
-                    Some(skip(sequence, done))
+            let mut rest = None;
+            if let Continuation::Rounds { sequence: Some(_), again, .. } = continuation {
+                let (sequence, index) = fields.next().zip(fields.next())?;
+                if !exit.planned {
+                    rest = Some(skip(inflate(sequence, interpreter)?, index.words()[0] as usize + usize::from(!again)));
                 }
-                _ => None,
-            });
+            }
+            rests.push(rest);
         }
-        if let Some(mark) = all.last().filter(|_| exit.rewinds) {
-            interpreter.console.rewind(*mark as usize);
+        if let Some(mark) = fields.next() {
+            interpreter.console.rewind(mark.words()[0] as usize);
         }
-        bind_all(self, &exit.variables, &exit.types, own, frame).map(|()| rests)
+        bind_all(self, &exit.variables, variables, frame).map(|()| rests)
     }
 
     fn finish_round(

@@ -7,15 +7,18 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use super::Jit;
-use super::lower::{Input, Unit, compile_site};
-use super::runtime::convert::{Words, inflate};
-use super::runtime::memory::words;
-use super::runtime::{FAILED, Reason};
+use super::ir::FAILED;
+use super::lower::{Input, compile_site};
+use super::runtime::inflate::inflate;
+use super::runtime::memory::{LaidCopy, Words};
 use super::types::Type;
+use super::unit::Unit;
+use crate::budget::STEP;
 use crate::check::Node;
 use crate::check::tree::{self, ExprKind, Site, Variable};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::interpret::{Frame, Withheld};
+use crate::search::deep::Reason;
 use crate::value::Value;
 use inputs::Watched;
 
@@ -93,12 +96,16 @@ impl Jit<'_> {
         let mark = spot.reads_input.then(|| interpreter.console.mark());
         let rewind = || mark.into_iter().for_each(|mark| interpreter.console.rewind(mark));
         let (heat, before) = (spot.heat.get(), self.budget().work());
-        if heat < self.state.hot {
-            let trial = || self.budget().within(self.state.hot - heat, || interpreter.lazy_value(&site.expr, frame));
+        if heat < self.searcher.thresholds.hot_script {
+            let trial = || {
+                self.budget().within_work(self.searcher.thresholds.hot_script - heat, || {
+                    interpreter.lazy_value(&site.expr, frame)
+                })
+            };
             // Putting the input back would also put back what a `let` had read.
             let lets = if spot.reads_input { Withheld::Impure } else { Withheld::None };
             let outcome = interpreter.globals.withholding(lets, trial);
-            spot.heat.set(heat + 1 + (self.budget().work() - before));
+            spot.heat.set(heat + STEP + (self.budget().work() - before));
             match outcome.transpose()? {
                 Some(Some(value)) => return Ok(Some(value)),
                 Some(None) => rewind(),
@@ -114,8 +121,8 @@ impl Jit<'_> {
             };
             let Some((compiled, arguments)) = self.prepare(&spot, None, frame, compile) else { return Ok(None) };
             let result = &compiled.unit.result;
-            let value = (self.enter(&compiled, &arguments) != FAILED).then(|| self.spilled(result.width()));
-            match (value.and_then(|value| inflate(&value, result, interpreter)), self.context.reason.take()) {
+            let value = (self.enter(&compiled, &arguments) != FAILED).then(|| self.spilled(result));
+            match (value.and_then(|value| inflate(value.laid(), interpreter)), self.context.reason.take()) {
                 (Some(value), _) => return Ok(Some(value)),
                 (None, Reason::Stop(error)) if ends_the_work(&error) => return Err(error),
                 (None, _) => spot.fail(),
@@ -125,19 +132,26 @@ impl Jit<'_> {
         })
     }
 
+    /// The arguments are those that `prepare` gave with the code.
+    #[expect(unsafe_code)]
     fn enter(&self, compiled: &Compiled, arguments: &[i64]) -> i64 {
         let share = self.budget().share.each_ref().map(Cell::get);
         let globals = self.searcher.interpreter.globals;
         let outer = self.context.withheld_outside.replace(globals.withheld());
-        let (result, _) = globals.with_withheld(Withheld::Impure, || compiled.unit.code.enter(arguments));
+        // SAFETY: `arguments` has laid out each input as the type that the code was built for, and the arena keeps it.
+        let run = || unsafe { compiled.unit.code.enter(arguments) };
+        let (result, _) = globals.with_withheld(Withheld::Impure, run);
         self.context.withheld_outside.set(outer);
         self.context.appends.borrow_mut().finish();
         self.budget().set_share(share[0], share[1]);
         result
     }
 
-    fn spilled(&self, count: usize) -> Words {
-        Words::from_slice(words(self.context.pile.top.get(), count))
+    /// What the code that has just returned has left, which its unit says to be of this type.
+    #[expect(unsafe_code)]
+    fn spilled<'t>(&self, ty: &'t Type) -> LaidCopy<'t> {
+        // SAFETY: the code writes those words last of all, and the arena is not taken back before hosting ends.
+        unsafe { LaidCopy::new(self.context.buffer.spilled(ty.width()), ty) }
     }
 
     /// Code that fits the variables as they are, with its arguments.

@@ -2,9 +2,7 @@
 
 use super::{Lowering, helper};
 use crate::check::tree::BinaryOp;
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::{Op, Test, Unary, Word};
-use crate::jit::runtime::numbers;
+use crate::jit::ir::{Bounds, Op, Test, Unary, Word};
 use crate::value::integer;
 
 impl Lowering<'_> {
@@ -70,7 +68,7 @@ impl Lowering<'_> {
                 (1..times).fold(base, |power, _| self.code.exact(Op::Multiply, power, base, self.function.fail))
             }
             _ => {
-                helper!(self.checked, numbers::power, base, exponent);
+                helper!(self, POWER, base, exponent);
                 self.code.load_word(self.scratch(), 0)
             }
         }
@@ -99,7 +97,7 @@ impl Lowering<'_> {
         let root = match high < 1 << 52 {
             true => self.code.unary(Unary::SquareRoot, number, bounds),
             false => {
-                let root = helper!(self.checked, numbers::isqrt, number);
+                let root = helper!(self, ISQRT, number);
                 self.code.read(root, bounds)
             }
         };

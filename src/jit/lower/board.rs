@@ -6,9 +6,8 @@ use super::{Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::{Builtin, Id};
 use crate::check::tree::{BinaryOp, Expr, ExprKind};
 use crate::diagnostic::Span;
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::{Label, Op, Register, Test, Unary, Word};
-use crate::jit::runtime::board::{self, COLUMNS, Neighbours, ROWS};
+use crate::jit::ir::{Bounds, Label, Op, Register, Test, Unary, Word};
+use crate::jit::runtime::board::{COLUMNS, Neighbours, ROWS};
 use crate::jit::types::{Sequence, Type};
 use crate::value::Value;
 
@@ -219,22 +218,16 @@ impl<'a> Lowering<'a> {
         let (own, is_list) = (operands[0].ty.clone(), builtin.id != Id::Canonical);
         let result = |part: Type| if is_list { Type::list(part) } else { part };
         match (builtin.id, operands[0].bits(), operands.get(1).and_then(|edges| self.neighbours(builtin, edges))) {
-            (Id::Regions, Some([low, high]), _) => drop(helper!(self.allocating, board::regions, low, high)),
-            (Id::Canonical, Some([low, high]), _) => drop(helper!(self.pure, board::canonical, low, high)),
+            (Id::Regions, Some([low, high]), _) => drop(helper!(self, REGIONS, low, high)),
+            (Id::Canonical, Some([low, high]), _) => drop(helper!(self, CANONICAL, low, high)),
             (Id::Regions | Id::Canonical, ..) if own == Type::cells() => {
-                helper!(
-                    self.allocating,
-                    board::of_cells,
-                    operands[0].words[0],
-                    operands[0].words[1],
-                    i64::from(is_list)
-                );
-                return Ok(self.left(&result(own)));
+                helper!(self, OF_CELLS, operands[0].words[0], self.word_count(&operands[0]), i64::from(is_list));
+                return Ok(self.result(&result(own)));
             }
             (_, _, Some(graph)) if own == Type::Sequence(Sequence::Set, Type::Int.into()) => {
                 let (set, items) = (&operands[0].words, operands[0].items);
-                helper!(self.allocating, board::components, self.keep(graph), set[0], set[1]);
-                return Ok(Typed { items, ..self.left(&result(own)) });
+                helper!(self, COMPONENTS, self.keep(graph), set[0], set[1]);
+                return Ok(Typed { items, ..self.result(&result(own)) });
             }
             _ => {
                 let part =
@@ -243,7 +236,7 @@ impl<'a> Lowering<'a> {
                 return self.operate(span, operands, &result, |own| ExprKind::Builtin(builtin, own));
             }
         }
-        Ok(self.left(&result(Type::Board)))
+        Ok(self.result(&result(Type::Board)))
     }
 
     /// The graph, if it is a small constant. The interpreter's own `components` says which vertices are joined.

@@ -3,9 +3,7 @@
 use super::{Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::{Builtin, Gives, Id};
 use crate::check::tree::{Expr, ExprKind};
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::{Op, Test, Unary, Word};
-use crate::jit::runtime::{self, held, numbers, sequences};
+use crate::jit::ir::{Bounds, Op, Test, Unary, Word};
 use crate::jit::types::{End, Sequence, Type};
 
 /// What a built-in function gives when the interpreter runs it.
@@ -49,7 +47,7 @@ impl Lowering<'_> {
             (Id::Mex, [items]) => {
                 let list = self.list_from(items)?;
                 let list = self.coerce(list, &Type::list(Type::Int))?;
-                let least = helper!(self.pure, sequences::mex, list.words[0], list.words[1]);
+                let least = helper!(self, MEX, list.words[0], list.words[1]);
                 Ok(Typed::int(self.code.read(least, Bounds::LENGTH)))
             }
             (Id::Reversed, [items]) => self.reversed(items),
@@ -100,21 +98,21 @@ impl Lowering<'_> {
                 self.of_one_number(id, number)
             }
             (Id::Gcd, [a, b]) => {
-                let divisor = helper!(self.checked, numbers::gcd, self.integer(a)?, self.integer(b)?);
+                let divisor = helper!(self, GCD, self.integer(a)?, self.integer(b)?);
                 natural(self, divisor)
             }
             (Id::NimMul, [a, b]) => {
-                let product = helper!(self.checked, numbers::nim_mul, self.integer(a)?, self.integer(b)?);
+                let product = helper!(self, NIM_MUL, self.integer(a)?, self.integer(b)?);
                 natural(self, product)
             }
             (Id::Digits, _) => {
                 let (number, base) = self.digit_arguments(arguments)?;
-                helper!(self.allocating, numbers::digits, number, base);
+                helper!(self, DIGITS, number, base);
                 self.numbers_up_to(base)
             }
             (Id::ReadInt, _) => {
-                helper!(self.checked, runtime::read_int);
-                self.left(&Type::Int)
+                helper!(self, READ_INT);
+                self.result(&Type::Int)
             }
             _ => return Ok(None),
         }))
@@ -130,24 +128,24 @@ impl Lowering<'_> {
                 Typed::int(self.code.unary(Unary::Ones, number, Bounds::new(0, 63)))
             }
             Id::IsPrime => {
-                let truth = helper!(self.checked, numbers::is_prime, number);
+                let truth = helper!(self, IS_PRIME, number);
                 Typed::bool(self.code.read(truth, Bounds::BOOLEAN))
             }
             Id::Divisors => self.divisors(number, true),
             Id::Primes => {
-                helper!(self.allocating, numbers::primes, number);
+                helper!(self, PRIMES, number);
                 self.numbers_up_to(number)
             }
             _ => {
-                helper!(self.allocating, numbers::factors, number);
+                helper!(self, FACTORS, number);
                 self.numbers_up_to(number)
             }
         }
     }
 
     fn length(&mut self, sequence: &Expr) -> Lowered<Word> {
-        if let Some((address, Type::Sequence(..))) = self.held(sequence)? {
-            let length = helper!(self.checked, held::length, address);
+        if let Some((address, Type::Sequence(..))) = self.referenced(sequence)? {
+            let length = helper!(self, LENGTH, address);
             return Ok(self.code.read(length, Bounds::LENGTH));
         }
         let value = match sequence.kind {

@@ -9,10 +9,7 @@ use super::variables::{Binding, Scope, word_bounds};
 use super::{FunctionState, Key, Lowered, Lowering, Stop, Typed};
 use crate::builtins::Id;
 use crate::check::tree::{Expr, ExprKind, FunctionId, Stmt, Variable};
-use crate::jit::bounds::Bounds;
-use crate::jit::emit::Emitter;
-use crate::jit::ir::{Callee, Function, Label, Test, Word};
-use crate::jit::runtime::FAILED;
+use crate::jit::ir::{Bounds, Callee, Emitter, FAILED, Function, Label, Test, Word};
 use crate::jit::types::Type;
 
 impl Lowering<'_> {
@@ -113,6 +110,7 @@ impl Lowering<'_> {
                 |this, words| {
                     let (stack, floor) = (this.code.stack_pointer(), this.load_cell(&this.jit.context.call_floor));
                     this.guard(Test::Greater, stack, floor);
+                    this.charge(super::loops::POSITION_WORK.into());
                     this.poll();
                     let value =
                         this.within(scope, Typed::new(parameters, words).fields(), |this| this.function_body(id))?;
@@ -134,7 +132,7 @@ impl Lowering<'_> {
         let mark = self.load_cell(&self.jit.context.arena.top);
         let status = self.code.call(Callee::Own(self.compiled[&key]), given.words.to_vec());
         self.guard(Test::NotEqual, status, FAILED);
-        let value = self.left(&result);
+        let value = self.result(&result);
         if result.holds_addresses() {
             self.allocations += 1
         } else {
@@ -151,7 +149,11 @@ impl Lowering<'_> {
         lower: impl FnOnce(&mut Self, Vec<Word>) -> Lowered<()>,
         failing: impl FnOnce(&mut Self),
     ) -> Lowered<usize> {
-        let (index, mut code) = (self.functions.len(), Emitter::default());
+        let index = self.functions.len();
+        let mut code = Emitter::new(index, self.jit.state.settings.asserts_bounds);
+        if self.rule.is_some() {
+            code.depend_on(self.stale.as_ptr() as i64);
+        }
         self.functions.push(Function::default());
         let words = parameters.iter().map(|bounds| code.parameter(*bounds)).collect();
         let outer_function = std::mem::replace(&mut self.function, FunctionState::new(&mut code));

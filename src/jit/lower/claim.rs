@@ -17,7 +17,7 @@ impl Lowering<'_> {
         if !terms.iter().any(|(term, _)| searcher.trusts_claim(term.game)) {
             return Ok(position);
         }
-        if terms.iter().any(|(term, _)| self.jit.theorems.must_wait(term.game, term.arguments.as_key().has_boxes())) {
+        if terms.iter().any(|(term, _)| self.jit.planner.must_wait(term.game, term.arguments.as_key().has_boxes())) {
             return Err(Stop::Unsupported("a `let` that it reads has no value yet"));
         }
         self.code.require(Test::NotEqual, position.words[0], 0, missing);

@@ -6,7 +6,7 @@ use crate::check::tree::{Expr, ExprKind, Stmt, Variable};
 use crate::diagnostic::Span;
 use crate::jit::ir::Word;
 use crate::jit::runtime::SCRATCH_WORDS;
-use crate::jit::runtime::callout::{self, Callout};
+use crate::jit::runtime::callout::{Callout, Conversion};
 use crate::jit::types::{Sequence, Type};
 
 impl Lowering<'_> {
@@ -41,8 +41,8 @@ impl Lowering<'_> {
         }
         self.code.store_words(self.scratch(), &value.words);
         self.allocations += usize::from(to.holds_addresses());
-        helper!(self.reentrant, callout::convert, self.keep(value.ty), self.keep(to.clone()));
-        Ok(self.left(to))
+        helper!(self, CONVERT, self.keep(Conversion { from: value.ty, to: to.clone() }));
+        Ok(self.result(to))
     }
 
     pub(super) fn integer(&mut self, expr: &Expr) -> Lowered<Word> {
@@ -111,15 +111,16 @@ impl Lowering<'_> {
     ) -> Lowered<Typed> {
         let values = values.into_iter().map(|value| self.ready_to_inflate(value)).collect::<Lowered<Vec<Typed>>>()?;
         let address = self.spill(values.iter().flat_map(|value| value.words.clone()).collect())?;
-        let (types, slots) = (values.into_iter().map(|value| value.ty).collect(), Node::Stmt(&statement).slots());
+        let (types, slots) =
+            (Type::Tuple(values.into_iter().map(|value| value.ty).collect()), Node::Stmt(&statement).slots());
         let callout =
             Callout { statement, variables, types, slots, moving: self.scope.moving, result: result.clone(), commits };
         if !self.code.dead {
             self.callout.get_or_insert(span);
         }
         self.allocations += usize::from(result.holds_addresses());
-        helper!(self.reentrant, callout::run, self.keep(callout), address);
-        Ok(self.left(result))
+        helper!(self, CALL_OUT, self.keep(callout), address);
+        Ok(self.result(result))
     }
 
     /// A constant goes as the value that it already is, however large.
@@ -129,12 +130,12 @@ impl Lowering<'_> {
         if large { self.coerce(value, &Type::Boxed) } else { Ok(value) }
     }
 
-    /// Writes the words just above the pile, for a helper to read at once.
+    /// Writes the words just above the buffer, for a helper to read at once.
     pub(super) fn spill(&mut self, words: Vec<Word>) -> Lowered<Word> {
-        if words.len() > super::sequence::PILE_SLACK_WORDS {
+        if words.len() > super::sequence::BUFFER_SLACK_WORDS {
             return Err(Stop::Unsupported("too many values are live at once"));
         }
-        let address = self.load_cell(&self.jit.context.pile.top);
+        let address = self.load_cell(&self.jit.context.buffer.top);
         self.code.store_words(address, &words);
         Ok(address)
     }

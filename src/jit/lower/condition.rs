@@ -5,10 +5,9 @@ use super::{Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::Id;
 use crate::check::tree::{CompareOp, Expr, ExprKind, UnaryOp};
 use crate::diagnostic::Span;
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::{Label, Op, Test, Word};
-use crate::jit::runtime::sequences;
+use crate::jit::ir::{Bounds, Label, Op, Test, Word};
 use crate::jit::types::{End, Sequence, Type};
+use crate::value::Value;
 
 /// Sequences of up to this many words are compared in line.
 const SHORT: i64 = 8;
@@ -94,7 +93,7 @@ impl Lowering<'_> {
             (&first.kind, rest)
             && builtin.id == Id::Min
             && arguments.len() > 1
-            && matches!(bound.kind, ExprKind::Constant(crate::value::Value::Int(_)))
+            && matches!(bound.kind, ExprKind::Constant(Value::Int(_)))
         {
             let (values, bound) = (self.expressions(arguments)?, self.expression(bound)?);
             return values
@@ -203,7 +202,7 @@ impl Lowering<'_> {
     fn order_of_items(&mut self, left: &Typed, right: &Typed, width: i64) -> Word {
         let (ours, theirs) =
             (self.code.op(Op::Multiply, left.words[1], width), self.code.op(Op::Multiply, right.words[1], width));
-        helper!(self.pure, sequences::order, left.words[0], ours, right.words[0], theirs)
+        helper!(self, ORDER, left.words[0], ours, right.words[0], theirs)
     }
 
     fn require_same_items(&mut self, left: &Typed, right: &Typed, width: i64, otherwise: Label) {
@@ -223,35 +222,31 @@ impl Lowering<'_> {
     }
 
     fn word_of(&mut self, sequence: &Typed, index: usize) -> Word {
-        match sequence.words[..] {
-            [Word::Constant(address), Word::Constant(_)] if sequence.constant.is_some() && !self.code.dead => {
-                crate::jit::runtime::memory::words(address, index + 1)[index].into()
+        let known = match &sequence.constant {
+            Some(Value::Text(text)) => text.as_str().chars().nth(index).map(|character| character as i64),
+            Some(Value::List(items) | Value::Set(items)) => {
+                items.integers().and_then(|items| items.get(index).copied())
             }
-            _ => self.code.load(8, sequence.words[0], 8 * index as i32, Bounds::ANY),
-        }
+            _ => None,
+        };
+        known.map_or_else(|| self.code.load(8, sequence.words[0], 8 * index as i32, Bounds::ANY), Word::from)
     }
 
     fn require_member(&mut self, item: Typed, container: &Expr, span: Span, otherwise: Label) -> Lowered<()> {
-        let container = match self.held(container)? {
+        let container = match self.referenced(container)? {
             Some((address, _)) => Typed::new(Type::Boxed, [address]),
             None => self.expression(container)?,
         };
         match (&container.ty, &item.ty) {
             (Type::Sequence(Sequence::Text, _), Type::Sequence(Sequence::Text, _)) => {
-                let found = helper!(
-                    self.pure,
-                    sequences::has_substring,
-                    container.words[0],
-                    container.words[1],
-                    item.words[0],
-                    item.words[1]
-                );
+                let found =
+                    helper!(self, HAS_SUBSTRING, container.words[0], container.words[1], item.words[0], item.words[1]);
                 self.code.require(Test::NotEqual, found, 0, otherwise);
             }
             (Type::Sequence(Sequence::Set, own), _) if **own == item.ty && own.is_flat() && own.width() > 0 => {
                 self.code.store_words(self.scratch(), &item.words);
                 let found =
-                    helper!(self.pure, sequences::set_has, container.words[0], container.words[1], own.width() as i64);
+                    helper!(self, SET_HAS, container.words[0], self.word_count(&container), item.ty.width() as i64);
                 self.code.require(Test::NotEqual, found, 0, otherwise);
             }
             (Type::Board, cell) if *cell == Type::cell() => self.require_cell(&item, &container, otherwise),

@@ -7,11 +7,11 @@ use hashbrown::HashMap;
 
 use super::{Lowering, Typed};
 use crate::analysis::constants::{self, NotConstant};
+use crate::budget::Budget;
 use crate::check::tree::Expr;
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::Word;
-use crate::jit::runtime::convert::{Words, flatten};
-use crate::jit::runtime::memory::Heap;
+use crate::jit::ir::{Bounds, Word};
+use crate::jit::runtime::flatten::flatten;
+use crate::jit::runtime::memory::{Storage, Words};
 use crate::jit::types::Type;
 use crate::value::Value;
 
@@ -20,10 +20,10 @@ const FOLDING_ALLOWANCE: u64 = 100_000;
 
 /// The layouts of constant lists, by address. A table that grows is compiled again, and its graph need not be copied again.
 #[derive(Default)]
-pub(in crate::jit) struct Constants(RefCell<HashMap<usize, Weak<Laid>>>);
+pub(in crate::jit) struct Constants(RefCell<HashMap<usize, Weak<Constant>>>);
 
 /// A value with its words.
-struct Laid {
+struct Constant {
     value: Value,
     ty: Type,
     words: Words,
@@ -31,29 +31,8 @@ struct Laid {
     _storage: Storage,
 }
 
-#[derive(Default)]
-struct Storage(RefCell<Vec<Vec<i64>>>, RefCell<Vec<Rc<Value>>>);
-
-impl Heap for Storage {
-    fn allocate(&self, words: usize) -> Option<i64> {
-        let mut blocks = self.0.borrow_mut();
-        if blocks.last().is_none_or(|block| block.capacity() - block.len() < words) {
-            let usual = 8 << blocks.len().min(16);
-            blocks.push(Vec::with_capacity(words.max(usual)));
-        }
-        let block = blocks.last_mut()?;
-        block.resize(block.len() + words, 0);
-        Some(block.as_mut_ptr() as i64 + 8 * (block.len() - words) as i64)
-    }
-
-    fn keep(&self, value: Value) -> Option<i64> {
-        self.1.borrow_mut().push(Rc::new(value));
-        self.1.borrow().last().map(|kept| Rc::as_ptr(kept) as i64)
-    }
-}
-
 impl Constants {
-    fn lay_out(&self, value: Value) -> Rc<Laid> {
+    fn lay_out(&self, value: Value, budget: &Budget) -> Rc<Constant> {
         let address = match &value {
             Value::List(items) => Some(Rc::as_ptr(items) as usize),
             _ => None,
@@ -61,12 +40,16 @@ impl Constants {
         if let Some(known) = address.and_then(|address| self.0.borrow().get(&address)?.upgrade()) {
             return known;
         }
-        let (ty, storage, mut words) = (Type::of(&value), Storage::default(), Words::new());
-        flatten(&value, &ty, &storage, &mut words).expect("a value has its own type, and this heap has no end");
+        let as_type = |ty: Type| {
+            let (storage, mut words) = (Storage::default(), Words::new());
+            flatten(&value, &ty, &(&storage, budget), &mut words).map(|()| (ty, storage, words))
+        };
+        let (ty, storage, words) =
+            as_type(Type::of(&value)).or_else(|| as_type(Type::Boxed)).expect("a box takes no room to speak of");
         let items = integers_in(&value, &ty).unwrap_or(Bounds::ANY);
-        let laid = Rc::new(Laid { value, ty, words, items, _storage: storage });
-        self.0.borrow_mut().extend(address.map(|address| (address, Rc::downgrade(&laid))));
-        laid
+        let constant = Rc::new(Constant { value, ty, words, items, _storage: storage });
+        self.0.borrow_mut().extend(address.map(|address| (address, Rc::downgrade(&constant))));
+        constant
     }
 }
 
@@ -74,11 +57,11 @@ fn integers_in(value: &Value, ty: &Type) -> Option<Bounds> {
     match (value, ty) {
         (Value::Int(number), _) => Some(Bounds::new(*number, *number)),
         (Value::List(items) | Value::Set(items), Type::Sequence(_, item)) => match items.values() {
-            Some(values) => values.iter().filter_map(|own| integers_in(own, item)).reduce(Bounds::join),
+            Some(values) => values.iter().filter_map(|inner| integers_in(inner, item)).reduce(Bounds::join),
             None => items.integers()?.iter().map(|number| Bounds::new(*number, *number)).reduce(Bounds::join),
         },
         (Value::Tuple(items), Type::Tuple(fields)) => {
-            items.iter().zip(fields.iter()).filter_map(|(own, field)| integers_in(&own, field)).reduce(Bounds::join)
+            items.iter().zip(fields.iter()).filter_map(|(inner, field)| integers_in(&inner, field)).reduce(Bounds::join)
         }
         (Value::Text(_) | Value::Range(_), _) => Some(Bounds::ANY),
         _ => None,
@@ -92,13 +75,12 @@ impl Lowering<'_> {
             Value::Lazy(ref lazy) if let Some(items) = lazy.items.get() => Value::List(Rc::clone(items)),
             other => other,
         };
-        let laid = self.jit.state.constants.lay_out(value);
-        self.kept.push(laid.clone());
-        let constant = Some(laid.value.clone()).filter(|value| !matches!(value, Value::Lazy(_)));
+        let constant = self.jit.state.constants.lay_out(value, self.jit.budget());
+        self.kept.push(constant.clone());
         Typed {
-            constant,
-            items: laid.items,
-            ..Typed::new(laid.ty.clone(), laid.words.iter().copied().map(Word::Constant))
+            constant: Some(constant.value.clone()).filter(|value| !matches!(value, Value::Lazy(_))),
+            items: constant.items,
+            ..Typed::new(constant.ty.clone(), constant.words.iter().copied().map(Word::Constant))
         }
     }
 

@@ -3,8 +3,7 @@
 use super::iterate::Order;
 use super::{Lowered, Lowering, Stop, Typed};
 use crate::check::tree::{Expr, ExprKind};
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::{Op, Test, Word};
+use crate::jit::ir::{Bounds, Op, Test, Word};
 use crate::jit::types::{Term, Type};
 
 impl Lowering<'_> {

@@ -5,9 +5,7 @@ use super::statement::Targets;
 use super::{Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::Id;
 use crate::check::tree::{Expr, ExprKind};
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::{Label, Op, Test, Word};
-use crate::jit::runtime::{callout, numbers, sequences};
+use crate::jit::ir::{Bounds, Label, Op, Test, Word};
 use crate::jit::types::{End, Sequence, Type};
 use crate::value::Value;
 
@@ -67,7 +65,7 @@ impl<'a> Lowering<'a> {
                     self.divisors(number, false)
                 }
                 (Id::Primes, _) => {
-                    self.rule.iter_mut().for_each(|rule| rule.has_long_loop |= order.unrolls);
+                    self.note_long_loop(order.unrolls);
                     self.expression(source)?
                 }
                 (Id::Partitions, _) if !order.may_stop && !order.speculative => {
@@ -134,8 +132,8 @@ impl<'a> Lowering<'a> {
             }
             Type::Boxed => {
                 self.allocations += 1;
-                helper!(self.reentrant, callout::boxed_items, sequence.words[0]);
-                let items = self.left(&Type::list(Type::Boxed));
+                helper!(self, BOXED_ITEMS, sequence.words[0]);
+                let items = self.result(&Type::list(Type::Boxed));
                 self.each_of(items, order, consume)
             }
             _ => self.give_up(),
@@ -192,7 +190,7 @@ impl<'a> Lowering<'a> {
 
     fn each_in_range(&mut self, range: &Typed, end: End, order: Order, consume: Consumer<'_, 'a>) -> Lowered<()> {
         let [start, last, step] = range.words[..] else { unreachable!("a range has three words") };
-        self.rule.iter_mut().for_each(|rule| rule.has_long_loop |= order.unrolls);
+        self.note_long_loop(order.unrolls);
         let mut visit = |this: &mut Self, item: Word, round: Round| {
             let rest = Typed::new(range.ty.clone(), [item, last, step]);
             consume(this, Typed::int(item), Round { rest: Some((rest, 0.into())), ..round })
@@ -268,7 +266,7 @@ impl<'a> Lowering<'a> {
                 consume(this, chosen, Round { next, done, rest: None })
             };
             this.looping(u64::MAX, round, |this, top| {
-                let more = helper!(this.pure, sequences::next_combination, indices.words[0], size, length);
+                let more = helper!(this, NEXT_COMBINATION, indices.words[0], size, length);
                 this.code.jump_if(Test::NotEqual, more, 0, top);
             })
         })?;
@@ -301,13 +299,13 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn divisors(&mut self, number: Word, ascending: bool) -> Typed {
-        helper!(self.allocating, numbers::divisors, number, i64::from(ascending));
+        helper!(self, DIVISORS, number, i64::from(ascending));
         self.numbers_up_to(number)
     }
 
     /// The list that a helper has left, of numbers from 0 to this one.
     pub(super) fn numbers_up_to(&mut self, largest: Word) -> Typed {
-        let list = self.left(&Type::Sequence(Sequence::List, Type::Int.into()));
+        let list = self.result(&Type::Sequence(Sequence::List, Type::Int.into()));
         Typed { items: Bounds::new(0, self.code.bounds(largest).high.max(1)), ..list }
     }
 }

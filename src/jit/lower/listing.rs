@@ -1,31 +1,31 @@
 //! A rule as code that lists its moves, for the searches that choose their own order.
 
 use super::iterate::Order;
-use super::{Lowered, Lowering, Stop, Typed, Unit, compile, helper};
-use crate::game::Measure;
-use crate::jit::Jit;
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::{Label, Op, Register, Test, Word};
-use crate::jit::listing::{self, Listing};
-use crate::jit::table::Table;
+use super::{Lowered, Lowering, Stop, Typed, compile, helper};
+use crate::game::{Measure, Question};
+use crate::jit::ir::{Bounds, Label, Op, Register, Test, Word};
 use crate::jit::types::{Term, Type};
+use crate::jit::unit::Unit;
+use crate::jit::{Instance, Jit};
+use crate::search::Listing;
 
 /// The entry takes a key, and returns the number of moves.
-pub(in crate::jit) fn compile_listing(jit: &Jit, table: &Table, listing: Listing) -> Result<Unit, &'static str> {
+pub(in crate::jit) fn compile_listing(jit: &Jit, instance: &Instance, listing: Listing) -> Result<Unit, &'static str> {
+    let order = if matches!(listing, Listing::Valued | Listing::Counted) { Order::ANY } else { Order::KEPT };
+    let simplifies = matches!(listing, Listing::Simplified | Listing::Valued);
     compile(jit, |this| {
         let address = this.code.parameter(Bounds::ANY);
-        let key = this.load(&Type::Tuple(table.schema.types.clone().into()), address, Bounds::ANY);
+        let key = this.load(&instance.schema.ty, address, Bounds::ANY);
         let (count, done) = (this.code.variable(0), this.code.label());
-        this.each_move(table, &key.words, Order::ANY, &mut |this, position, written, skip| {
-            let position =
-                if listing == Listing::Simplified { this.simplified(position, written, skip)? } else { position };
+        this.each_move(instance, &key.words, order, &mut |this, position, written, skip| {
+            let position = if simplifies { this.simplified(position, written, skip)? } else { position };
             let position = this.as_position(position);
             if !matches!(position.ty, Type::Position(_)) {
                 return Err(Stop::Unsupported("its moves are of several kinds"));
             }
             this.code.require(Test::NotEqual, position.words[0], 0, skip);
             this.code.update(count, Op::Add, 1);
-            if listing == Listing::Counted { Ok(()) } else { this.list_move(&position, table, listing, done) }
+            if listing == Listing::Counted { Ok(()) } else { this.list_move(&position, instance, listing, done) }
         })?;
         this.code.place(done);
         this.code.finish_with(count);
@@ -34,7 +34,7 @@ pub(in crate::jit) fn compile_listing(jit: &Jit, table: &Table, listing: Listing
 }
 
 impl Lowering<'_> {
-    fn list_move(&mut self, position: &Typed, from: &Table, listing: Listing, done: Label) -> Lowered<()> {
+    fn list_move(&mut self, position: &Typed, from: &Instance, listing: Listing, done: Label) -> Lowered<()> {
         let value = self.code.variable(0);
         for (term, part) in position.terms() {
             let list = |this: &mut Self, arguments: Typed| this.list_part(&term, arguments, from, listing, value);
@@ -43,7 +43,7 @@ impl Lowering<'_> {
                 false => list(self, part)?,
             }
         }
-        let has_met_goal = helper!(self.checked, listing::end_move, value);
+        let has_met_goal = helper!(self, END_MOVE, value);
         self.code.jump_if(Test::NotEqual, has_met_goal, 0, done);
         Ok(())
     }
@@ -53,29 +53,33 @@ impl Lowering<'_> {
         &mut self,
         term: &Term,
         arguments: Typed,
-        from: &Table,
+        from: &Instance,
         listing: Listing,
         value: Register,
     ) -> Lowered<()> {
-        let is_listed = listing == Listing::AsWritten
-            || term.game == from.question.game
-            || self.jit.searcher.trusts_claim(term.game);
-        match if is_listed { self.locate(term, &arguments, Measure::Value, false)? } else { None } {
-            Some((table, key)) => {
+        let located = if listing != Listing::Valued {
+            // The instance serves only to give the part a key.
+            self.locate_unless(
+                Question { game: term.game, measure: Measure::Value, misere: false },
+                &arguments,
+                |_| false,
+            )?
+        } else if term.game == from.question.game || self.jit.searcher.trusts_claim(term.game) {
+            self.locate(term, &arguments, Measure::Value, false)?
+        } else {
+            None
+        };
+        match located {
+            Some((instance, key)) => {
                 self.code.store_words(self.scratch(), &key.words);
-                helper!(
-                    self.checked,
-                    listing::add_part,
-                    Word::address(&*table),
-                    i64::from(listing == Listing::Simplified)
-                );
+                helper!(self, ADD_PART, Word::address(&*instance), i64::from(listing == Listing::Valued));
             }
-            None if listing == Listing::AsWritten => {
+            None if listing != Listing::Valued => {
                 return Err(Stop::Unsupported("a move leads to a game with no table"));
             }
             None => {
-                let own = self.answer_of_part(term, arguments, Measure::Value, false)?;
-                self.code.update(value, Op::Xor, own);
+                let known = self.answer_of_part(term, arguments, Measure::Value, false)?;
+                self.code.update(value, Op::Xor, known);
             }
         }
         Ok(())

@@ -1,15 +1,17 @@
 //! The frame of every loop: freeing what a round allocated, and polling the budget often enough.
 
 use super::{Lowered, Lowering, Typed, helper};
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::{Label, Op, Test, Word};
-use crate::jit::runtime;
+use crate::jit::ir::{Bounds, Label, Op, Test, Word};
 
 /// Costs are in rough instructions. About this many may run between two polls.
 const UNPOLLED_COST: u64 = 1 << 26;
 const STRETCH: i64 = 1 << 12;
 const ROUND_COST: u64 = 8;
 pub(super) const HELPER_COST: u64 = 1024;
+/// In the budget's units, apart from the rounds of its long loops, which count 1 each.
+pub(super) const POSITION_WORK: i64 = 16;
+/// The rounds of a loop that cannot have more than this are not counted.
+const FEW_ROUNDS: u64 = 64;
 
 #[derive(Clone)]
 pub(super) struct Round {
@@ -41,6 +43,7 @@ impl Lowering<'_> {
         let mut cost = self.function.cost.saturating_mul(self.function.most_rounds.take().unwrap_or(rounds));
         if cost > UNPOLLED_COST {
             cost = self.function.cost;
+            self.charge((cost.min(HELPER_COST) as i64 / 8).into());
             self.poll();
         }
         self.function.cost = outer_cost.saturating_add(cost);
@@ -66,13 +69,14 @@ impl Lowering<'_> {
         stop: Word,
         body: impl FnOnce(&mut Self, Word, Round) -> Lowered<()>,
     ) -> Lowered<()> {
-        let done = self.code.label();
-        let outermost = self.jit.state.reports_progress
+        let (done, skip) = (self.code.label(), self.code.label());
+        let mut counted = None;
+        let outermost = self.jit.state.settings.reports_progress
             && self.rule.is_none()
             && self.function.escapes.is_empty()
             && self.compiled.is_empty();
         self.path(|this| {
-            this.code.require(test, first, stop, done);
+            this.code.require(test, first, stop, skip);
             let low = this.code.bounds(first).low;
             let bounds =
                 Bounds::new(low, this.code.bounds(stop).high.saturating_sub(i64::from(test == Test::Less)).max(low));
@@ -98,11 +102,15 @@ impl Lowering<'_> {
             let limit = (rounds > UNPOLLED_COST / (4 * ROUND_COST))
                 .then(|| stretch_end(this))
                 .map(|end| this.code.variable(end));
+            if rounds > FEW_ROUNDS {
+                counted = Some((counter, limit.is_some()));
+            }
             this.looping(if limit.is_some() { STRETCH as u64 + 1 } else { rounds }, round, |this, top| {
                 this.code.update(counter, Op::Add, 1);
                 this.code.jump_if(test, counter, limit.map_or(stop, Word::from), top);
                 if let Some(limit) = limit {
                     this.code.jump_if(test.negated(), counter, stop, done);
+                    this.charge(STRETCH.into());
                     this.poll();
                     let end = stretch_end(this);
                     this.code.set(limit, end);
@@ -111,6 +119,12 @@ impl Lowering<'_> {
             })
         })?;
         self.code.place(done);
+        if let Some((counter, has_stretches)) = counted {
+            let rounds = self.code.op(Op::Subtract, counter, first);
+            let unpaid = if has_stretches { self.code.op(Op::And, rounds, STRETCH - 1) } else { rounds };
+            self.charge(unpaid);
+        }
+        self.code.place(skip);
         Ok(())
     }
 
@@ -119,20 +133,35 @@ impl Lowering<'_> {
         let (last_kept, drops) = (self.load_cell(&arena.last_kept), self.code.cold_label());
         self.code.jump_if(Test::AtLeast, last_kept, mark, drops);
         self.aside(drops, |this| {
-            helper!(this.pure, runtime::release, mark);
+            helper!(this, RELEASE, mark);
         });
         self.store_cell(&arena.top, mark);
     }
 
+    /// Counts work. It is `poll` that notices the end of a turn.
+    pub(super) fn charge(&mut self, work: Word) {
+        if let Some(unpaid) = self.function.unpaid {
+            return self.code.update(unpaid, Op::Add, work);
+        }
+        let fuel = self.jit.budget().fuel();
+        let before = self.load_cell(fuel);
+        let after = self.code.op(Op::Subtract, before, work);
+        self.store_cell(fuel, after);
+    }
+
     pub(super) fn poll(&mut self) {
-        let flag = self.code.load_flag(Word::Constant(self.jit.budget().attention_address() as i64));
+        let budget = self.jit.budget();
+        let attention = self.code.load_flag(Word::Constant(budget.attention_address() as i64));
+        let fuel = self.load_cell(budget.fuel());
+        let is_spent = self.code.op(Op::ShiftRight, fuel, 63);
+        let flag = self.code.op(Op::Or, attention, is_spent);
         if self.is_hopeful() {
             return self.guard(Test::Equal, flag, 0);
         }
         let (raised, cost) = (self.code.cold_label(), self.function.cost);
         self.code.jump_if(Test::NotEqual, flag, 0, raised);
         self.aside(raised, |this| {
-            helper!(this.checked, runtime::poll);
+            helper!(this, POLL);
         });
         self.function.cost = cost;
     }

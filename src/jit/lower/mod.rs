@@ -16,7 +16,7 @@ mod condition;
 mod constants;
 mod expression;
 mod fold;
-mod held;
+mod in_place;
 mod iterate;
 mod listing;
 mod loops;
@@ -36,12 +36,9 @@ use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 use super::Jit;
-use super::bounds::Bounds;
-use super::emit::Emitter;
-use super::ir::{Callee, Function, Label, Test, Word};
-use super::machine_code::{self, MachineCode};
-use super::runtime::{self, FAILED};
+use super::ir::{self, Bounds, Callee, Emitter, FAILED, Function, Helper, Label, Register, Test, Word};
 use super::types::Type;
+use super::unit::Unit;
 use crate::check::tree::GlobalId;
 use crate::diagnostic::Span;
 use crate::value::{GameId, Value};
@@ -50,23 +47,6 @@ pub(super) use listing::compile_listing;
 pub(super) use rule::compile_rule;
 pub(super) use script::{Continuation, Exit, Input, compile_loop, compile_site};
 use variables::Scope;
-
-/// Machine code, with all that it points to.
-pub(super) struct Unit {
-    pub code: MachineCode,
-    /// Raised when a table that is built into the code changes shape.
-    pub stale: Rc<Cell<bool>>,
-    /// Constants that had no value yet. Code that needs one gives up.
-    pub awaited: Vec<GlobalId>,
-    pub callout: Option<Span>,
-    /// The type of an expression's result.
-    pub result: Type,
-    /// The ways out of a loop, by the number that it returns.
-    pub exits: Vec<Exit>,
-    /// The function of a rule that other code may call directly: it leaves nothing behind if it fails.
-    pub shortcut: Option<usize>,
-    _kept: Vec<Rc<dyn Any>>,
-}
 
 /// A value as the code holds it.
 #[derive(Clone)]
@@ -163,6 +143,8 @@ struct FunctionState {
     /// Set in the version of a rule that hopes to find every successor solved, and gives up if not. With no calls in
     /// its loops, it keeps its values in registers, this one too: the address of the table.
     hopeful: Option<Word>,
+    /// The work that such a version has done. It counts only if the version succeeds, whenever the ticker may stop it.
+    unpaid: Option<Register>,
     /// The latest answer read from a cell, with the cell and its top bit. A mark can be made from the cell itself.
     latest: Option<(Word, Word, i64)>,
 }
@@ -170,7 +152,16 @@ struct FunctionState {
 impl FunctionState {
     fn new(code: &mut Emitter) -> Self {
         let fail = code.cold_label();
-        Self { fail, escapes: Vec::new(), cost: 0, most_rounds: None, copies: 1, hopeful: None, latest: None }
+        Self {
+            fail,
+            escapes: Vec::new(),
+            cost: 0,
+            most_rounds: None,
+            copies: 1,
+            hopeful: None,
+            unpaid: None,
+            latest: None,
+        }
     }
 }
 
@@ -221,18 +212,18 @@ fn compile(jit: &Jit, entry: impl Fn(&mut Lowering) -> Lowered<()>) -> Result<Un
     Err("the kinds of its values do not settle")
 }
 
-/// Calls a runtime function. `pure` ones cannot fail; `checked` ones may; `reentrant` ones may also solve positions.
+/// Calls a function of `runtime::helpers`, with the checks that its effects need.
 macro_rules! helper {
-    ($lowering:ident . $how:ident, $function:path $(, $argument:expr)*) => {{
+    ($lowering:ident, $helper:ident $(, $argument:expr)*) => {{
         let arguments = vec![$($crate::jit::ir::Word::from($argument)),*];
-        $lowering.$how($function as *const () as usize, arguments)
+        $lowering.call_helper(&$crate::jit::runtime::helpers::$helper, arguments)
     }};
 }
 use helper;
 
 impl<'a> Lowering<'a> {
     fn new(jit: &'a Jit<'a>, assumptions: &'a mut Assumptions) -> Self {
-        let mut code = Emitter::default();
+        let mut code = Emitter::new(0, jit.state.settings.asserts_bounds);
         Self {
             jit,
             assumptions,
@@ -261,8 +252,12 @@ impl<'a> Lowering<'a> {
         self.code.place(self.function.fail);
         self.code.finish_with(FAILED);
         self.functions[0] = self.code.finish();
+        if let Err(fault) = ir::verify(&self.functions, &self.kept) {
+            assert!(!self.jit.state.settings.is_strict, "{fault}");
+            return Err("its code did not pass the verifier, which is a fault in grundy");
+        }
         Ok(Unit {
-            code: machine_code::compile(&self.functions).ok_or("this machine does not run generated code")?,
+            code: self.jit.state.backend.build(self.functions).ok_or("the system refused memory for its code")?,
             stale: self.stale,
             awaited: self.awaited,
             callout: self.callout,
@@ -339,37 +334,38 @@ impl<'a> Lowering<'a> {
         Word::address(self.jit.context.scratch.as_ptr())
     }
 
-    fn pure(&mut self, function: usize, mut arguments: Vec<Word>) -> Word {
+    fn call_helper(&mut self, helper: &'static Helper, mut arguments: Vec<Word>) -> Word {
         arguments.insert(0, self.load_cell(&self.jit.context.host));
         self.function.cost = self.function.cost.saturating_add(loops::HELPER_COST);
-        self.code.call(Callee::Helper(function), arguments)
-    }
-
-    fn checked(&mut self, function: usize, arguments: Vec<Word>) -> Word {
-        let result = self.pure(function, arguments);
-        self.guard(Test::NotEqual, result, FAILED);
-        result
-    }
-
-    fn allocating(&mut self, function: usize, arguments: Vec<Word>) -> Word {
-        self.allocations += 1;
-        self.checked(function, arguments)
-    }
-
-    fn reentrant(&mut self, function: usize, arguments: Vec<Word>) -> Word {
-        let result = self.checked(function, arguments);
-        self.calls_back = true;
-        if self.rule.is_some() {
-            let (moved, stale) =
-                (self.code.cold_label(), self.code.load(1, Word::address(self.stale.as_ptr()), 0, Bounds::BOOLEAN));
+        self.allocations += usize::from(helper.effects.allocates);
+        self.calls_back |= helper.effects.reenters;
+        let result = self.code.call(Callee::Helper(helper), arguments);
+        if helper.effects.can_fail {
+            self.guard(Test::NotEqual, result, FAILED);
+        }
+        if helper.effects.reenters && self.rule.is_some() {
+            let moved = self.code.cold_label();
+            let stale = self.is_stale();
             self.code.jump_if(Test::NotEqual, stale, 0, moved);
             self.aside(moved, Self::retry);
         }
         result
     }
 
+    /// 1 once a table whose layout is built in has moved.
+    fn is_stale(&mut self) -> Word {
+        self.code.load(1, Word::address(self.stale.as_ptr()), 0, Bounds::BOOLEAN)
+    }
+
+    /// Notes that the rule has a loop of moves that may be long.
+    fn note_long_loop(&mut self, is_long: bool) {
+        if let Some(rule) = &mut self.rule {
+            rule.has_long_loop |= is_long;
+        }
+    }
+
     fn retry(&mut self) {
-        helper!(self.pure, runtime::retry);
+        helper!(self, RETRY);
         self.code.jump(self.function.fail);
     }
 
@@ -382,7 +378,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The value that a helper has left.
-    fn left(&mut self, ty: &Type) -> Typed {
+    fn result(&mut self, ty: &Type) -> Typed {
         self.load(ty, self.scratch(), Bounds::ANY)
     }
 

@@ -8,7 +8,6 @@ use crate::check::Game;
 use crate::check::tree::Expr;
 use crate::diagnostic::{SourceId, Span};
 use crate::jit::ir::{Label, Op, Test, Word};
-use crate::jit::runtime::callout;
 use crate::jit::types::{Term, Type};
 use crate::value::{GameId, Value};
 
@@ -50,7 +49,7 @@ impl Lowering<'_> {
             match argument.ty {
                 Type::Position(_) => self.guard(Test::NotEqual, argument.words[0], 0),
                 Type::Boxed if self.scope.moving => {
-                    let missing = helper!(self.pure, callout::is_missing, argument.words[0]);
+                    let missing = helper!(self, IS_MISSING, argument.words[0]);
                     self.guard(Test::Equal, missing, 0);
                 }
                 _ => {}

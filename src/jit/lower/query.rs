@@ -7,17 +7,22 @@ use super::{Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::Id;
 use crate::check::tree::{Expr, ExprKind};
 use crate::game::{Measure, Outcome, Question};
-use crate::jit::asking::{self, Direct, MISSING, Query};
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::{Callee, Label, Op, Test, Word};
-use crate::jit::runtime::FAILED;
-use crate::jit::table::{MAX_ANSWER, Table};
+use crate::jit::Instance;
+use crate::jit::instance::Queries;
+use crate::jit::ir::{Bounds, Callee, FAILED, Label, Op, Test, Word};
+use crate::jit::runtime::asking::{Direct, MISSING, Query};
 use crate::jit::types::{Term, Type};
-use crate::jit::{driver, graph};
+use crate::store::MAX_ANSWER;
 use crate::value::{GameId, Value};
 
 impl Lowering<'_> {
     pub(super) fn query(&mut self, id: Id, position: &Expr) -> Lowered<Typed> {
+        if let Some(queries) = self.rule.as_ref().map(|rule| &rule.instance.queries) {
+            if queries.get() == Queries::Interpreted {
+                return Err(Stop::Unsupported("a cycle has come up below the rule"));
+            }
+            queries.set(Queries::Direct);
+        }
         let (position, misere) = match &position.kind {
             ExprKind::Builtin(builtin, inner) if builtin.id == Id::Misere => (&inner[0], true),
             _ => (position, false),
@@ -51,12 +56,12 @@ impl Lowering<'_> {
     fn outcome_with_cycles(&mut self, position: &Typed, measure: Measure, misere: bool) -> Lowered<Word> {
         self.guard(Test::NotEqual, position.words[0], 0);
         if let ([(term @ Term { many: false, .. }, arguments)], Measure::Wins) = (&position.terms()[..], measure)
-            && let Some((table, key)) = self.locate(term, arguments, Measure::Value, false)?
-            && !table.defies_graph.get()
+            && let Some((instance, key)) = self.locate(term, arguments, Measure::Value, false)?
+            && !self.jit.searcher.defies_compiled_graph(instance.space())
             && self.is_script
         {
             self.code.store_words(self.scratch(), &key.words);
-            return Ok(helper!(self.checked, graph::outcome, Word::address(&*table), i64::from(misere)));
+            return Ok(helper!(self, OUTCOME, Word::address(&*instance), i64::from(misere)));
         }
         Err(Stop::Unsupported("the game has cycles"))
     }
@@ -100,12 +105,12 @@ impl Lowering<'_> {
         let (mut total, mut terms) = (Word::Constant(0), sum.terms());
         if let [(first @ Term { many: false, .. }, a), (second @ Term { many: false, .. }, b), ..] = &terms[..]
             && self.is_hopeful()
-            && let Some(((table, a), (other, b))) =
+            && let Some(((instance, a), (other, b))) =
                 self.locate(first, a, Measure::Value, false)?.zip(self.locate(second, b, Measure::Value, false)?)
-            && Rc::ptr_eq(&table, &other)
-            && table.dense.bytes() > 0
+            && Rc::ptr_eq(&instance, &other)
+            && instance.table.dense.bytes() > 0
         {
-            total = self.value_of_pair(&table, [&a.words, &b.words]);
+            total = self.value_of_pair(&instance, [&a.words, &b.words]);
             terms.drain(..2);
         }
         for (term, part) in terms {
@@ -137,11 +142,11 @@ impl Lowering<'_> {
         measure: Measure,
         misere: bool,
     ) -> Lowered<Word> {
-        let is_own = self.rule.as_ref().is_some_and(|rule| rule.table.question.game == term.game);
-        if let Some((table, key)) = self.locate(term, &arguments, measure, misere)?
-            && (is_own || !self.jit.prefers_pruning(&table))
+        let is_own = self.rule.as_ref().is_some_and(|rule| rule.instance.question.game == term.game);
+        if let Some((instance, key)) = self.locate(term, &arguments, measure, misere)?
+            && (is_own || !self.jit.planner.prefers_pruning(&instance))
         {
-            return Ok(self.look_up(&table, &key.words));
+            return Ok(self.look_up(&instance, &key.words));
         }
         let part = Type::Position([Term { many: false, ..term.clone() }].into());
         let direct = self.direct(Question { game: term.game, measure, misere }, &arguments);
@@ -164,38 +169,48 @@ impl Lowering<'_> {
             }
             next += field.words.len();
         }
-        Some(Direct { formula: self.jit.theorems.formula(question, &fixed)?, places })
+        Some(Direct { formula: self.jit.planner.formula(question, &fixed)?, places })
     }
 
-    /// The position's table and its key there, if the table is known now and no theorem makes it needless.
+    /// The position's instance and its key there, if the instance is known now and no theorem makes its table needless.
     pub(super) fn locate(
         &mut self,
         term: &Term,
         arguments: &Typed,
         measure: Measure,
         misere: bool,
-    ) -> Lowered<Option<(Rc<Table>, Typed)>> {
-        let (question, fields) =
-            (Question { game: term.game, measure, misere }, self.recall_fixed(term.game, arguments).fields());
-        if self.jit.theorems.must_wait(term.game, arguments.ty.as_key().has_boxes()) {
+    ) -> Lowered<Option<(Rc<Instance>, Typed)>> {
+        let question = Question { game: term.game, measure, misere };
+        let planner = self.jit.planner;
+        self.locate_unless(question, arguments, |fixed| planner.has_theorem(question, fixed))
+    }
+
+    /// `is_needless` is given the fixed arguments.
+    pub(super) fn locate_unless(
+        &mut self,
+        question: Question,
+        arguments: &Typed,
+        is_needless: impl Fn(&[Option<Value>]) -> bool,
+    ) -> Lowered<Option<(Rc<Instance>, Typed)>> {
+        let fields = self.recall_fixed(question.game, arguments).fields();
+        if self.jit.planner.must_wait(question.game, arguments.ty.as_key().has_boxes()) {
             return Ok(None);
         }
-        let is_fixed = self.jit.fixed_parameters(term.game);
-        let fixed = self.fixed_arguments(term.game, &fields);
+        let is_fixed = self.jit.fixed_parameters(question.game);
+        let Some(fixed) = self.fixed_arguments(question.game, &fields).filter(|fixed| !is_needless(fixed)) else {
+            return Ok(None);
+        };
         let key: Vec<Typed> =
             fields.into_iter().zip(is_fixed.iter()).filter(|(_, fixed)| !**fixed).map(|(field, _)| field).collect();
         let types: Vec<Type> = key.iter().map(|field| field.ty.clone()).collect();
-        let table = fixed
-            .filter(|fixed| !self.jit.theorems.answer(question, fixed))
-            .and_then(|fixed| self.jit.table(question, fixed, &types, self.is_script));
-        let Some(table) = table else { return Ok(None) };
-        self.kept.push(table.clone());
+        let Some(instance) = self.jit.instance(question, fixed, &types, self.is_script) else { return Ok(None) };
+        self.kept.push(instance.clone());
         // A rule has its tables' layouts built in, and is compiled again when they change. Other code reads them as it runs.
         if self.rule.is_some() {
-            table.dependents.borrow_mut().push(Rc::downgrade(&self.stale));
+            instance.table.add_dependent(&self.stale);
         }
-        let key = self.coerce(Typed::tuple(key), &Type::Tuple(table.schema.types.clone().into()))?;
-        Ok(Some((table, key)))
+        let key = self.coerce(Typed::tuple(key), &instance.schema.ty)?;
+        Ok(Some((instance, key)))
     }
 
     /// Asks the engine, which may have a theorem, or must search.
@@ -205,29 +220,29 @@ impl Lowering<'_> {
 
     fn pose(&mut self, query: Query, position: &[Word], missing: Label) -> Word {
         self.code.store_words(self.scratch(), position);
-        let answer = helper!(self.reentrant, asking::ask, self.keep(query));
+        let answer = helper!(self, ASK, self.keep(query));
         self.code.require(Test::NotEqual, answer, MISSING, missing);
         self.code.read(answer, Bounds::new(0, i64::MAX))
     }
 
-    fn look_up(&mut self, table: &Rc<Table>, key: &[Word]) -> Word {
+    fn look_up(&mut self, instance: &Rc<Instance>, key: &[Word]) -> Word {
         let baked = self.rule.is_some();
-        let bounds = Bounds::new(0, if baked { table.ceiling.get() - 1 } else { MAX_ANSWER });
-        if table.dense.dimensions == 0 || (baked && table.dense.bytes() == 0) {
-            let answer = self.resolve(table, key);
+        let bounds = Bounds::new(0, if baked { instance.table.ceiling.get() - 1 } else { MAX_ANSWER });
+        if instance.table.dense.dimensions == 0 || (baked && instance.table.dense.bytes() == 0) {
+            let answer = self.resolve(instance, key);
             return self.code.read(answer, bounds);
         }
         if self.is_hopeful() {
-            let cell = self.cell(table, key, self.function.fail);
+            let cell = self.cell(instance, key, self.function.fail);
             self.guard(Test::NotEqual, cell, 0);
-            return self.answer_in(table, cell, bounds);
+            return self.answer_in(instance, cell, bounds);
         }
         let (outside, unknown, checkpoint) = (self.code.cold_label(), self.code.cold_label(), self.code.checkpoint());
-        let cell = self.cell(table, key, outside);
-        let recurses = self.rule.as_ref().is_some_and(|rule| rule.inside && Rc::ptr_eq(&rule.table, table));
+        let cell = self.cell(instance, key, outside);
+        let recurses = self.rule.as_ref().is_some_and(|rule| rule.inside && Rc::ptr_eq(&rule.instance, instance));
         self.code.jump_if(Test::Equal, cell, 0, unknown);
         self.code.widen_to(checkpoint);
-        let answer = self.answer_in(table, cell, bounds);
+        let answer = self.answer_in(instance, cell, bounds);
         // Solving a position polls by itself, and a hopeful version does not do it at all.
         let (found, join, before) =
             (self.code.variable(answer), self.code.label(), (self.function.cost, self.calls_back));
@@ -236,14 +251,14 @@ impl Lowering<'_> {
         let (callee, failed) = if recurses {
             (Callee::Own(super::rule::CAREFUL), self.function.fail)
         } else {
-            (self.shortcut(table, outside), outside)
+            (self.shortcut(instance, outside), outside)
         };
         let answer = self.code.call(callee, key.to_vec());
         self.code.require(Test::NotEqual, answer, FAILED, failed);
         self.code.set(found, answer);
         self.code.jump(join);
         self.code.place(outside);
-        let answer = self.resolve(table, key);
+        let answer = self.resolve(instance, key);
         self.code.set(found, answer);
         self.code.widen_to(checkpoint);
         self.code.place(join);
@@ -251,48 +266,49 @@ impl Lowering<'_> {
         self.code.read(found, bounds)
     }
 
-    fn shortcut(&mut self, table: &Table, otherwise: Label) -> Callee {
-        let address = self.load_cell(&table.shortcut);
+    fn shortcut(&mut self, instance: &Instance, otherwise: Label) -> Callee {
+        let address = self.load_cell(&instance.code.shortcut);
         self.code.require(Test::NotEqual, address, 0, otherwise);
         Callee::At(address)
     }
 
-    fn answer_in(&mut self, table: &Table, cell: Word, bounds: Bounds) -> Word {
+    fn answer_in(&mut self, instance: &Instance, cell: Word, bounds: Bounds) -> Word {
         if self.rule.is_none() {
-            let mask = self.load_cell(&table.dense.cell_mask);
+            let mask = self.load_cell(&instance.table.dense.cell_mask);
             let mask = self.code.op(Op::ShiftRight, mask, 1);
             return self.code.op(Op::And, cell, mask);
         }
-        let answer = self.code.op(Op::Subtract, cell, table.dense.top_bit());
+        let answer = self.code.op(Op::Subtract, cell, instance.table.dense.top_bit());
         let answer = self.code.read(answer, bounds);
-        self.function.latest = Some((answer, cell, table.dense.top_bit()));
+        self.function.latest = Some((answer, cell, instance.table.dense.top_bit()));
         answer
     }
 
     /// The value of a sum of two positions of one table, straight from their cells.
-    fn value_of_pair(&mut self, table: &Table, keys: [&[Word]; 2]) -> Word {
-        let [a, b] = keys.map(|key| self.cell(table, key, self.function.fail));
+    fn value_of_pair(&mut self, instance: &Instance, keys: [&[Word]; 2]) -> Word {
+        let [a, b] = keys.map(|key| self.cell(instance, key, self.function.fail));
         let both = self.code.op(Op::And, a, b);
         self.guard(Test::NotEqual, both, 0);
         let value = self.code.op(Op::Xor, a, b);
-        self.code.read(value, Bounds::new(0, table.ceiling.get() - 1))
+        self.code.read(value, Bounds::new(0, instance.table.ceiling.get() - 1))
     }
 
-    pub(super) fn cell(&mut self, table: &Table, key: &[Word], outside: Label) -> Word {
-        let address = self.cell_address(table, key, Some(outside));
+    pub(super) fn cell(&mut self, instance: &Instance, key: &[Word], outside: Label) -> Word {
+        let address = self.cell_address(instance, key, Some(outside));
         if self.rule.is_some() {
-            return self.code.load(table.dense.cell_bytes.get() as usize, address, 0, Bounds::ANY);
+            return self.code.load(instance.table.dense.cell_bytes.get() as usize, address, 0, Bounds::ANY);
         }
-        let (cells, mask) = (self.code.load(4, address, 0, Bounds::ANY), self.load_cell(&table.dense.cell_mask));
+        let (cells, mask) =
+            (self.code.load(4, address, 0, Bounds::ANY), self.load_cell(&instance.table.dense.cell_mask));
         self.code.op(Op::And, cells, mask)
     }
 
     /// Without `outside`, the key must be in the box.
-    pub(super) fn cell_address(&mut self, table: &Table, key: &[Word], outside: Option<Label>) -> Word {
-        let (dense, baked) = (&table.dense, self.rule.is_some());
+    pub(super) fn cell_address(&mut self, instance: &Instance, key: &[Word], outside: Option<Label>) -> Word {
+        let (dense, baked) = (&instance.table.dense, self.rule.is_some());
         let field =
             |this: &mut Self, cell: &std::cell::Cell<i64>| if baked { cell.get().into() } else { this.load_cell(cell) };
-        let own = self.rule.as_ref().filter(|rule| std::ptr::eq(&*rule.table, table)).and(self.function.hopeful);
+        let own = self.rule.as_ref().filter(|rule| std::ptr::eq(&*rule.instance, instance)).and(self.function.hopeful);
         let mut address = own.unwrap_or_else(|| field(self, &dense.address));
         for (axis, coordinate) in key.iter().enumerate() {
             if let Some(outside) = outside {
@@ -307,12 +323,12 @@ impl Lowering<'_> {
         address
     }
 
-    fn resolve(&mut self, table: &Table, key: &[Word]) -> Word {
+    fn resolve(&mut self, instance: &Instance, key: &[Word]) -> Word {
         self.code.store_words(self.scratch(), key);
         if self.rule.is_some() {
-            helper!(self.reentrant, driver::resolve, Word::address(table))
+            helper!(self, RESOLVE, Word::address(instance))
         } else {
-            helper!(self.checked, driver::resolve_from_outside, Word::address(table))
+            helper!(self, RESOLVE_FROM_OUTSIDE, Word::address(instance))
         }
     }
 }

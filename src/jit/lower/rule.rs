@@ -5,16 +5,14 @@ use std::rc::Rc;
 use super::iterate::Order;
 use super::statement::Targets;
 use super::variables::{Scope, word_bounds};
-use super::{Lowered, Lowering, Stop, Typed, Unit, compile, helper};
+use super::{Lowered, Lowering, Stop, Typed, compile, helper};
 use crate::analysis::handed_on;
 use crate::check::tree::{Expr, ExprKind};
 use crate::game::Measure;
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::{Callee, Label, Op, Register, Test, Unary, Word};
-use crate::jit::runtime::{FAILED, sequences};
-use crate::jit::table::Table;
-use crate::jit::types::{Term, Type};
-use crate::jit::{Jit, deferred, driver};
+use crate::jit::ir::{Bounds, Callee, FAILED, Label, Op, Register, Test, Unary, Word};
+use crate::jit::types::Term;
+use crate::jit::unit::Unit;
+use crate::jit::{Instance, Jit};
 use crate::value::GameId;
 
 /// The function that solves one position, whatever it takes. It comes right after the entry.
@@ -24,7 +22,7 @@ pub(super) const CAREFUL: usize = 1;
 const HIGHEST_CEILING: i64 = 1 << 20;
 
 pub(super) struct Rule {
-    pub table: Rc<Table>,
+    pub instance: Rc<Instance>,
     /// Whether the code is for keys in the table's box. Then it stores its own answers, and calls itself directly.
     pub inside: bool,
     /// Whether it has a loop of moves that may be long, for which a byte for each value is quicker than a bit.
@@ -47,40 +45,44 @@ enum Tally {
 
 /// The entry takes a key. For keys in the box, one more word is 0, or asks for a sweep: of the unknown positions that
 /// exist, from this key up to just below that last coordinate.
-pub(in crate::jit) fn compile_rule(jit: &Jit, table: &Rc<Table>, inside: bool) -> Result<Unit, &'static str> {
-    if table.question.measure == Measure::Value && table.ceiling.get() > HIGHEST_CEILING {
+pub(in crate::jit) fn compile_rule(jit: &Jit, instance: &Rc<Instance>, inside: bool) -> Result<Unit, &'static str> {
+    if instance.question.measure == Measure::Value && instance.table.ceiling.get() > HIGHEST_CEILING {
         return Err("its values pass a million");
     }
     compile(jit, |this| {
-        this.rule = Some(Rule { table: Rc::clone(table), inside, has_long_loop: false, shortcut: None });
-        table.dependents.borrow_mut().push(Rc::downgrade(&this.stale));
+        this.rule = Some(Rule { instance: Rc::clone(instance), inside, has_long_loop: false, shortcut: None });
+        this.kept.push(instance.clone());
+        this.code.depend_on(this.stale.as_ptr() as i64);
+        instance.table.add_dependent(&this.stale);
         let bounds: Vec<Bounds> = match inside {
-            true => table.dense.shape().iter().map(|extent| Bounds::new(0, extent - 1)).collect(),
-            false => table.schema.types.iter().flat_map(|ty| word_bounds(ty, Bounds::ANY)).collect(),
+            true => instance.table.dense.shape().iter().map(|extent| Bounds::new(0, extent - 1)).collect(),
+            false => word_bounds(&instance.schema.ty, Bounds::ANY),
         };
         let (address, key) = (this.code.parameter(Bounds::ANY), std::cell::RefCell::new(Vec::new()));
         let solve = |this: &mut Lowering, words: Vec<Word>| {
             key.replace(words.clone());
-            this.solve_position(table, inside, &words)
+            this.solve_position(instance, inside, &words)
         };
         this.separately(&bounds, solve, |this| {
             if inside {
                 this.code.store_words(this.scratch(), &key.borrow());
-                helper!(this.pure, driver::unwound, Word::address(Rc::as_ptr(table)));
+                helper!(this, UNWOUND, Word::address(Rc::as_ptr(instance)));
             }
         })?;
         let key: Vec<Word> =
             bounds.iter().zip(0..).map(|(bounds, index)| this.code.load(8, address, 8 * index, *bounds)).collect();
         let hopeful = match inside && !this.calls_back && this.compiled.is_empty() {
-            true => Some(this.separately(&bounds, |this, words| this.solve_hopefully(table, &words), |_| ())?),
+            true => Some(this.separately(&bounds, |this, words| this.solve_hopefully(instance, &words), |_| ())?),
             false => None,
         };
         let shortcut = hopeful.filter(|_| this.allocations == 0);
-        this.rule.iter_mut().for_each(|rule| rule.shortcut = shortcut);
+        if let Some(rule) = &mut this.rule {
+            rule.shortcut = shortcut;
+        }
         if inside {
             let (stop, single) = (this.code.load_word(address, key.len()), this.code.label());
             this.code.jump_if(Test::Equal, stop, 0, single);
-            this.path(|this| this.sweep(table, key.clone(), stop, hopeful))?;
+            this.path(|this| this.sweep(instance, key.clone(), stop, hopeful))?;
             this.code.finish_with(0);
             this.code.place(single);
         }
@@ -98,26 +100,28 @@ impl<'a> Lowering<'a> {
         self.function.hopeful.is_some()
     }
 
-    fn solve_hopefully(&mut self, table: &Table, key: &[Word]) -> Lowered<()> {
+    fn solve_hopefully(&mut self, instance: &Instance, key: &[Word]) -> Lowered<()> {
         // Other code calls this version without asking whether it is still good.
-        let stale = self.code.load(1, Word::address(self.stale.as_ptr()), 0, Bounds::BOOLEAN);
+        let stale = self.is_stale();
         self.guard(Test::Equal, stale, 0);
-        self.function.hopeful = Some(self.load_cell(&table.dense.address));
-        self.solve_position(table, true, key)
+        self.code.promise_leaf();
+        self.function.unpaid = Some(self.code.variable(0));
+        self.function.hopeful = Some(self.load_cell(&instance.table.dense.address));
+        self.solve_position(instance, true, key)
     }
 
     fn call_solver(&mut self, key: Vec<Word>, hopeful: Option<usize>) -> Word {
         let Some(hopeful) = hopeful else { return self.code.call(Callee::Own(CAREFUL), key) };
         let (context, disappointed) = (self.jit.context, self.code.cold_label());
         let marks =
-            (self.allocations > 0).then(|| (self.load_cell(&context.arena.top), self.load_cell(&context.pile.top)));
+            (self.allocations > 0).then(|| (self.load_cell(&context.arena.top), self.load_cell(&context.buffer.top)));
         let first = self.code.call(Callee::Own(hopeful), key.clone());
         let answer = self.code.variable(first);
         self.code.jump_if(Test::Equal, first, FAILED, disappointed);
         self.aside(disappointed, |this| {
-            if let Some((arena, pile)) = marks {
+            if let Some((arena, buffer)) = marks {
                 this.release(arena);
-                this.store_cell(&context.pile.top, pile);
+                this.store_cell(&context.buffer.top, buffer);
             }
             let second = this.code.call(Callee::Own(CAREFUL), key);
             this.code.set(answer, second);
@@ -125,28 +129,28 @@ impl<'a> Lowering<'a> {
         self.code.current(answer)
     }
 
-    fn sweep(&mut self, table: &Table, mut key: Vec<Word>, stop: Word, hopeful: Option<usize>) -> Lowered<()> {
+    fn sweep(&mut self, instance: &Instance, mut key: Vec<Word>, stop: Word, hopeful: Option<usize>) -> Lowered<()> {
         let Some(first) = key.pop() else { return Ok(()) };
-        let stop = self.code.read(stop, Bounds::new(1, table.dense.extents[key.len()].get()));
+        let stop = self.code.read(stop, Bounds::new(1, instance.table.dense.extents[key.len()].get()));
         self.count(first, stop, |this, coordinate, round| {
             key.push(coordinate);
             this.store_cell(&this.jit.context.swept_to, coordinate);
-            let cell = this.cell(table, &key, round.next);
+            let cell = this.cell(instance, &key, round.next);
             this.code.require(Test::Equal, cell, 0, round.next);
-            let arguments = this.arguments(table, &key);
-            this.require_existence(this.jit.program().game(table.question.game), arguments, round.next)?;
+            let arguments = this.arguments(instance, &key);
+            this.require_existence(this.jit.program().game(instance.question.game), arguments, round.next)?;
             let answer = this.call_solver(key, hopeful);
             this.guard(Test::NotEqual, answer, FAILED);
             Ok(())
         })
     }
 
-    fn arguments(&mut self, table: &Table, key: &[Word]) -> Vec<Typed> {
-        let mut varying =
-            Typed::new(Type::Tuple(table.schema.types.clone().into()), key.iter().copied()).fields().into_iter();
-        let fixed: Vec<Option<Typed>> = table.fixed.iter().map(|fixed| Some(self.constant(fixed.clone()?))).collect();
+    fn arguments(&mut self, instance: &Instance, key: &[Word]) -> Vec<Typed> {
+        let mut varying = Typed::new(instance.schema.ty.clone(), key.iter().copied()).fields().into_iter();
+        let fixed: Vec<Option<Typed>> =
+            instance.fixed.iter().map(|fixed| Some(self.constant(fixed.clone()?))).collect();
         let arguments = fixed.iter().filter_map(|fixed| fixed.clone().or_else(|| varying.next())).collect();
-        self.own_fixed = Some((table.question.game, fixed));
+        self.own_fixed = Some((instance.question.game, fixed));
         arguments
     }
 
@@ -170,8 +174,8 @@ impl<'a> Lowering<'a> {
         Typed::tuple(arguments.fields().into_iter().zip(origins).map(recall).collect())
     }
 
-    fn solve_position(&mut self, table: &Table, inside: bool, key: &[Word]) -> Lowered<()> {
-        let (question, context, ceiling) = (table.question, self.jit.context, table.ceiling.get());
+    fn solve_position(&mut self, instance: &Instance, inside: bool, key: &[Word]) -> Lowered<()> {
+        let (question, context, ceiling) = (instance.question, self.jit.context, instance.table.ceiling.get());
         if inside && !self.is_hopeful() {
             let (stack, floor, deep) =
                 (self.code.stack_pointer(), self.load_cell(&context.search_floor), self.code.cold_label());
@@ -180,19 +184,19 @@ impl<'a> Lowering<'a> {
         }
         self.poll();
         let (mark, allocations) = (self.load_cell(&context.arena.top), self.allocations);
-        let (tally, moves) = (self.start_tally(table), self.code.variable(0));
+        let (tally, moves) = (self.start_tally(instance), self.code.variable(0));
         let waiting = match tally {
-            Tally::Marks(marks) if defers(table) => Some((helper!(self.pure, deferred::start), marks)),
+            Tally::Marks(marks) if defers(instance) => Some((helper!(self, START_DEFERRING), marks)),
             _ => None,
         };
         // A search for the winner keeps to the rule's order, so that whether it meets a cycle does not depend on the road.
         let order = if question.measure == Measure::Wins { Order::KEPT } else { Order::ANY };
-        self.each_move(table, key, order, &mut |this, position, written, skip| {
+        self.each_move(instance, key, order, &mut |this, position, written, skip| {
             let position = this.simplified(position, written, skip)?;
             let answer = match waiting {
-                Some((start, marks)) if let Some((own, key)) = this.deferrable(table, &position, skip)? => {
+                Some((start, marks)) if let Some((target, key)) = this.deferrable(instance, &position, skip)? => {
                     this.code.store_words(this.scratch(), &key.words);
-                    helper!(this.reentrant, deferred::defer, Word::address(&*own), start, marks, ceiling);
+                    helper!(this, DEFER, Word::address(&*target), start, marks, ceiling / 8);
                     None
                 }
                 _ => Some(this.answer(position, question.measure, question.misere, skip)?),
@@ -201,13 +205,15 @@ impl<'a> Lowering<'a> {
             if question.misere || this.jit.searcher.statistics.detailed {
                 this.code.update(moves, Op::Add, 1);
             }
-            answer.into_iter().for_each(|answer| this.note(answer, table, tally, skip));
+            if let Some(answer) = answer {
+                this.note(answer, instance, tally, skip);
+            }
             Ok(())
         })?;
         if let Some((start, marks)) = waiting {
-            helper!(self.reentrant, deferred::mark_all, start, marks, ceiling);
+            helper!(self, MARK_ALL, start, marks, ceiling / 8);
         }
-        let answer = self.finish_tally(table, tally, moves);
+        let answer = self.finish_tally(instance, tally, moves);
         if self.allocations > allocations {
             self.release(mark);
         }
@@ -215,32 +221,43 @@ impl<'a> Lowering<'a> {
         self.code.require(
             Test::AtMost,
             answer,
-            table.largest_answer(),
+            instance.table.largest_answer(),
             if self.is_hopeful() { self.function.fail } else { outgrown },
         );
         self.aside(outgrown, |this| {
-            helper!(this.pure, driver::outgrow, Word::address(table), answer);
+            helper!(this, OUTGROW, Word::address(instance), answer);
             this.code.jump(this.function.fail);
         });
         if inside {
             let (address, cell) =
-                (self.cell_address(table, key, None), self.code.op(Op::Or, answer, table.dense.top_bit()));
-            self.code.store(table.dense.cell_bytes.get() as usize, address, 0, cell);
-            self.increase(&table.positions, 1.into());
+                (self.cell_address(instance, key, None), self.code.op(Op::Or, answer, instance.table.dense.top_bit()));
+            self.code.store(instance.table.dense.cell_bytes.get() as usize, address, 0, cell);
+            self.increase(&instance.table.positions, 1.into());
+        }
+        self.charge(super::loops::POSITION_WORK.into());
+        if let Some(unpaid) = self.function.unpaid.take() {
+            self.charge(unpaid.into());
         }
         if self.jit.searcher.statistics.detailed {
-            self.increase(&table.moves, moves.into());
+            self.increase(&instance.counts.moves, moves.into());
         }
         self.code.finish_with(answer);
         Ok(())
     }
 
     /// The table and the key of a single position whose look-up can wait. `from` is the rule's own table.
-    fn deferrable(&mut self, from: &Table, position: &Typed, missing: Label) -> Lowered<Option<(Rc<Table>, Typed)>> {
+    fn deferrable(
+        &mut self,
+        from: &Instance,
+        position: &Typed,
+        missing: Label,
+    ) -> Lowered<Option<(Rc<Instance>, Typed)>> {
         let [(term @ Term { many: false, .. }, arguments)] = &position.terms()[..] else { return Ok(None) };
         self.code.require(Test::NotEqual, position.words[0], 0, missing);
         let found = self.locate(term, arguments, Measure::Value, from.question.misere)?;
-        Ok(found.filter(|(own, _)| defers(own) && (term.game == from.question.game || !self.jit.prefers_pruning(own))))
+        Ok(found.filter(|(target, _)| {
+            defers(target) && (term.game == from.question.game || !self.jit.planner.prefers_pruning(target))
+        }))
     }
 
     fn increase(&mut self, counter: &std::cell::Cell<i64>, by: Word) {
@@ -249,15 +266,17 @@ impl<'a> Lowering<'a> {
         self.store_cell(counter, count);
     }
 
-    fn start_tally(&mut self, table: &Table) -> Tally {
-        match (table.question.measure, table.ceiling.get()) {
-            (Measure::Value, ..=64) if !defers(table) && !self.rule.as_ref().is_some_and(|rule| rule.has_long_loop) => {
+    fn start_tally(&mut self, instance: &Instance) -> Tally {
+        match (instance.question.measure, instance.table.ceiling.get()) {
+            (Measure::Value, ..=64)
+                if !defers(instance) && !self.rule.as_ref().is_some_and(|rule| rule.has_long_loop) =>
+            {
                 Tally::Bits(self.code.variable(0))
             }
             (Measure::Value, ceiling) => {
                 let marks = self.code.frame(ceiling as u32);
                 self.code.store_words(self.scratch(), &[marks]);
-                helper!(self.pure, sequences::clear_marks, ceiling / 8);
+                helper!(self, CLEAR_MARKS, ceiling / 8);
                 Tally::Marks(marks)
             }
             (Measure::Wins, _) => Tally::Won(self.code.label()),
@@ -270,12 +289,12 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn each_move(
         &mut self,
-        table: &Table,
+        instance: &Instance,
         key: &[Word],
         order: Order,
         consume: MoveConsumer<'_, 'a>,
     ) -> Lowered<()> {
-        let (arguments, body) = (self.arguments(table, key), &self.jit.program().game(table.question.game).body);
+        let (arguments, body) = (self.arguments(instance, key), &self.jit.program().game(instance.question.game).body);
         self.within(Scope::default(), arguments, |this| {
             this.scope.returns = Some(this.meeting((3, 0)));
             let mut sink = |this: &mut Self, target: &Expr| this.move_to(target, consume);
@@ -303,7 +322,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn note(&mut self, answer: Word, table: &Table, tally: Tally, done: Label) {
+    fn note(&mut self, answer: Word, instance: &Instance, tally: Tally, done: Label) {
         let latest = self.function.latest.filter(|(own, ..)| *own == answer);
         let (raised, raised_by) = latest.map_or((answer, 0), |(_, cell, top_bit)| (cell, top_bit));
         // A value at or past the ceiling cannot matter to a mex that stays below it.
@@ -314,13 +333,13 @@ impl<'a> Lowering<'a> {
                 self.code.update(bits, Op::Or, bit);
             }
             Tally::Marks(marks) => {
-                self.code.require(Test::Below, answer, table.ceiling.get(), done);
+                self.code.require(Test::Below, answer, instance.table.ceiling.get(), done);
                 let address = self.code.op(Op::Add, marks, raised);
                 self.code.store(1, address, -raised_by as i32, 1);
             }
             Tally::Won(won) => self.code.jump_if(Test::Equal, raised, raised_by, won),
             Tally::Lengths(lost, any) => {
-                let (among_lost, among_all) = length_rules(table.question.measure);
+                let (among_lost, among_all) = length_rules(instance.question.measure);
                 self.code.update(any, among_all.0, answer);
                 let wins = self.code.op(Op::And, answer, 1);
                 self.code.require(Test::Equal, wins, 0, done);
@@ -329,9 +348,9 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn finish_tally(&mut self, table: &Table, tally: Tally, moves: Register) -> Word {
-        let (answer, done) = (self.code.variable(i64::from(table.question.misere)), self.code.label());
-        if table.question.misere {
+    fn finish_tally(&mut self, instance: &Instance, tally: Tally, moves: Register) -> Word {
+        let (answer, done) = (self.code.variable(i64::from(instance.question.misere)), self.code.label());
+        if instance.question.misere {
             self.code.jump_if(Test::Equal, moves, 0, done);
         }
         let found = match tally {
@@ -341,7 +360,7 @@ impl<'a> Lowering<'a> {
             }
             Tally::Marks(marks) => {
                 self.code.store_words(self.scratch(), &[marks]);
-                helper!(self.pure, sequences::first_unmarked, table.ceiling.get() / 8)
+                helper!(self, FIRST_UNMARKED, instance.table.ceiling.get() / 8)
             }
             Tally::Won(won) => {
                 self.code.set(answer, 0);
@@ -350,7 +369,7 @@ impl<'a> Lowering<'a> {
                 1.into()
             }
             Tally::Lengths(lost, any) => {
-                let ((_, no_loser), (_, no_move)) = length_rules(table.question.measure);
+                let ((_, no_loser), (_, no_move)) = length_rules(instance.question.measure);
                 self.code.jump_if(Test::Equal, any, no_move, done);
                 let chosen = self.code.label();
                 self.code.jump_if(Test::NotEqual, lost, no_loser, chosen);
@@ -367,8 +386,8 @@ impl<'a> Lowering<'a> {
 }
 
 /// Whether look-ups in the table wait until the end of a rule. Those in a box take no time.
-fn defers(table: &Table) -> bool {
-    table.dense.is_empty() && !table.schema.may_interpret()
+fn defers(instance: &Instance) -> bool {
+    instance.table.dense.is_empty() && !instance.schema.may_interpret()
 }
 
 /// How the winner picks among the lost successors and the loser among all, each with the value for none yet.

@@ -10,14 +10,14 @@ use super::iterate::Order;
 use super::loops::Round;
 use super::statement::Targets;
 use super::variables::Binding;
-use super::{Lowered, Lowering, Stop, Typed, Unit, compile, helper};
+use super::{Lowered, Lowering, Stop, Typed, compile, helper};
 use crate::builtins::Id;
 use crate::check::Node;
 use crate::check::tree::{Expr, ExprKind, Loop, LoopHead, Stmt, Variable};
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::{Label, Op, Word};
+use crate::jit::Jit;
+use crate::jit::ir::{Bounds, Label, Op, Word};
 use crate::jit::types::Type;
-use crate::jit::{Jit, runtime};
+use crate::jit::unit::Unit;
 use crate::value::Value;
 
 /// How a variable from outside reaches the code.
@@ -26,18 +26,18 @@ pub(in crate::jit) enum Input {
     Constant(Value),
     Words(Type),
     /// By its address.
-    Held(Type),
+    ByReference(Type),
 }
 
-/// What the code leaves above the pile when it returns this exit's number: the variables' words; for each `for` among
+/// What the code leaves above the buffer when it returns this exit's number: the variables' words; for each `for` among
 /// the continuations, its sequence and index; and the place in the input, if that is to be put back.
 pub(in crate::jit) struct Exit {
     pub variables: Vec<Variable>,
-    pub types: Vec<Type>,
+    /// A tuple of all that is left, with the variables as one tuple at its start.
+    pub layout: Type,
     /// The innermost first.
     pub continuations: Vec<Continuation>,
-    pub rewinds: bool,
-    pub words: usize,
+
     /// Whether the code means to leave here, as at a `return`.
     pub planned: bool,
 }
@@ -129,9 +129,9 @@ impl<'a> Lowering<'a> {
                     width = ty.width();
                     Binding::Value(self.load(ty, address, Bounds::ANY))
                 }
-                Input::Held(ty) => {
+                Input::ByReference(ty) => {
                     width = 1;
-                    Binding::Held(self.code.load_word(address, 0), key, self.assume(key, ty))
+                    Binding::ByReference(self.code.load_word(address, 0), key, self.assume(key, ty))
                 }
             };
             match binding {
@@ -162,12 +162,18 @@ impl<'a> Lowering<'a> {
         let (continuations, own): (Vec<Continuation>, Vec<Vec<Word>>) =
             first.into_iter().chain(self.script.pending.iter().rev().cloned()).unzip();
         words.extend(own.concat());
-        let rewinds = reads.is_some_and(|code| self.jit.program().effects(code).input);
-        if rewinds {
-            words.push(helper!(self.pure, runtime::input_mark));
+        let mut layout = vec![Type::Tuple(types.into())];
+        for continuation in &continuations {
+            if let Continuation::Rounds { sequence: Some(sequence), .. } = continuation {
+                layout.extend([sequence.clone(), Type::Int]);
+            }
+        }
+        if reads.is_some_and(|code| self.jit.program().effects(code).input) {
+            layout.push(Type::Int);
+            words.push(helper!(self, INPUT_MARK));
         }
         let label = self.code.cold_label();
-        self.script.exits.push(Exit { variables, types, continuations, rewinds, words: words.len(), planned });
+        self.script.exits.push(Exit { variables, layout: Type::Tuple(layout.into()), continuations, planned });
         self.script.handlers.push((label, words));
         Ok(label)
     }

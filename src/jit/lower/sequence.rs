@@ -7,14 +7,12 @@ use super::{Key, Lowered, Lowering, Stop, Typed, helper};
 use crate::check::Node;
 use crate::check::tree::{BinaryOp, Expr, ExprKind};
 use crate::diagnostic::Span;
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::{Op, Test, Word};
-use crate::jit::runtime::sequences;
+use crate::jit::ir::{Bounds, Op, Test, Word};
 use crate::jit::types::{End, Sequence, Type};
 use crate::value::operators::set_operator_keeps;
 
-/// Kept free above the pile, for the words that the code hands to a helper.
-pub(super) const PILE_SLACK_WORDS: usize = 1024;
+/// Kept free above the buffer, for the words that the code hands to a helper.
+pub(super) const BUFFER_SLACK_WORDS: usize = 1024;
 
 pub(super) type Push<'p, 'a> = &'p mut dyn FnMut(&mut Lowering<'a>, Typed) -> Lowered<()>;
 
@@ -92,8 +90,8 @@ impl<'a> Lowering<'a> {
         key: Key,
         fill: impl FnOnce(&mut Self, Push<'_, 'a>) -> Lowered<()>,
     ) -> Lowered<Typed> {
-        let (pile, depth) = (&self.jit.context.pile, self.function.escapes.len());
-        let start = self.load_cell(&pile.top);
+        let (buffer, depth) = (&self.jit.context.buffer, self.function.escapes.len());
+        let start = self.load_cell(&buffer.top);
         let (cursor, length) = (self.code.variable(start), self.code.variable(0));
         let (mut stored, mut bounds) = (None, None);
         fill(self, &mut |this, item| {
@@ -102,24 +100,24 @@ impl<'a> Lowering<'a> {
             bounds = [this.integers_of(&item)].into_iter().chain(bounds).reduce(Bounds::join);
             this.outlive(&ty, depth);
             let address = this.code.current(cursor);
-            this.guard(Test::Less, address, pile.end - 16 * PILE_SLACK_WORDS as i64);
+            this.guard(Test::Less, address, buffer.end - 16 * BUFFER_SLACK_WORDS as i64);
             this.code.store_words(address, &item.words);
             this.code.update(cursor, Op::Add, 8 * ty.width() as i64);
             this.code.update(length, Op::Add, 1);
-            this.store_cell(&pile.top, cursor.into());
+            this.store_cell(&buffer.top, cursor.into());
             Ok(())
         })?;
         let ty = Type::list(stored.unwrap_or(Type::Never)).bounded();
         if ty == Type::Boxed {
             return Err(Stop::Unsupported("lists are nested too deeply"));
         }
-        self.store_cell(&pile.top, start);
-        let piled = Typed::new(ty, [start, self.code.read(length, Bounds::LENGTH)]);
-        Ok(self.copy(&Typed { items: bounds.unwrap_or(Bounds::ANY), ..piled }))
+        self.store_cell(&buffer.top, start);
+        let buffered = Typed::new(ty, [start, self.code.read(length, Bounds::LENGTH)]);
+        Ok(self.copy(&Typed { items: bounds.unwrap_or(Bounds::ANY), ..buffered }))
     }
 
     pub(super) fn copy(&mut self, sequence: &Typed) -> Typed {
-        let address = helper!(self.allocating, sequences::copy, sequence.words[0], self.word_count(sequence));
+        let address = helper!(self, COPY, sequence.words[0], self.word_count(sequence));
         sequence.like(address, sequence.words[1])
     }
 
@@ -176,7 +174,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn concatenate(&mut self, left: Typed, right: Typed) -> Lowered<Typed> {
         let (left, right) = self.alike(left, right)?;
         let (ours, theirs) = (self.word_count(&left), self.word_count(&right));
-        let address = helper!(self.allocating, sequences::concatenate, left.words[0], ours, right.words[0], theirs);
+        let address = helper!(self, CONCATENATE, left.words[0], ours, right.words[0], theirs);
         let length = self.code.op(Op::Add, left.words[1], right.words[1]);
         self.guard(Test::AtMost, length, Bounds::LENGTH.high);
         Ok(left.like(address, length))
@@ -186,16 +184,16 @@ impl<'a> Lowering<'a> {
         self.guard(Test::AtLeast, times, 0);
         let length = self.code.exact(Op::Multiply, sequence.words[1], times, self.function.fail);
         self.guard(Test::AtMost, length, Bounds::LENGTH.high);
-        let address = helper!(self.allocating, sequences::repeat, sequence.words[0], self.word_count(&sequence), times);
+        let address = helper!(self, REPEAT, sequence.words[0], self.word_count(&sequence), times);
         sequence.like(address, length)
     }
 
     pub(super) fn combine_sets(&mut self, op: BinaryOp, left: Typed, right: Typed) -> Lowered<Typed> {
         let (left, right) = self.alike(left, right)?;
         let keeps = set_operator_keeps(op).iter().rev().fold(0, |bits, kept| 2 * bits + i64::from(*kept));
-        self.code.store_words(self.scratch(), &[&left.words[..], &right.words[..]].concat());
-        helper!(self.allocating, sequences::merge, left.stored().width() as i64, keeps);
-        Ok(Typed { items: left.items, ..self.left(&left.ty) })
+        let (ours, theirs) = (self.word_count(&left), self.word_count(&right));
+        helper!(self, MERGE, left.words[0], ours, right.words[0], theirs, left.stored().width() as i64, keeps);
+        Ok(Typed { items: left.items, ..self.result(&left.ty) })
     }
 
     /// `sorted`, or `set` if the result is to be one.
@@ -208,8 +206,7 @@ impl<'a> Lowering<'a> {
             return Err(Stop::Unsupported("these items are not sorted as words"));
         }
         let own = self.copy(&list);
-        let length =
-            helper!(self.pure, sequences::sort, own.words[0], own.words[1], width, i64::from(kind == Sequence::Set));
+        let length = helper!(self, SORT, own.words[0], self.word_count(&own), width, i64::from(kind == Sequence::Set));
         Ok(Typed { ty, ..own.like(own.words[0], self.code.read(length, Bounds::LENGTH)) })
     }
 
@@ -223,7 +220,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn index(&mut self, container: &Expr, index: &Expr, span: Span) -> Lowered<Typed> {
-        if let Some(item) = self.held_item(container, index)? {
+        if let Some(item) = self.referenced_item(container, index)? {
             return Ok(item);
         }
         let (owner, index) = match container.kind {

@@ -51,8 +51,8 @@ impl<'a> Lowering<'a> {
             }
             Stmt::Assign { variable, path, op, value, span } => match self.scope.bindings.get(variable).cloned() {
                 Some(Binding::Mutable(mutable)) => self.assignment(*variable, &mutable, path, *op, value, *span)?,
-                Some(Binding::Held(address, key, ty)) => {
-                    self.held_assignment(*variable, (address, key, &ty), path, *op, value)?
+                Some(Binding::ByReference(address, key, ty)) => {
+                    self.referenced_assignment(*variable, (address, key, &ty), path, *op, value)?
                 }
                 _ => return Err(Stop::Unsupported("it assigns a variable from outside")),
             },
@@ -117,7 +117,7 @@ impl<'a> Lowering<'a> {
                 let counts = body.any(|node| {
                     matches!(node, Node::Stmt(Stmt::Assign { op: Some(BinaryOp::Add | BinaryOp::Subtract), .. }))
                 });
-                self.rule.iter_mut().for_each(|rule| rule.has_long_loop |= order.unrolls && counts);
+                self.note_long_loop(order.unrolls && counts);
                 let done = self.code.label();
                 let round = |this: &mut Self, next: Label| {
                     round_of(this, &Round { next, done, rest: None }, &mut |this| this.require(condition, done))?;

@@ -6,8 +6,7 @@ use hashbrown::HashMap;
 
 use super::{Key, Lowered, Lowering, Stop, Typed};
 use crate::check::tree::{Pattern, Variable};
-use crate::jit::bounds::Bounds;
-use crate::jit::ir::{Label, Register, Test, Word};
+use crate::jit::ir::{Bounds, Label, Register, Test, Word};
 use crate::jit::types::{Sequence, Term, Type};
 use crate::value::Value;
 
@@ -32,7 +31,7 @@ pub(super) enum Binding {
     Value(Typed),
     Mutable(Rc<Mutable>),
     /// It stays in the interpreter's variable at this address, and is expected to have this type.
-    Held(Word, Key, Type),
+    ByReference(Word, Key, Type),
 }
 
 pub(super) struct Mutable {
@@ -101,7 +100,7 @@ impl Lowering<'_> {
                 let words = mutable.registers.iter().zip(word_bounds(&mutable.ty, Bounds::ANY));
                 Ok(Typed::new(mutable.ty.clone(), words.map(|(register, bounds)| self.code.read(*register, bounds))))
             }
-            (Some(Binding::Held(address, _, ty)), _) => self.convert(Typed::new(Type::Boxed, [address]), &ty),
+            (Some(Binding::ByReference(address, _, ty)), _) => self.convert(Typed::new(Type::Boxed, [address]), &ty),
             (None, Variable::Global(id)) => match self.jit.searcher.interpreter.globals.get(id) {
                 Some(value) => Ok(self.constant(value)),
                 None => {

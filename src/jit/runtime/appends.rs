@@ -1,11 +1,12 @@
 //! `lists[index] += [number]`, in a loop that does nothing else with `lists`.
 //!
 //! Such appends land all over memory, so they are made in batches, whose cache misses overlap.
+#![expect(unsafe_code)]
 
 use std::rc::Rc;
 
-use super::held::editable;
-use super::{FAILED, memory};
+use super::FAILED;
+use super::in_place::editable;
 use crate::budget::prefetch;
 use crate::jit::Jit;
 use crate::value::Value;
@@ -16,15 +17,15 @@ const ITEMS_PER_APPEND: usize = 16;
 
 #[derive(Default)]
 pub(in crate::jit) struct Appends {
-    /// The address of a list, and an integer.
-    waiting: Vec<(i64, i64)>,
+    /// A list, and an integer. The loop does nothing else with the list of lists, so each stays in place until `finish`.
+    waiting: Vec<(*mut Value, i64)>,
     /// The address of the items that have all been seen to be lists, or 0.
     vetted: usize,
     /// How many appends have looked at their own item since then.
     unvetted: usize,
 }
 
-pub(in crate::jit) extern "C" fn push_later(jit: &Jit, lists: &mut Value, index: usize, number: i64) -> i64 {
+pub(super) fn push_later(jit: &Jit, lists: &mut Value, index: usize, number: i64) -> i64 {
     let Some(lists) = editable(jit, lists).map(|lists| lists.values_mut()).filter(|lists| index < lists.len()) else {
         return FAILED;
     };
@@ -40,7 +41,7 @@ pub(in crate::jit) extern "C" fn push_later(jit: &Jit, lists: &mut Value, index:
         }
     }
     prefetch(&lists[index]);
-    appends.waiting.push((&raw mut lists[index] as i64, number));
+    appends.waiting.push((&raw mut lists[index], number));
     if appends.waiting.len() == BATCH {
         appends.push_all();
     }
@@ -56,13 +57,15 @@ impl Appends {
 
     fn push_all(&mut self) {
         for (address, _) in &self.waiting {
-            if let Value::List(items) = memory::value(*address) {
+            // SAFETY: see `waiting`.
+            if let Value::List(items) = unsafe { &**address } {
                 // A short list has its counts in one line of the cache, and its length in the next.
                 [0, 64].into_iter().for_each(|offset| prefetch(Rc::as_ptr(items).wrapping_byte_add(offset)));
             }
         }
         for (address, number) in self.waiting.drain(..) {
-            if let Value::List(items) = memory::value_mut(address) {
+            // SAFETY: see `waiting`. Only this loop has the list of lists, and it is not reading it now.
+            if let Value::List(items) = unsafe { &mut *address } {
                 Rc::make_mut(items).push(Value::Int(number));
             }
         }

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 
-use super::convert::{Words, lay_out};
-use super::memory::{Heap, words, words_mut};
+use super::flatten::lay_out;
+use super::memory::{Heap, Words};
 use super::{FAILED, sequences::build};
 use crate::builtins::boards::{self, cell_of};
 use crate::jit::Jit;
@@ -106,10 +106,12 @@ fn stretched(board: u64) -> u128 {
 }
 
 /// Leaves the list of the regions.
-pub(in crate::jit) extern "C" fn regions(jit: &Jit, low: i64, high: i64) -> i64 {
+pub(super) fn regions(jit: &Jit, low: i64, high: i64) -> i64 {
     let (mut left, arena) = (whole(low, high), &jit.context.arena);
-    let Some(start) = arena.allocate((ROWS * COLUMNS) as usize) else { return FAILED };
-    let (regions, mut count) = (words_mut(start, (ROWS * COLUMNS) as usize).as_chunks_mut().0, 0);
+    let Some(block) = arena.allocate((ROWS * COLUMNS) as usize) else { return FAILED };
+    let start = block.address();
+    let regions = block.0.as_chunks_mut().0;
+    let mut count = 0;
     while left != 0 {
         let region = match (high, (low | high) & RIGHT_HALF) {
             (0, _) => low::first_region(left as u64).into(),
@@ -118,12 +120,12 @@ pub(in crate::jit) extern "C" fn regions(jit: &Jit, low: i64, high: i64) -> i64 
         };
         (regions[count], left, count) = (halves(region), left ^ region, count + 1);
     }
-    arena.top.set(start + 16 * count as i64);
+    arena.shorten(block, 2 * count);
     jit.context.give(&[start, count as i64])
 }
 
 /// Leaves the least of the images that are no higher than wide.
-pub(in crate::jit) extern "C" fn canonical(jit: &Jit, low: i64, high: i64) -> i64 {
+pub(super) fn canonical(jit: &Jit, low: i64, high: i64) -> i64 {
     let board = whole(low, high);
     if board == 0 {
         return jit.context.give(&[0, 0]);
@@ -137,11 +139,11 @@ pub(in crate::jit) extern "C" fn canonical(jit: &Jit, low: i64, high: i64) -> i6
         (_, 9..) => large::least_mirror(board, height, width),
         _ => {
             let board = squeezed(board);
-            let own = if height <= width { narrow::least_mirror(board, height, width) } else { u64::MAX };
+            let upright = if height <= width { narrow::least_mirror(board, height, width) } else { u64::MAX };
             stretched(if height < width {
-                own
+                upright
             } else {
-                own.min(narrow::least_mirror(transposed(board), width, height))
+                upright.min(narrow::least_mirror(transposed(board), width, height))
             })
         }
     };
@@ -159,12 +161,11 @@ fn transposed(mut board: u64) -> u64 {
 }
 
 /// `regions`, or else `canonical`, of a board that is written out. Leaves a list of boards, or a board.
-pub(in crate::jit) extern "C" fn of_cells(jit: &Jit, address: i64, length: usize, splits: i64) -> i64 {
-    let own = words(address, 2 * length);
-    if own.iter().any(|word| !(-boards::FURTHEST..boards::FURTHEST).contains(word)) {
+pub(super) fn of_cells(jit: &Jit, coordinates: &[i64], splits: i64) -> i64 {
+    if coordinates.iter().any(|word| !(-boards::FURTHEST..boards::FURTHEST).contains(word)) {
         return FAILED;
     }
-    let cells: Vec<boards::Cell> = own.chunks(2).map(|cell| (cell[0], cell[1])).collect();
+    let cells: Vec<boards::Cell> = coordinates.chunks(2).map(|cell| (cell[0], cell[1])).collect();
     let found = if splits == 1 {
         boards::regions(&cells, jit.budget())
     } else {
@@ -191,8 +192,7 @@ pub(in crate::jit) extern "C" fn of_cells(jit: &Jit, address: i64, length: usize
 pub(in crate::jit) struct Neighbours(pub Vec<u128>);
 
 /// Leaves the list of the connected sets of a set's vertices.
-pub(in crate::jit) extern "C" fn components(jit: &Jit, graph: &Neighbours, set: i64, length: usize) -> i64 {
-    let vertices = words(set, length);
+pub(super) fn components(jit: &Jit, graph: &Neighbours, vertices: &[i64]) -> i64 {
     if vertices.iter().any(|vertex| *vertex as usize >= graph.0.len()) {
         return FAILED;
     }
@@ -205,9 +205,9 @@ pub(in crate::jit) extern "C" fn components(jit: &Jit, graph: &Neighbours, set: 
             newest = ones(newest).fold(0, |all, vertex| all | graph.0[vertex as usize]) & left & !component;
         }
         let count = component.count_ones() as usize;
-        let Some(address) = jit.context.arena.allocate(count) else { return FAILED };
-        words_mut(address, count).iter_mut().zip(ones(component)).for_each(|(word, vertex)| *word = vertex);
-        sets.extend([address, count as i64]);
+        let Some(block) = jit.context.arena.allocate(count) else { return FAILED };
+        block.0.iter_mut().zip(ones(component)).for_each(|(word, vertex)| *word = vertex);
+        sets.extend([block.address(), count as i64]);
         left ^= component;
     }
     match build(jit, sets.len(), |words| words.copy_from_slice(&sets)) {

@@ -1,21 +1,24 @@
 //! Has the interpreter do the rare operation, so that the code around it can stay compiled.
 
-use super::convert::{Words, flatten, inflate};
-use super::memory::Heap;
+use super::arguments::{Operand, Operator};
+use super::flatten::flatten;
+use super::inflate::inflate;
+use super::memory::{Heap, Laid, Words};
 use super::{FAILED, Reason};
 use crate::builtins::Host;
 use crate::check::tree::{Pattern, Stmt, Variable};
 use crate::diagnostic::{Diagnostic, Kind};
 use crate::interpret::{Frame, no_sink};
 use crate::jit::Jit;
-use crate::jit::types::{Type, split};
+use crate::jit::types::Type;
 use crate::value::Value;
 
 pub(in crate::jit) struct Callout {
     /// For an expression, a `return` of it.
     pub statement: Stmt,
     pub variables: Vec<Variable>,
-    pub types: Vec<Type>,
+    /// A tuple of the variables' types.
+    pub types: Type,
     pub slots: usize,
     pub moving: bool,
     pub result: Type,
@@ -23,13 +26,29 @@ pub(in crate::jit) struct Callout {
     pub commits: bool,
 }
 
-/// Takes the address of the variables' words.
-pub(in crate::jit) extern "C" fn run(jit: &Jit, callout: &Callout, address: i64) -> i64 {
+impl Operator for Callout {
+    fn operand_type(&self) -> &Type {
+        &self.types
+    }
+}
+
+pub(in crate::jit) struct Conversion {
+    pub from: Type,
+    pub to: Type,
+}
+
+impl Operator for Conversion {
+    fn operand_type(&self) -> &Type {
+        &self.from
+    }
+}
+
+pub(super) fn run(jit: &Jit, variables: Operand<Callout>) -> i64 {
+    let callout = variables.of;
     let interpreter = &jit.searcher.interpreter;
     let mut frame = Frame::new(callout.slots, &[]);
     frame.moving = callout.moving;
-    let given = Words::from_slice(super::memory::words(address, callout.types.iter().map(Type::width).sum()));
-    if bind_all(jit, &callout.variables, &callout.types, &given, &mut frame).is_none() {
+    if bind_all(jit, &callout.variables, variables.copy().laid(), &mut frame).is_none() {
         return FAILED;
     }
     let globals = interpreter.globals;
@@ -47,16 +66,10 @@ pub(in crate::jit) extern "C" fn run(jit: &Jit, callout: &Callout, address: i64)
     }
 }
 
-pub(in crate::jit) fn bind_all(
-    jit: &Jit,
-    variables: &[Variable],
-    types: &[Type],
-    words: &[i64],
-    frame: &mut Frame,
-) -> Option<()> {
+pub(in crate::jit) fn bind_all(jit: &Jit, variables: &[Variable], values: Laid, frame: &mut Frame) -> Option<()> {
     let interpreter = &jit.searcher.interpreter;
     // One variable's words may point into another's old value, so none is replaced until all are read.
-    let values = split(types, words).map(|(ty, words)| inflate(words, ty, interpreter));
+    let values = values.fields().map(|value| inflate(value, interpreter));
     let values: smallvec::SmallVec<[Value; 4]> = values.collect::<Option<_>>()?;
     variables
         .iter()
@@ -81,20 +94,20 @@ pub(in crate::jit) fn give(jit: &Jit, value: Value, ty: &Type) -> i64 {
     flattened.map_or(FAILED, |()| jit.context.give(&words))
 }
 
-/// Reads the words in `scratch` as one type, and leaves them there as another.
-pub(in crate::jit) extern "C" fn convert(jit: &Jit, from: &Type, to: &Type) -> i64 {
-    let value = inflate(&jit.context.given(from.width()), from, &jit.searcher.interpreter);
-    value.map_or(FAILED, |value| give(jit, value, to))
+/// Leaves the value in `scratch` as the other type.
+pub(super) fn convert(jit: &Jit, value: Operand<Conversion>) -> i64 {
+    let to = &value.of.to;
+    inflate(value.copy().laid(), &jit.searcher.interpreter).map_or(FAILED, |value| give(jit, value, to))
 }
 
 /// Leaves the items of any sequence as a list of boxed values.
-pub(in crate::jit) extern "C" fn boxed_items(jit: &Jit, sequence: &Value) -> i64 {
+pub(super) fn boxed_items(jit: &Jit, sequence: &Value) -> i64 {
     match jit.searcher.interpreter.items(sequence) {
         Ok(items) => give(jit, Value::List(items), &Type::list(Type::Boxed)),
         Err(error) => fail(jit, error),
     }
 }
 
-pub(in crate::jit) extern "C" fn is_missing(_: &Jit, value: &Value) -> i64 {
+pub(super) fn is_missing(_: &Jit, value: &Value) -> i64 {
     matches!(value, Value::Position(position) if position.is_missing()).into()
 }

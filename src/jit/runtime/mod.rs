@@ -4,23 +4,31 @@
 //! error and reports it, so no helper explains anything. A helper that gives several words leaves them in `scratch`.
 
 pub(super) mod appends;
+pub(super) mod arguments;
+pub(super) mod asking;
 pub(super) mod board;
 pub(super) mod callout;
-pub(super) mod convert;
-pub(super) mod held;
+mod deferred;
+pub(super) mod flatten;
+pub(super) mod helpers;
+pub(super) mod in_place;
+pub(super) mod inflate;
+pub(super) mod key;
 pub(super) mod memory;
-pub(super) mod numbers;
-pub(super) mod sequences;
+mod numbers;
+mod sequences;
 
 use std::cell::{Cell, RefCell};
 
 use super::Jit;
-use super::table::{Schema, Trail};
-use crate::diagnostic::{Diagnostic, Result};
+use super::ir::FAILED;
+use crate::diagnostic::Result;
 use crate::interpret::Withheld;
+use crate::search::Listed;
+use crate::search::deep::{Reason, Stall};
+use crate::store::Trail;
 use memory::Arena;
 
-pub(super) const FAILED: i64 = -1;
 pub(super) const SCRATCH_WORDS: usize = 64;
 
 /// Compiled code has these fields' addresses built in.
@@ -29,9 +37,9 @@ pub(super) struct Context {
     pub host: Cell<i64>,
     pub arena: Arena,
     /// Where a list's items wait until it is complete, since making an item may itself allocate.
-    pub pile: Arena,
+    pub buffer: Arena,
     pub scratch: [Cell<i64>; SCRATCH_WORDS],
-    /// Below this address, a rule does not go on to another position but hands it to the driver.
+    /// Below this address, a rule does not go on to another position but stalls.
     pub search_floor: Cell<i64>,
     /// Below this address, a function gives up.
     pub call_floor: Cell<i64>,
@@ -41,7 +49,7 @@ pub(super) struct Context {
     /// The keys whose look-ups are still to be made.
     pub deferred: RefCell<Vec<u32>>,
     /// The moves that are being listed.
-    pub listed: RefCell<Box<super::listing::Listed>>,
+    pub listed: RefCell<Box<Listed>>,
     /// The `let`s that were withheld where the code was entered.
     pub withheld_outside: Cell<Withheld>,
     pub reason: RefCell<Reason>,
@@ -49,23 +57,12 @@ pub(super) struct Context {
     pub unwound: RefCell<Trail>,
 }
 
-/// Why the code gave up.
-#[derive(Default)]
-pub(super) enum Reason {
-    /// An overflow, an error or a value of an unforeseen kind: the innermost position needs the interpreter.
-    #[default]
-    Bail,
-    /// The stack ran low, or a table has moved. The same work can be tried again.
-    Retry,
-    Stop(Diagnostic),
-}
-
 impl Context {
     pub fn new(arena_bytes: usize) -> Option<Box<Self>> {
         Some(Box::new(Self {
             host: Cell::new(0),
             arena: Arena::new(arena_bytes)?,
-            pile: Arena::new(arena_bytes)?,
+            buffer: Arena::new(arena_bytes)?,
             scratch: [const { Cell::new(0) }; SCRATCH_WORDS],
             search_floor: Cell::new(0),
             call_floor: Cell::new(0),
@@ -85,27 +82,10 @@ impl Context {
         0
     }
 
-    /// A copy, since the next helper overwrites them.
-    #[inline]
-    pub fn given(&self, count: usize) -> convert::Words {
-        let mut words = [0; 8];
-        if count > words.len() {
-            return self.scratch[..count].iter().map(Cell::get).collect();
-        }
-        words.iter_mut().zip(&self.scratch).for_each(|(word, cell)| *word = cell.get());
-        convert::Words::from_buf_and_len(words, count)
-    }
-
-    /// Lends the key that is in `scratch`, for packing.
-    #[inline(always)]
-    pub fn with_key<T>(&self, schema: &Schema, pack: impl FnOnce(&[i64]) -> T) -> T {
-        let copy;
-        pack(if schema.may_interpret() {
-            copy = self.given(schema.width());
-            &copy
-        } else {
-            memory::words(self.scratch.as_ptr() as i64, schema.width())
-        })
+    /// Takes what the code has left of its failure.
+    #[cold]
+    pub fn stall(&self) -> Stall {
+        Stall { reason: self.reason.take(), unwound: self.unwound.take() }
     }
 
     pub fn fail(&self, reason: Reason) -> i64 {
@@ -119,24 +99,24 @@ impl Context {
     }
 }
 
-pub(super) extern "C" fn poll(jit: &Jit) -> i64 {
-    jit.context.or_stop(jit.budget().poll().map(|()| 0))
+fn poll(jit: &Jit) -> i64 {
+    jit.context.or_stop(jit.budget().spend(0).map(|()| 0))
 }
 
-pub(super) extern "C" fn release(jit: &Jit, mark: i64) -> i64 {
-    jit.context.arena.release(mark);
+/// Its argument has done the work.
+fn released(_: &Jit, (): ()) -> i64 {
     0
 }
 
-pub(super) extern "C" fn retry(jit: &Jit) -> i64 {
+fn retry(jit: &Jit) -> i64 {
     jit.context.fail(Reason::Retry)
 }
 
-pub(super) extern "C" fn input_mark(jit: &Jit) -> i64 {
+fn input_mark(jit: &Jit) -> i64 {
     jit.searcher.interpreter.console.mark() as i64
 }
 
-pub(super) extern "C" fn read_int(jit: &Jit) -> i64 {
+fn read_int(jit: &Jit) -> i64 {
     match jit.searcher.interpreter.console.integer(jit.budget()) {
         Ok(crate::value::Value::Int(number)) => jit.context.give(&[number]),
         _ => FAILED,

@@ -11,15 +11,15 @@ use crate::jit::Jit;
 use crate::jit::types::Type;
 use crate::value::{Value, integer};
 
-pub(in crate::jit) extern "C" fn power(jit: &Jit, base: i64, exponent: i64) -> i64 {
+pub(super) fn power(jit: &Jit, base: i64, exponent: i64) -> i64 {
     integer::small(BinaryOp::Power, base, exponent).map_or(FAILED, |power| jit.context.give(&[power]))
 }
 
-pub(in crate::jit) extern "C" fn isqrt(_: &Jit, number: i64) -> i64 {
+pub(super) fn isqrt(_: &Jit, number: i64) -> i64 {
     number.checked_isqrt().unwrap_or(FAILED)
 }
 
-pub(in crate::jit) extern "C" fn gcd(_: &Jit, a: i64, b: i64) -> i64 {
+pub(super) fn gcd(_: &Jit, a: i64, b: i64) -> i64 {
     let (mut a, mut b) = (a.unsigned_abs(), b.unsigned_abs());
     while b != 0 {
         (a, b) = (b, a % b);
@@ -27,11 +27,11 @@ pub(in crate::jit) extern "C" fn gcd(_: &Jit, a: i64, b: i64) -> i64 {
     a.try_into().unwrap_or(FAILED)
 }
 
-pub(in crate::jit) extern "C" fn nim_mul(_: &Jit, a: i64, b: i64) -> i64 {
+pub(super) fn nim_mul(_: &Jit, a: i64, b: i64) -> i64 {
     if a < 0 || b < 0 { FAILED } else { builtins::nim_mul(a as u64, b as u64).try_into().unwrap_or(FAILED) }
 }
 
-pub(in crate::jit) extern "C" fn is_prime(jit: &Jit, number: i64) -> i64 {
+pub(super) fn is_prime(jit: &Jit, number: i64) -> i64 {
     number_theory::is_prime(&(number.max(0) as u64).into(), jit.budget()).map_or(FAILED, i64::from)
 }
 
@@ -42,7 +42,7 @@ fn list(jit: &Jit, items: &[i64]) -> i64 {
     }
 }
 
-pub(in crate::jit) extern "C" fn primes(jit: &Jit, limit: i64) -> i64 {
+pub(super) fn primes(jit: &Jit, limit: i64) -> i64 {
     let Ok((all, count)) = number_theory::primes(limit.max(0) as usize, jit.budget()) else { return FAILED };
     let status = give(jit, Value::List(all), &Type::list(Type::Int));
     jit.context.scratch[1].set(count as i64);
@@ -58,11 +58,11 @@ fn prime_factors(jit: &Jit, number: i64) -> Option<SmallVec<[i64; 32]>> {
     Some(factors)
 }
 
-pub(in crate::jit) extern "C" fn factors(jit: &Jit, number: i64) -> i64 {
+pub(super) fn factors(jit: &Jit, number: i64) -> i64 {
     prime_factors(jit, number).map_or(FAILED, |factors| list(jit, &factors))
 }
 
-pub(in crate::jit) extern "C" fn divisors(jit: &Jit, number: i64, ascending: i64) -> i64 {
+pub(super) fn divisors(jit: &Jit, number: i64, ascending: i64) -> i64 {
     let Some(factors) = prime_factors(jit, number) else {
         return if number == 0 { list(jit, &[]) } else { FAILED };
     };
@@ -81,7 +81,7 @@ pub(in crate::jit) extern "C" fn divisors(jit: &Jit, number: i64, ascending: i64
     if address == FAILED { FAILED } else { jit.context.give(&[address, count as i64]) }
 }
 
-pub(in crate::jit) extern "C" fn digits(jit: &Jit, mut number: i64, base: i64) -> i64 {
+pub(super) fn digits(jit: &Jit, mut number: i64, base: i64) -> i64 {
     if number < 0 || base < 2 {
         return FAILED;
     }

@@ -1,67 +1,67 @@
-//! Operations on sequences that lie in the arena. Lengths are in items, and `width` is the words in one item.
+//! Operations on sequences that lie in the arena. They come as their words, and `width` is the words in one item.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 
 use super::FAILED;
-use super::memory::{Heap, words, words_mut};
+use super::memory::Heap;
 use crate::jit::Jit;
 
 /// Allocates the words, and gives their address once `fill` has set them.
 #[inline]
 pub(super) fn build(jit: &Jit, count: usize, fill: impl FnOnce(&mut [i64])) -> i64 {
-    jit.context.arena.allocate(count).map_or(FAILED, |address| {
-        fill(words_mut(address, count));
-        address
+    jit.context.arena.allocate(count).map_or(FAILED, |block| {
+        fill(block.0);
+        block.address()
     })
 }
 
-/// These three count in words.
-pub(in crate::jit) extern "C" fn copy(jit: &Jit, address: i64, count: usize) -> i64 {
-    match *words(address, count) {
+pub(super) fn copy(jit: &Jit, words: &[i64]) -> i64 {
+    match *words {
         // Spares the commonest short lists a call to `memcpy`.
         [a, b] => build(jit, 2, |copy| copy.copy_from_slice(&[a, b])),
-        ref all => build(jit, count, |copy| copy.copy_from_slice(all)),
+        _ => build(jit, words.len(), |copy| copy.copy_from_slice(words)),
     }
 }
 
-pub(in crate::jit) extern "C" fn concatenate(jit: &Jit, a: i64, a_count: usize, b: i64, b_count: usize) -> i64 {
-    let (arena, a_end) = (&jit.context.arena, a + 8 * a_count as i64);
+pub(super) fn concatenate(jit: &Jit, a: &[i64], b: &[i64]) -> i64 {
+    let top = jit.context.arena.top.get();
+    let (ours, theirs) = (a.as_ptr_range(), b.as_ptr_range());
     // A list that ends where the arena does grows in place, which makes appending in a loop linear.
-    if a_end == b && b + 8 * b_count as i64 == arena.top.get() {
-        return a;
+    if ours.end == theirs.start && theirs.end as i64 == top {
+        return ours.start as i64;
     }
-    if a_end == arena.top.get() {
-        return if copy(jit, b, b_count) == FAILED { FAILED } else { a };
+    if ours.end as i64 == top {
+        return if copy(jit, b) == FAILED { FAILED } else { ours.start as i64 };
     }
-    build(jit, a_count + b_count, |joined| {
-        joined[..a_count].copy_from_slice(words(a, a_count));
-        joined[a_count..].copy_from_slice(words(b, b_count));
+    build(jit, a.len() + b.len(), |joined| {
+        joined[..a.len()].copy_from_slice(a);
+        joined[a.len()..].copy_from_slice(b);
     })
 }
 
-pub(in crate::jit) extern "C" fn repeat(jit: &Jit, address: i64, count: usize, times: usize) -> i64 {
-    build(jit, count.saturating_mul(times), |all| {
-        all.chunks_exact_mut(count.max(1)).for_each(|one| one.copy_from_slice(words(address, count)));
+pub(super) fn repeat(jit: &Jit, words: &[i64], times: usize) -> i64 {
+    build(jit, words.len().saturating_mul(times), |all| {
+        all.chunks_exact_mut(words.len().max(1)).for_each(|one| one.copy_from_slice(words));
     })
 }
 
-/// 0, 1 or 2 for less, equal or greater. Counts in words.
-pub(in crate::jit) extern "C" fn order(_: &Jit, a: i64, a_count: usize, b: i64, b_count: usize) -> i64 {
-    words(a, a_count).cmp(words(b, b_count)) as i64 + 1
+/// 0, 1 or 2 for less, equal or greater.
+pub(super) fn order(_: &Jit, a: &[i64], b: &[i64]) -> i64 {
+    a.cmp(b) as i64 + 1
 }
 
-pub(in crate::jit) extern "C" fn has_substring(_: &Jit, text: i64, length: usize, part: i64, count: usize) -> i64 {
-    let part = words(part, count);
-    (count == 0 || words(text, length).windows(count).any(|window| window[0] == part[0] && window == part)).into()
+pub(super) fn has_substring(_: &Jit, text: &[i64], part: &[i64]) -> i64 {
+    (part.is_empty() || text.windows(part.len()).any(|window| window[0] == part[0] && window == part)).into()
 }
 
 /// Whether the set has the item that is in `scratch`.
-pub(in crate::jit) extern "C" fn set_has(jit: &Jit, set: i64, length: usize, width: usize) -> i64 {
-    let (all, wanted) = (words(set, length * width), jit.context.given(width));
-    let (mut low, mut high) = (0, length);
+pub(super) fn set_has(jit: &Jit, set: &[i64], width: usize) -> i64 {
+    let wanted = &jit.context.scratch[..width];
+    let (mut low, mut high) = (0, if width == 1 { set.len() } else { set.len() / width });
     while low < high {
         let middle = low.midpoint(high);
-        match all[middle * width..][..width].cmp(&wanted) {
+        match set[middle * width..][..width].iter().copied().cmp(wanted.iter().map(Cell::get)) {
             Ordering::Less => low = middle + 1,
             Ordering::Equal => return 1,
             Ordering::Greater => high = middle,
@@ -70,11 +70,8 @@ pub(in crate::jit) extern "C" fn set_has(jit: &Jit, set: i64, length: usize, wid
     0
 }
 
-/// Merges the two sets that are in `scratch`, and leaves the result there. The bits of `keeps` are those of
-/// `set_operator_keeps`.
-pub(in crate::jit) extern "C" fn merge(jit: &Jit, width: usize, keeps: u64) -> i64 {
-    let given = jit.context.given(4);
-    let (mut a, mut b) = (words(given[0], given[1] as usize * width), words(given[2], given[3] as usize * width));
+/// Leaves the merged set in `scratch`. The bits of `keeps` are those of `set_operator_keeps`.
+pub(super) fn merge(jit: &Jit, mut a: &[i64], mut b: &[i64], width: usize, keeps: i64) -> i64 {
     let mut filled = 0;
     let address = build(jit, a.len() + b.len(), |merged| {
         if width == 1 {
@@ -96,7 +93,7 @@ pub(in crate::jit) extern "C" fn merge(jit: &Jit, width: usize, keeps: u64) -> i
 }
 
 /// The same for plain numbers, with no branch that depends on them. Gives the length.
-fn merge_numbers(a: &[i64], b: &[i64], keeps: u64, merged: &mut [i64]) -> usize {
+fn merge_numbers(a: &[i64], b: &[i64], keeps: i64, merged: &mut [i64]) -> usize {
     let (mut in_a, mut in_b, mut filled) = (0, 0, 0);
     while let (Some(ours), Some(theirs)) = (a.get(in_a), b.get(in_b)) {
         merged[filled] = *ours.min(theirs);
@@ -110,8 +107,8 @@ fn merge_numbers(a: &[i64], b: &[i64], keeps: u64, merged: &mut [i64]) -> usize 
 }
 
 /// Sorts a list that nothing else refers to, and gives its length, less the repeats if they are to go.
-pub(in crate::jit) extern "C" fn sort(_: &Jit, address: i64, length: usize, width: usize, distinct: i64) -> i64 {
-    let all = words_mut(address, length * width);
+pub(super) fn sort(_: &Jit, all: &mut [i64], width: usize, distinct: i64) -> i64 {
+    let length = if width == 1 { all.len() } else { all.len() / width };
     match width {
         1 => all.sort_unstable(),
         2 => all.as_chunks_mut::<2>().0.sort_unstable(),
@@ -135,24 +132,22 @@ pub(in crate::jit) extern "C" fn sort(_: &Jit, address: i64, length: usize, widt
     kept as i64
 }
 
-pub(in crate::jit) extern "C" fn next_combination(_: &Jit, address: i64, size: usize, limit: usize) -> i64 {
-    crate::builtins::next_combination(words_mut(address, size), limit).into()
+pub(super) fn next_combination(_: &Jit, indices: &mut [i64], limit: usize) -> i64 {
+    crate::builtins::next_combination(indices, limit).into()
 }
 
-pub(in crate::jit) extern "C" fn mex(_: &Jit, address: i64, length: usize) -> i64 {
-    crate::value::integer::mex(words(address, length).iter().map(|value| *value as usize)) as i64
+pub(super) fn mex(_: &Jit, values: &[i64]) -> i64 {
+    crate::value::integer::mex(values.iter().map(|value| *value as usize)) as i64
 }
 
-/// The marks of a rule are one byte for each value, in so many words. Their address is in `scratch`: as an argument,
-/// it would be tied to a register that the loop of moves cannot keep.
-pub(in crate::jit) extern "C" fn clear_marks(jit: &Jit, count: usize) -> i64 {
-    words_mut(jit.context.scratch[0].get(), count).fill(0);
+/// The marks of a rule are one byte for each value.
+pub(super) fn clear_marks(_: &Jit, marks: &mut [i64]) -> i64 {
+    marks.fill(0);
     0
 }
 
-pub(in crate::jit) extern "C" fn first_unmarked(jit: &Jit, count: usize) -> i64 {
+pub(super) fn first_unmarked(_: &Jit, marks: &[i64]) -> i64 {
     const ALL_MARKED: i64 = 0x0101_0101_0101_0101;
-    let marks = words(jit.context.scratch[0].get(), count);
     let full = marks.iter().take_while(|word| **word == ALL_MARKED).count();
     let partial = marks.get(full).map_or(0, |word| word.to_ne_bytes().iter().take_while(|mark| **mark == 1).count());
     (8 * full + partial) as i64

@@ -86,11 +86,14 @@ impl SplitKernel {
     /// Appends the next heap's value: the given one, or else its mex.
     pub fn extend(&mut self, values: &mut Vec<u32>, given: Option<u32>, budget: &Budget) -> Result<()> {
         let search = &mut self.search;
+        let work_before = search.work;
         for (triple, sets) in search.moves.triples.iter().zip(&mut search.pair_sets) {
             sets.prepare(values.len().saturating_sub(triple.take), values, search.classes.bound(), budget)?;
         }
         let value = given.unwrap_or_else(|| pulp::Arch::new().dispatch(Mex(search, &self.rows, values)));
         values.push(value);
+        // Splits are looked at a vector at a time.
+        budget.charge(32 + (search.work - work_before) / 8);
         let mut parities = search.moves.splits.iter().map(|split| split.take % 2);
         let parity = parities.next().filter(|first| parities.all(|other| other == *first));
         if search.classes.add(values, parity) {

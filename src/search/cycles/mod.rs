@@ -3,6 +3,7 @@
 //! Each is first tried as if there were none, so a game without cycles pays nothing. An answer found that way is right
 //! in any game, since it rests on lines of play that all end. Once a game has shown a cycle, its graph is built.
 
+mod explore;
 mod graph;
 mod progress;
 mod retrograde;
@@ -12,12 +13,13 @@ use std::cell::{Cell, RefCell};
 
 use dashu_int::IBig;
 use hashbrown::HashSet;
-use indexmap::IndexSet;
 
-use super::{Record, Searcher};
+use super::catalog::{Catalog, Interpreted, key_of};
+use super::{MoveSource, Record, Searcher};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::game::{Measure, Outcome};
 use crate::value::{GameId, Position, Shape, brief};
+use explore::Explored;
 pub(crate) use graph::{Graph, Node, Verdict};
 pub(crate) use smith::Smith;
 
@@ -27,18 +29,16 @@ pub(crate) type GraphReader<'a> = &'a mut dyn FnMut(&mut Graph, Node) -> Result<
 pub(super) struct Cycles {
     /// The games that have led to a cycle.
     games: RefCell<HashSet<GameId>>,
-    explored: RefCell<Explored>,
+    /// Each graph is taken out while it is in use. So one that is cut short is dropped, and a query inside a rule builds its own.
+    interpreted: Cell<Option<Box<(Explored, Catalog)>>>,
+    /// From compiled code, for normal and for misère play.
+    compiled: [Cell<Option<Box<Explored>>>; 2],
+    /// The spaces of keys from which compiled code could not build a graph: a move leads to a sum, say.
+    refused: RefCell<HashSet<u32>>,
     /// The positions whose graphs are being built.
     roots: RefCell<HashSet<Position>>,
     /// How many answers have come from a graph.
     readings: Cell<u64>,
-}
-
-#[derive(Default)]
-struct Explored {
-    graph: Graph,
-    /// From node 1 on.
-    positions: IndexSet<Position, foldhash::fast::RandomState>,
 }
 
 /// A part's index in its sum, and its moves' finite values.
@@ -46,7 +46,8 @@ type InfinitePart = (usize, Vec<u32>);
 
 impl Cycles {
     pub fn forget(&self) {
-        self.explored.take();
+        self.interpreted.take();
+        self.compiled.iter().for_each(|graph| graph.set(None));
     }
 }
 
@@ -66,7 +67,9 @@ impl Searcher<'_> {
             return Ok(None);
         }
         let answer = unless_cycle(self.measure(measure, position))?;
-        games.borrow_mut().extend(game_of(position).filter(|_| answer.is_none()));
+        if answer.is_none() {
+            games.borrow_mut().extend(game_of(position));
+        }
         Ok(answer)
     }
 
@@ -160,34 +163,76 @@ impl Searcher<'_> {
                 Diagnostic::error(format!("the moves of {} depend on its own answer, in a cycle", brief(position)));
             return Err(error.help("a rule may ask only about positions from which play cannot come back to it"));
         }
-        let reader = &mut |graph: &mut Graph, node: Node| read(graph, node).map(|own| answer = Some(own));
-        let outcome =
-            match self.shortcuts_for(position).map_or(Ok(false), |shortcuts| shortcuts.read_graph(position, reader)) {
-                Ok(false) => self.read_interpreted(position, reader),
-                other => other.map(drop),
-            };
+        let reader = &mut |graph: &mut Graph, node: Node| read(graph, node).map(|found| answer = Some(found));
+        let outcome = self.read_either_graph(position, reader);
         cycles.roots.borrow_mut().remove(position);
         outcome.map(|()| answer.expect("the graph was read"))
     }
 
-    /// A graph that is cut short is dropped. A query inside a rule finds none, and builds its own.
-    fn read_interpreted(&self, root: &Position, read: GraphReader) -> Result<()> {
-        let (budget, Explored { mut graph, mut positions }) =
-            (self.interpreter.budget, self.memo.cycles.explored.take());
-        let node = positions.insert_full(root.clone()).0 as Node + 1;
-        let mut breadth = super::Breadth::default();
-        while let Some(position) = positions.get_index(graph.len() - 1).cloned() {
-            budget.step()?;
-            breadth.check(self, graph.len(), positions.len(), || (root.clone(), position.clone()))?;
-            let successors =
-                self.successors(&position).map_err(|error| self.memo.trace(error, 1, |_| position.clone()))?;
-            let moves: Vec<Node> =
-                successors.into_iter().map(|next| positions.insert_full(next).0 as Node + 1).collect();
-            graph.add(&moves, position.is_misere(), budget)?;
+    fn read_either_graph(&self, position: &Position, read: GraphReader) -> Result<()> {
+        let (inner, misere) = position.convention();
+        let mut is_read = false;
+        if let Some((shortcuts, game)) = self.shortcuts_for(position).zip(game_of(position)) {
+            shortcuts.with_compiled_moves(inner, &mut |source, key| {
+                is_read = self.read_compiled_graph(source, (game, key), misere, read)?;
+                Ok(())
+            })?;
         }
+        if is_read { Ok(()) } else { self.read_interpreted_graph(position, read) }
+    }
+
+    pub fn defies_compiled_graph(&self, space: u32) -> bool {
+        self.memo.cycles.refused.borrow().contains(&space)
+    }
+
+    /// False if the interpreter must build the graph.
+    pub fn read_compiled_graph(
+        &self,
+        source: &dyn MoveSource,
+        (game, root): (GameId, &[u32]),
+        misere: bool,
+        read: GraphReader,
+    ) -> Result<bool> {
+        let slot = &self.memo.cycles.compiled[usize::from(misere)];
+        let mut explored = slot.take().unwrap_or_default();
+        let node = match explored.nodes.get(root) {
+            Some(node) => node,
+            None if self.defies_compiled_graph(root[0]) => {
+                slot.set(Some(explored));
+                return Ok(false);
+            }
+            None => {
+                let before = explored.graph.bytes();
+                let _timer = self.statistics.time_game(game);
+                let Some(node) = explored.explore(self, source, root, misere)? else {
+                    self.memo.cycles.refused.borrow_mut().insert(root[0]);
+                    return Ok(false);
+                };
+                let bytes = (explored.graph.bytes() - before) as u64;
+                self.statistics
+                    .absorb([(game, Record { bytes, ..Record::by("native code, retrograde analysis") })].into());
+                node
+            }
+        };
+        let outcome = read(&mut explored.graph, node);
+        slot.set(Some(explored));
+        outcome.map(|()| true)
+    }
+
+    fn read_interpreted_graph(&self, root: &Position, read: GraphReader) -> Result<()> {
+        let mut stored = self.memo.cycles.interpreted.take().unwrap_or_default();
+        let (explored, catalog) = &mut *stored;
+        let key = key_of(catalog.enter(root, self.interpreter.budget)?);
+        let node = match explored.nodes.get(&key) {
+            Some(node) => node,
+            None => {
+                let source = Interpreted { searcher: self, catalog };
+                explored.explore(self, &source, &key, false)?.expect("the interpreter lists any position")
+            }
+        };
         self.statistics.add(root, Record::by("retrograde analysis"));
-        let outcome = read(&mut graph, node);
-        self.memo.cycles.explored.replace(Explored { graph, positions });
+        let outcome = read(&mut explored.graph, node);
+        self.memo.cycles.interpreted.set(Some(stored));
         outcome
     }
 }

@@ -3,16 +3,16 @@
 use dashu_int::IBig;
 use hashbrown::HashSet;
 
-use super::atlas::Nature;
 use super::{Misere, QUOTIENT, TAME};
 use crate::diagnostic::Result;
 use crate::game::{Flow, GO_ON, Measure, Move, MoveVisitor, STOP};
+use crate::search::misere::Nature;
 use crate::value::Position;
 
 impl Misere<'_> {
     /// `None` if the sum was searched, so that each move must be too.
     pub fn moves_to(&self, sum: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>> {
-        match self.measure(if target.is_zero() { Measure::Wins } else { Measure::Value }, sum)? {
+        match self.planner.measure_misere(if target.is_zero() { Measure::Wins } else { Measure::Value }, sum)? {
             Some((_, TAME)) => self.tame_moves(sum, target, visit).map(Some),
             Some((_, QUOTIENT)) => self.quotient_moves(sum, visit).map(Some),
             _ => Ok(None),
@@ -37,7 +37,7 @@ impl Misere<'_> {
     }
 
     fn tame_moves(&self, sum: &Position, target: &IBig, visit: MoveVisitor) -> Result<Flow> {
-        let facts = |position: &Position| self.facts(&mut self.state.borrow_mut().atlas, position);
+        let facts = |position: &Position| self.facts(&mut self.state.borrow_mut().forms, position);
         let all = sum.parts().iter().map(facts).collect::<Result<Vec<(IBig, Nature)>>>()?;
         let (change, firm) = (
             all.iter().fold(target.clone(), |total, (value, _)| total ^ value),
@@ -66,15 +66,15 @@ impl Misere<'_> {
 
     fn quotient_moves(&self, sum: &Position, visit: MoveVisitor) -> Result<Flow> {
         // Whoever takes the moves may ask more, and so renumber the elements. This goes on with the quotient as it is.
-        let family = self.state.borrow().families[&self.games(sum)].clone();
+        let periodic = self.state.borrow().quotients[&self.games(sum)].clone();
         let element = |position: &Position| {
-            let known = family.element(self, &self.state.borrow().atlas, position)?;
+            let known = periodic.element(self, &self.state.borrow().forms, position)?;
             known.ok_or_else(|| {
                 crate::diagnostic::Diagnostic::error("a `same` of this game is false")
                     .help("check it with `grundy test --verify-same`")
             })
         };
-        let (quotient, elements) = (&family.quotient, sum.parts().iter().map(element).collect::<Result<Vec<_>>>()?);
+        let (quotient, elements) = (&periodic.quotient, sum.parts().iter().map(element).collect::<Result<Vec<_>>>()?);
         let products = |elements: &mut dyn Iterator<Item = &_>| -> Vec<_> {
             [0].into_iter()
                 .chain(elements.scan(0, |all, own| {
@@ -88,7 +88,7 @@ impl Misere<'_> {
             let (part, rest) = (&sum.parts()[index], quotient.times(before[index], after[elements.len() - 1 - index]));
             let wins = |next: &Position| Ok(quotient.is_lost(quotient.times(rest, element(next)?)));
             if let Some(((rule, _), atom)) = self.as_heap(part).zip(part.atom())
-                && let Some(repeat) = family.repeat(&rule)
+                && let Some(repeat) = periodic.repeat(&rule)
                 && let Some(flow) = rule.repeating_moves(&self.searcher, atom, repeat, &wins, visit)?
             {
                 return Ok(flow);

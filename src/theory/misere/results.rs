@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use dashu_int::IBig;
 
-use super::atlas::{Atlas, Nature};
-use super::family::Family;
+use super::periodic::PeriodicQuotient;
 use super::quotient::Presentation;
 use super::{Misere, QUOTIENT, State};
 use crate::builtins::Host;
 use crate::diagnostic::{Diagnostic, Kind, Result, counted};
 use crate::game::{GO_ON, Measure, STOP};
+use crate::search::misere::{Forms, Nature};
 use crate::theory::recognised::Recognised;
 use crate::value::{Position, Record, Remarks, Value, brief};
 
@@ -40,17 +40,17 @@ impl Misere<'_> {
     pub fn genus(&self, position: &Position) -> Result<Value> {
         let sum = position.convention().0;
         let (value, exponents, witness): (IBig, Vec<IBig>, _) =
-            self.with_state(|State { atlas, searched, .. }| {
-                Ok(match self.facts(atlas, sum)? {
+            self.with_state(|State { forms, searched, .. }| {
+                Ok(match self.facts(forms, sum)? {
                     (value, Nature::Fickle) => (value.clone(), vec![&value ^ 1, &value ^ 2, value], None),
                     (value, Nature::Firm) => (value.clone(), vec![value.clone(), value ^ 2], None),
                     (_, Nature::Wild(witness)) => {
-                        let forms = atlas.sum(&self.searcher, sum)?;
-                        let exponents = searched.exponents(atlas, &forms, self.budget())?;
+                        let parts = forms.sum(&self.searcher, sum)?;
+                        let exponents = searched.exponents(forms, &parts, self.budget())?;
                         (
-                            atlas.facts(&forms).0.into(),
+                            forms.facts(&parts).0.into(),
                             exponents.into_iter().map(IBig::from).collect(),
-                            Some(atlas.name(witness).clone()),
+                            Some(forms.name(witness).clone()),
                         )
                     }
                 })
@@ -78,26 +78,26 @@ impl Misere<'_> {
 
     /// The rule is given if the items are its consecutive heaps.
     pub fn quotient(&self, items: &Value, is_endless: bool, rule: Option<Rc<Recognised>>) -> Result<Value> {
-        let (mut atlas, mut family, mut sums) = (Atlas::default(), Family::default(), Vec::new());
+        let (mut forms, mut periodic, mut sums) = (Forms::default(), PeriodicQuotient::default(), Vec::new());
         let (rule, mut latest, mut joined) = (rule.filter(|rule| is_endless && rule.can_repeat()), None, 0);
         let flow = self.searcher.interpreter.each(items, &mut |item| {
             let position = item.position()?.existing()?;
             // Every form that is met joins, those of options that a simpler form leaves out too.
-            let sum = atlas.sum(&self.searcher, position.convention().0)?;
-            while joined < atlas.len() {
-                family.quotient.include(&atlas, joined as u32, self.budget())?;
+            let sum = forms.sum(&self.searcher, position.convention().0)?;
+            while joined < forms.len() {
+                periodic.quotient.include(&forms, joined as u32, self.budget())?;
                 joined += 1;
             }
             if let Some((rule, size)) =
                 rule.as_ref().zip(position.atom()).and_then(|(rule, atom)| Some((rule, rule.size(atom)?)))
             {
-                while size >= family.heaps(rule).into() && family.heaps(rule) < MOST_HEAPS {
-                    family.advance(self, &mut atlas, rule)?;
+                while size >= periodic.heaps(rule).into() && periodic.heaps(rule) < MOST_HEAPS {
+                    periodic.advance(self, &mut forms, rule)?;
                 }
             }
             sums.push(sum);
-            latest = Some((position, family.quotient.order()));
-            match rule.as_ref().and_then(|rule| family.repeat(rule)) {
+            latest = Some((position, periodic.quotient.order()));
+            match rule.as_ref().and_then(|rule| periodic.repeat(rule)) {
                 Some(_) => STOP,
                 None if is_endless && sums.len() == MOST_HEAPS => {
                     let problem = if rule.is_some() {
@@ -116,12 +116,12 @@ impl Misere<'_> {
                 .note(format!("the last heap completed is {}, where the quotient has order {order}", brief(position))),
             _ => without_cycles(error),
         })?;
-        let (quotient, presentation) = (&family.quotient, Presentation::of(&family.quotient));
-        let element = |sum: &super::atlas::Sum| {
+        let (quotient, presentation) = (&periodic.quotient, Presentation::of(&periodic.quotient));
+        let element = |sum: &crate::search::misere::Sum| {
             sum.iter().filter_map(|form| quotient.element(*form)).fold(0, |all, own| quotient.times(all, own))
         };
         let mut elements: Vec<String> = sums.iter().map(|sum| presentation.name(element(sum))).collect();
-        let (count, period) = (elements.len(), rule.and_then(|rule| family.repeat(&rule)).map(|(_, period)| period));
+        let (count, period) = (elements.len(), rule.and_then(|rule| periodic.repeat(&rule)).map(|(_, period)| period));
         let preperiod = period.map(|period| {
             (period..count)
                 .rfind(|index| elements[*index] != elements[index - period])
@@ -129,7 +129,7 @@ impl Misere<'_> {
         });
         elements.truncate(period.zip(preperiod).map_or(count, |(period, preperiod)| period + preperiod));
         let generators: Vec<String> =
-            presentation.generators().map(|(name, form)| format!("{name} = {}", brief(atlas.name(form)))).collect();
+            presentation.generators().map(|(name, form)| format!("{name} = {}", brief(forms.name(form)))).collect();
         let (losing, relations) = (presentation.losing(), presentation.relations());
         let mut reason = vec![
             format!(
@@ -166,10 +166,10 @@ impl Misere<'_> {
         sum: &Position,
         quickly: impl Fn(&mut dyn FnMut() -> Result<()>) -> Result<()>,
     ) -> Result<Option<Grounds>> {
-        let Some((_, method)) = self.measure(Measure::Wins, sum)? else { return Ok(None) };
+        let Some((_, method)) = self.planner.measure_misere(Measure::Wins, sum)? else { return Ok(None) };
         let (mut parts, mut witness) = (Vec::new(), None);
         quickly(&mut || {
-            let atlas = &mut self.state.borrow_mut().atlas;
+            let forms = &mut self.state.borrow_mut().forms;
             // A huge heap is out of reach, but a smaller one shows that its game is wild.
             for part in sum.parts() {
                 let smaller = self
@@ -177,9 +177,9 @@ impl Misere<'_> {
                     .filter(|(rule, size)| rule.can_split() && *size > 64.into())
                     .and_then(|(rule, _)| rule.heap(&self.searcher, 64));
                 for (is_part, own) in smaller.iter().map(|heap| (false, heap)).chain([(true, part)]) {
-                    match self.facts(atlas, own)? {
+                    match self.facts(forms, own)? {
                         (_, Nature::Wild(form)) => {
-                            witness = Some(atlas.name(form).clone());
+                            witness = Some(forms.name(form).clone());
                             return Ok(());
                         }
                         (value, nature) => parts.extend(is_part.then_some((value, nature == Nature::Firm))),
@@ -193,11 +193,12 @@ impl Misere<'_> {
         }
         let witness = witness.map(|position| self.genus(&position).map(|genus| (position, genus))).transpose()?;
         let state = self.state.borrow();
-        let quotient = state.families.get(&self.games(sum)).filter(|_| method == QUOTIENT).map(|family| {
-            let presentation = Presentation::of(&family.quotient);
-            let name =
-                |position: &Position| Ok(presentation.name(family.element(self, &state.atlas, position)?.unwrap_or(0)));
-            Ok((family.quotient.order(), sum.parts().iter().map(name).collect::<Result<_>>()?, name(sum)?))
+        let quotient = state.quotients.get(&self.games(sum)).filter(|_| method == QUOTIENT).map(|periodic| {
+            let presentation = Presentation::of(&periodic.quotient);
+            let name = |position: &Position| {
+                Ok(presentation.name(periodic.element(self, &state.forms, position)?.unwrap_or(0)))
+            };
+            Ok((periodic.quotient.order(), sum.parts().iter().map(name).collect::<Result<_>>()?, name(sum)?))
         });
         Ok(Some(Grounds::Wild { witness, quotient: quotient.transpose()? }))
     }

@@ -26,9 +26,6 @@ use crate::value::{Atom, GameId, Position, Value};
 use heap_rule::HeapRule;
 pub(crate) use sequence::Sequence;
 
-/// Below this, a rule with a few moves to a position is quickest in its own compiled table.
-const SMALL_FOR_FEW_MOVES: u32 = 1 << 22;
-
 pub(crate) struct Recognised {
     game: GameId,
     fixed: Vec<Option<Value>>,
@@ -101,13 +98,13 @@ impl Recognised {
         Position::of(&searcher.interpreter.program.game(game).signature, arguments)
     }
 
-    fn is_worthwhile(&self, measure: Measure, numbers: &[IBig]) -> bool {
-        self.always_answers(measure) || numbers.iter().any(|number| *number >= SMALL_FOR_FEW_MOVES.into())
+    fn is_worthwhile(&self, searcher: &Searcher, measure: Measure, numbers: &[IBig]) -> bool {
+        self.always_answers(measure) || numbers.iter().any(|number| *number >= searcher.thresholds.large_heap.into())
     }
 
     /// The answer, and the name of the method.
     pub fn measure(&self, searcher: &Searcher, measure: Measure, atom: &Atom) -> Result<Option<(IBig, &'static str)>> {
-        let numbers = self.numbers(atom).filter(|numbers| self.is_worthwhile(measure, numbers));
+        let numbers = self.numbers(atom).filter(|numbers| self.is_worthwhile(searcher, measure, numbers));
         numbers.map_or(Ok(None), |numbers| self.measure_at(searcher, measure, &numbers))
     }
 

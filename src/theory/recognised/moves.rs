@@ -49,7 +49,7 @@ impl Recognised {
     ) -> Result<Option<Flow>> {
         let Some(numbers) = self.large_numbers(atom) else { return Ok(None) };
         // Asking for the value proves the period, if that is still to do.
-        if self.is_worthwhile(Measure::Value, &numbers) {
+        if self.is_worthwhile(searcher, Measure::Value, &numbers) {
             self.value(searcher, &numbers)?;
         }
         let Some(finders) = self.finders(&numbers, target) else { return Ok(None) };

@@ -6,7 +6,7 @@ use super::all_but::AllBut;
 use super::climbing::{self, Claim};
 use super::heap_rule::{ANY, HeapRule};
 use super::pattern::{Pattern, repeats};
-use crate::budget::Budget;
+use crate::budget::{Budget, STEP};
 use crate::diagnostic::{Diagnostic, Kind, Result, grouped};
 use crate::kernels::splits::{Split, SplitKernel};
 use crate::theory::closed::lasker;
@@ -202,7 +202,12 @@ impl Sequence {
     /// Computes so many heaps, unless a proof comes first or the kernel's work passes `most_work`.
     pub fn compute(&mut self, count: usize, most_work: u64, budget: &Budget, small: Small) -> Result<()> {
         while self.values.len() < count {
-            budget.poll()?;
+            // The kernel for finitely many moves counts its own work.
+            budget.spend(if matches!(self.state, State::Cofinite(_)) {
+                STEP * (4 + self.rule.reach() as u64)
+            } else {
+                0
+            })?;
             budget.room_for_one(&self.values)?;
             let heap = self.values.len();
             let given = match &self.state {

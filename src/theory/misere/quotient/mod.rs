@@ -9,9 +9,9 @@ mod verify;
 
 use hashbrown::HashMap;
 
-use super::atlas::{Atlas, Form};
 use crate::budget::Budget;
 use crate::diagnostic::Result;
+use crate::search::misere::{Form, Forms};
 pub(super) use monoid::Element;
 use monoid::{Counter, Heap, Monoid};
 pub(super) use presentation::Presentation;
@@ -49,14 +49,14 @@ impl Quotient {
     }
 
     /// Lets the form join, after all that play can reach from it.
-    pub fn include(&mut self, atlas: &Atlas, form: Form, budget: &Budget) -> Result<()> {
+    pub fn include(&mut self, forms: &Forms, form: Form, budget: &Budget) -> Result<()> {
         if self.element(form).is_some() {
             return Ok(());
         }
         budget.check_stack()?;
-        atlas.options(form).iter().flatten().try_for_each(|part| self.include(atlas, *part, budget))?;
+        forms.options(form).iter().flatten().try_for_each(|part| self.include(forms, *part, budget))?;
         self.heaps.push(
-            atlas.options(form).iter().map(|option| option.iter().map(|part| self.numbers[part]).collect()).collect(),
+            forms.options(form).iter().map(|option| option.iter().map(|part| self.numbers[part]).collect()).collect(),
         );
         self.monoid = self.with_last_heap(budget).inspect_err(|_| drop(self.heaps.pop()))?;
         self.numbers.insert(form, self.forms.len() as u32);

@@ -138,7 +138,7 @@ impl<'a> Refined<'a> {
         };
         refined.numbers[0] = 0;
         for heap in 0..refined.images.len() {
-            budget.poll()?;
+            budget.spend(4 * refined.elements.len() as u64)?;
             let mut done = 0;
             while let Some((own, ..)) = refined.elements.get(done) {
                 let product = refined.times(*own, refined.images[heap]);
@@ -175,7 +175,7 @@ impl<'a> Refined<'a> {
             options
         };
         for element in 1..self.elements.len() {
-            budget.poll()?;
+            budget.spend(128)?;
             // Takes each heap off the earliest sum in turn: what comes after it, times what comes before.
             let (mut at, mut later, mut last_heap) = (element, (0, 0), u32::MAX);
             is_lost[element] = loop {
@@ -201,7 +201,7 @@ impl<'a> Refined<'a> {
         let (mut classes, mut count): (Vec<u32>, usize) = (is_lost.iter().map(|lost| u32::from(*lost)).collect(), 0);
         let (mut finer, mut unchanged) = (HashMap::new(), 0);
         for generator in generators.iter().map(|heap| self.images[*heap as usize]).cycle() {
-            budget.poll()?;
+            budget.spend(16 * self.elements.len() as u64)?;
             finer.clear();
             let class = |((own, ..), class): (&(Pair, u32, u32), &u32)| {
                 let next = finer.len() as u32;
@@ -228,7 +228,7 @@ impl<'a> Refined<'a> {
             (|pair: Pair| classes[self.number(pair)] as Element, firsts.iter().map(|first| self.elements[*first]));
         let mut products = Vec::with_capacity(firsts.len() * firsts.len());
         for (own, ..) in pairs.clone() {
-            budget.poll()?;
+            budget.spend(4 * firsts.len() as u64)?;
             products.extend(pairs.clone().map(|(other, ..)| class(self.times(own, other))));
         }
         Ok(Monoid {

@@ -50,10 +50,12 @@ pub(super) fn first_failure(monoid: &Monoid, heaps: &[Heap], budget: &Budget) ->
     let lost_beside = |own: usize| {
         set_of(order, (0..order).filter(|other| monoid.is_lost[monoid.row(own as Element)[*other] as usize]))
     };
-    let lost_beside = (0..order).map(|own| budget.poll().map(|()| lost_beside(own))).collect::<Result<Vec<Set>>>()?;
+    let lost_beside = (0..order)
+        .map(|own| budget.spend(2 * order as u64).map(|()| lost_beside(own)))
+        .collect::<Result<Vec<Set>>>()?;
     let (mut generators, mut failures): (Vec<Generator>, Vec<Vec<usize>>) = Default::default();
     for (heap, options) in heaps.iter().enumerate() {
-        budget.poll()?;
+        budget.spend((4 * order + options.len() * order / 64) as u64)?;
         let (element, mut can_win) = (monoid.images[heap], vec![0; order.div_ceil(64)]);
         for option in options {
             let option = monoid.element(option.iter().map(|part| *part as usize));
@@ -82,7 +84,7 @@ pub(super) fn first_failure(monoid: &Monoid, heaps: &[Heap], budget: &Budget) ->
 impl Verifier<'_> {
     /// The earliest sum of the first so many generators that makes this one a failure.
     fn search(&mut self, element: Element, helpless: Set, count: usize) -> Result<Option<Vec<usize>>> {
-        self.budget.poll()?;
+        self.budget.spend(64 + (count * self.monoid.order()) as u64)?;
         self.budget.check_stack()?;
         if has(&helpless, 0) {
             return Ok(Some(Vec::new()));

@@ -1,0 +1,79 @@
+//! Where the interpreter's queries come in.
+
+use dashu_int::IBig;
+
+use super::Engine;
+use crate::builtins::Oracle;
+use crate::diagnostic::Result;
+use crate::game::{Flow, Measure, MoveVisitor, Outcome};
+use crate::search::Searcher;
+use crate::value::{Position, Value};
+
+impl Oracle for Engine {
+    fn measure(&self, measure: Measure, position: &Position) -> Result<IBig> {
+        self.ask(position, |searcher| searcher.query(measure, position))
+    }
+
+    fn outcome(&self, position: &Position) -> Result<Outcome> {
+        self.ask(position, |searcher| searcher.outcome(position))
+    }
+
+    fn best_move(&self, position: &Position) -> Result<Option<Position>> {
+        self.ask(position, |searcher| searcher.best_move(position))
+    }
+
+    fn moves(&self, position: &Position, target: Option<&IBig>, visit: MoveVisitor) -> Result<Flow> {
+        self.audited(position)?.moves(position, target, visit)
+    }
+
+    fn period(&self, items: &Value) -> Result<Value> {
+        self.period_of(items)
+    }
+
+    fn genus(&self, position: &Position) -> Result<Value> {
+        self.ask(position, |_| self.misere().genus(position))
+    }
+
+    fn quotient(&self, items: &Value) -> Result<Value> {
+        self.quotient_of(items)
+    }
+
+    fn guess(&self, items: &Value) -> Result<Value> {
+        crate::guess::guess(&self.searcher(), items)
+    }
+
+    fn is_move(&self, from: &Position, to: &Position) -> Result<bool> {
+        self.searcher().is_move(from, to)
+    }
+}
+
+impl Engine {
+    /// The solver, once the claims below the position have been checked, if that was asked for.
+    fn audited(&self, position: &Position) -> Result<Searcher<'_>> {
+        // A query inside a rule finds the audit busy.
+        if let Some(mut audit) = self.audit.as_ref().and_then(|audit| audit.try_borrow_mut().ok())
+            && self.program.games.iter().any(|game| game.claim.is_some())
+        {
+            audit.visit(&self.searcher(), position)?;
+        }
+        Ok(self.searcher())
+    }
+
+    /// How many claims have been checked.
+    pub fn claims_checked(&self) -> Option<u64> {
+        self.audit.as_ref().map(|audit| audit.borrow().checked)
+    }
+
+    /// Runs a query that can be asked again. A test may have it paused once, to see that this leaves nothing amiss.
+    #[inline]
+    fn ask<T>(&self, position: &Position, query: impl Fn(&Searcher) -> Result<T>) -> Result<T> {
+        let searcher = self.audited(position)?;
+        if let Some(work) = self.pause_after.take() {
+            let paused = self.budget.within_work(work, || query(&searcher));
+            let outcome = paused.and_then(|answer| answer.map_or_else(|| query(&searcher), Ok));
+            self.pause_after.set(Some(work));
+            return outcome;
+        }
+        query(&searcher)
+    }
+}

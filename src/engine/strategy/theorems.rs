@@ -1,0 +1,103 @@
+//! Finds the theorem that applies to a position. One that applies is always the quickest way.
+
+use std::rc::Rc;
+
+use dashu_int::IBig;
+
+use super::Method;
+use crate::diagnostic::Result;
+use crate::engine::Engine;
+use crate::game::{Flow, Measure, MoveVisitor, Question};
+use crate::theory::closed::{self, ClosedForm};
+use crate::theory::misere::Planner;
+use crate::theory::recognised::Recognised;
+use crate::theory::{every, misere_nim};
+use crate::value::{Atom, GameId, Position, Shape, Value};
+
+const MISERE_NIM: &str = "theorem (misère Nim)";
+const EVERY: &str = "theorem (Every-SG)";
+
+impl Engine {
+    fn closed_form(&self, game: GameId) -> Option<&'static dyn ClosedForm> {
+        closed::of(self.program.game(game)).filter(|_| self.strategy.allows(Method::Theorem))
+    }
+
+    fn recognised_rule(&self, atom: &Atom) -> Option<Rc<Recognised>> {
+        if self.strategy.recognises() { self.rule_of(atom) } else { None }
+    }
+
+    fn nim_heaps(&self, sum: &Position) -> Option<Vec<IBig>> {
+        misere_nim::heaps(sum, &self.program).filter(|_| self.strategy.allows(Method::Theorem))
+    }
+
+    /// The answer, and the name of the method.
+    pub(super) fn by_theorem(&self, measure: Measure, position: &Position) -> Result<Option<(IBig, &'static str)>> {
+        Ok(match position.shape() {
+            Shape::Atom(atom) => match self.closed_form(atom.game.id) {
+                Some(form) => form.measure(measure, atom, &self.budget)?.map(|answer| (answer, form.method())),
+                None => {
+                    self.recognised_rule(atom).map_or(Ok(None), |rule| rule.measure(&self.searcher(), measure, atom))?
+                }
+            },
+            Shape::Misere(sum) if matches!(measure, Measure::Value | Measure::Wins) => {
+                let Some(heaps) = self.nim_heaps(sum) else { return self.measure_misere(measure, sum) };
+                let value = misere_nim::value(&heaps);
+                Some((if measure == Measure::Wins { value.min(IBig::ONE) } else { value }, MISERE_NIM))
+            }
+            Shape::Every(games) if self.strategy.allows(Method::Theorem) => {
+                every::measure(&self.searcher(), measure, games)?.map(|answer| (answer, EVERY))
+            }
+            _ => None,
+        })
+    }
+
+    pub(super) fn moves_by_theorem(
+        &self,
+        position: &Position,
+        target: &IBig,
+        visit: MoveVisitor,
+    ) -> Result<Option<Flow>> {
+        let (flow, method) = match position.shape() {
+            Shape::Atom(atom) if let Some(form) = self.closed_form(atom.game.id) => {
+                (form.moves_to(atom, target, &self.budget, visit)?, form.method())
+            }
+            Shape::Atom(atom) if let Some(rule) = self.recognised_rule(atom) => {
+                return rule.moves_to(&self.searcher(), atom, target, visit);
+            }
+            Shape::Misere(sum) if let Some(heaps) = self.nim_heaps(sum) => {
+                (Some(misere_nim::moves_to(sum, &heaps, target, visit)?), MISERE_NIM)
+            }
+            Shape::Misere(sum) => return self.misere().moves_to(sum, target, visit),
+            Shape::Every(games) if target.is_zero() && self.strategy.allows(Method::Theorem) => {
+                (Some(every::winning_moves(&self.searcher(), games, visit)?), EVERY)
+            }
+            _ => return Ok(None),
+        };
+        Ok(flow.inspect(|_| self.statistics.used(position, method)))
+    }
+
+    /// Whether a theorem lists the position's moves to every value.
+    pub(super) fn is_invertible(&self, position: &Position) -> bool {
+        let has_values = |part: &Position| {
+            part.atom().and_then(|atom| self.closed_form(atom.game.id)).is_some_and(|form| form.gives_values())
+        };
+        match position.convention() {
+            (sum, true) => self.nim_heaps(sum).is_some(),
+            (sum, false) => sum.parts().iter().all(has_values),
+        }
+    }
+
+    /// Whether a theorem answers the question for every position with these fixed arguments.
+    pub(super) fn always_has_theorem(&self, question: Question, fixed: &[Option<Value>]) -> bool {
+        let is_about_values = matches!(question.measure, Measure::Value | Measure::Wins);
+        match self.closed_form(question.game) {
+            Some(form) if question.misere => form.is_nim() && is_about_values,
+            Some(form) => form.gives(question.measure),
+            None if !self.strategy.recognises() => false,
+            None => self.recognised(question.game, fixed).is_some_and(|rule| match question.misere {
+                true => rule.can_split() && is_about_values,
+                false => rule.always_answers(question.measure),
+            }),
+        }
+    }
+}

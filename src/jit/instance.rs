@@ -1,0 +1,178 @@
+//! A game specialised on a question, its fixed arguments and the types of the others: one table, and the code that fills it.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::runtime::arguments::Operator;
+use super::runtime::key::Schema;
+use super::types::Type;
+use super::unit::Unit;
+use crate::diagnostic::Span;
+use crate::game::{Measure, Question};
+use crate::search::{CATALOG_SPACE, Filler, Record};
+use crate::store::Table;
+use crate::value::Value;
+
+pub(super) const FIRST_SPACE: u32 = CATALOG_SPACE + 1;
+
+pub(crate) struct Instance {
+    /// Its place in the list of all instances.
+    pub(super) index: usize,
+    pub question: Question,
+    /// For each parameter, its value if all of the table's positions share it. The others make up the key.
+    pub(super) fixed: Vec<Option<Value>>,
+    pub(super) schema: Schema,
+    pub table: Table,
+    pub(super) filler: Option<Filler>,
+    pub(super) code: Code,
+    pub(super) counts: Counts,
+    /// Why the interpreter must solve its positions after all.
+    pub(super) refusal: RefCell<Option<(String, Span)>>,
+    pub(super) queries: Cell<Queries>,
+    pub pruning: Cell<Pruning>,
+}
+
+#[derive(Default)]
+pub(super) struct Code {
+    /// For keys outside the dense region, and for those inside.
+    pub solvers: [RefCell<Option<Rc<Unit>>>; 2],
+    /// The address of the function that solves a key in the region whose successors are all solved, or 0.
+    pub shortcut: Cell<i64>,
+    /// For each kind of listing, once it has been tried.
+    pub listings: [RefCell<Option<Option<Rc<Unit>>>>; 5],
+    /// The first place where it calls the interpreter.
+    pub callout: Cell<Option<Span>>,
+}
+
+#[derive(Default)]
+pub(super) struct Counts {
+    pub moves: Cell<i64>,
+    /// The positions that the interpreter has had to solve.
+    pub bails: Cell<i64>,
+    pub listed_positions: Cell<u64>,
+    pub listed_moves: Cell<u64>,
+    pub was_swept: Cell<bool>,
+}
+
+/// How the rule's code asks about other positions.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Queries {
+    None,
+    /// By reading their tables, as a move does.
+    Direct,
+    /// Through the interpreter, since a cycle has come up below one of its positions.
+    Interpreted,
+}
+
+/// What the pruned search has shown of the game so far.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Pruning {
+    Promising,
+    Repetitive,
+    Unsuitable,
+}
+
+impl Operator for Instance {
+    #[inline]
+    fn operand_type(&self) -> &Type {
+        &self.schema.ty
+    }
+
+    #[inline]
+    fn operand_width(&self) -> usize {
+        self.schema.width()
+    }
+}
+
+impl Instance {
+    pub(super) fn new(
+        index: usize,
+        question: Question,
+        fixed: Vec<Option<Value>>,
+        schema: Schema,
+        filler: Option<Filler>,
+        first_extent: Option<i64>,
+    ) -> Self {
+        let table = Table::new(schema.integers(), if question.measure == Measure::Wins { 2 } else { 64 }, first_extent);
+        Self {
+            index,
+            question,
+            fixed,
+            schema,
+            table,
+            filler,
+            code: Code::default(),
+            counts: Counts::default(),
+            refusal: RefCell::default(),
+            queries: Cell::new(Queries::None),
+            pruning: Cell::new(Pruning::Promising),
+        }
+    }
+
+    /// The number of its space of keys.
+    pub fn space(&self) -> u32 {
+        self.index as u32 + FIRST_SPACE
+    }
+
+    /// Two engines' portable keys mean the same if this is the same.
+    pub fn layout(&self) -> String {
+        format!("{:?}", (&self.schema.ty, self.fixed.iter().map(Option::is_some).collect::<Vec<bool>>()))
+    }
+
+    pub fn has_integer_keys(&self) -> bool {
+        self.schema.is_flat()
+    }
+
+    pub fn is_refused(&self) -> bool {
+        self.refusal.borrow().is_some()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.table.bytes() + self.schema.bytes()
+    }
+
+    /// How many positions the compiled rule has solved.
+    fn solved(&self) -> u64 {
+        (self.table.positions.get() - self.counts.bails.get()).max(0) as u64
+    }
+
+    pub(super) fn positions(&self) -> u64 {
+        self.solved()
+            + self.counts.listed_positions.get()
+            + self.filler.as_ref().map_or(0, |filler| filler.positions.get())
+    }
+
+    /// What `--stats` shows of it.
+    pub(super) fn record(&self) -> Record {
+        let mut record = Record {
+            positions: self.positions(),
+            moves: self.counts.moves.get() as u64 + self.counts.listed_moves.get(),
+            bytes: self.bytes() as u64,
+            ..Record::default()
+        };
+        if self.solved() > 0 {
+            record.methods.insert(match self.table.dense.bytes() {
+                _ if self.counts.was_swept.get() => "native code, swept upward",
+                0 => "native code, hash table",
+                _ => "native code, dense table",
+            });
+        }
+        if let Some(filler) = self.filler.as_ref().filter(|filler| filler.positions.get() > 0) {
+            record.methods.insert(filler.kernel.method());
+            record.moves += filler.moves.get();
+        }
+        record.remarks.extend(match (&*self.refusal.borrow(), self.code.callout.get()) {
+            (Some((reason, span)), _) => Some((*span, format!("not compiled, because {reason}"))),
+            (None, callout) => callout.map(|span| (span, "the native code calls the interpreter for this".to_owned())),
+        });
+        record
+    }
+
+    /// Frees its answers and its code. No code may be running.
+    pub(super) fn clear(&self) {
+        self.table.clear();
+        self.code.shortcut.set(0);
+        self.code.solvers.iter().for_each(|code| drop(code.take()));
+        self.code.listings.iter().for_each(|code| drop(code.take()));
+    }
+}

@@ -1,0 +1,392 @@
+//! Builds one function of intermediate code, folding constants and dropping checks that the bounds settle.
+
+use super::{Bounds, Callee, Function, Inst, Label, Op, Register, Test, Unary, Word};
+
+#[derive(Default)]
+pub(in crate::jit) struct Emitter {
+    function: Function,
+    /// A register that is set more than once has no bounds.
+    bounds: Vec<Bounds>,
+    /// Bounds that a passed test has narrowed, with what they were.
+    narrowed: Vec<(Register, Bounds)>,
+    /// Pairs of which the first is at most the second. They show that `n - k` is not negative when `k` counts up to `n`.
+    ordered: Vec<(Word, Word)>,
+    /// Numbers with their square roots.
+    roots: Vec<(Word, Word)>,
+    /// Exact products with their factors. A bound on a product is one on its factors too.
+    products: Vec<(Word, [Word; 2])>,
+    jumped_to: Vec<bool>,
+    /// Whether no path reaches the next instruction.
+    pub dead: bool,
+    /// Whether each bound is also written into the code, to be tested as it runs.
+    asserts_bounds: bool,
+}
+
+/// A point to go back to.
+#[derive(Clone, Copy)]
+pub(in crate::jit) struct Checkpoint {
+    instructions: usize,
+    narrowed: usize,
+    ordered: usize,
+    products: usize,
+    dead: bool,
+}
+
+impl Emitter {
+    pub fn new(number: usize, asserts_bounds: bool) -> Self {
+        Self { function: Function { number: number as u32, ..Function::default() }, asserts_bounds, ..Self::default() }
+    }
+
+    /// Says that the code has tables' layouts built in, and so must look at this flag after whatever may move one.
+    pub fn depend_on(&mut self, stale_flag: i64) {
+        self.function.stale_flag = Some(stale_flag);
+    }
+
+    pub fn promise_leaf(&mut self) {
+        self.function.is_leaf = true;
+    }
+
+    fn assert(&mut self, register: Register, bounds: Bounds) {
+        if self.asserts_bounds && bounds != Bounds::ANY {
+            self.push(Inst::Assert(register.into(), bounds));
+        }
+    }
+
+    pub fn parameter(&mut self, bounds: Bounds) -> Word {
+        debug_assert_eq!(self.function.parameters, self.bounds.len());
+        self.function.parameters += 1;
+        let register = self.fresh(bounds);
+        self.assert(register, bounds);
+        register.into()
+    }
+
+    pub fn finish(self) -> Function {
+        Function { registers: self.bounds.len(), ..self.function }
+    }
+
+    pub fn size(&self) -> usize {
+        self.function.body.len()
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint {
+            instructions: self.size(),
+            narrowed: self.narrowed.len(),
+            ordered: self.ordered.len(),
+            products: self.products.len(),
+            dead: self.dead,
+        }
+    }
+
+    /// Forgets what the tests since the checkpoint showed, as paths that skipped them are about to join.
+    pub fn widen_to(&mut self, checkpoint: Checkpoint) {
+        self.ordered.truncate(checkpoint.ordered);
+        self.products.truncate(checkpoint.products);
+        for (register, bounds) in self.narrowed.drain(checkpoint.narrowed..).rev() {
+            self.bounds[register.index()] = bounds;
+        }
+    }
+
+    pub fn undo_to(&mut self, checkpoint: Checkpoint) {
+        self.widen_to(checkpoint);
+        self.function.body.truncate(checkpoint.instructions);
+        self.dead = checkpoint.dead;
+    }
+
+    fn push(&mut self, inst: Inst) {
+        if !self.dead {
+            self.function.body.push(inst);
+        }
+    }
+
+    fn fresh(&mut self, bounds: Bounds) -> Register {
+        self.bounds.push(bounds);
+        Register { number: self.bounds.len() as u32 - 1, function: self.function.number }
+    }
+
+    fn define(&mut self, bounds: Bounds, inst: impl FnOnce(Register) -> Inst) -> Word {
+        let register = self.fresh(bounds);
+        self.push(inst(register));
+        self.assert(register, bounds);
+        if bounds.low == bounds.high { bounds.low.into() } else { register.into() }
+    }
+
+    pub fn bounds(&self, word: Word) -> Bounds {
+        match word {
+            Word::Constant(constant) => Bounds::new(constant, constant),
+            Word::Register(register) => self.bounds[register.index()],
+        }
+    }
+
+    /// A register that may be set again. Read it with `read`.
+    pub fn variable(&mut self, initial: impl Into<Word>) -> Register {
+        let register = self.fresh(Bounds::ANY);
+        self.set(register, initial);
+        register
+    }
+
+    pub fn set(&mut self, variable: Register, value: impl Into<Word>) {
+        self.push(Inst::Copy(variable, value.into()));
+    }
+
+    /// A copy that later changes do not reach, with bounds that the caller vouches for.
+    pub fn read(&mut self, word: impl Into<Word>, bounds: Bounds) -> Word {
+        match word.into() {
+            Word::Register(source) => self.define(bounds, |copy| Inst::Copy(copy, source.into())),
+            constant => constant,
+        }
+    }
+
+    pub fn current(&mut self, variable: Register) -> Word {
+        self.read(variable, Bounds::ANY)
+    }
+
+    /// `variable op= operand`, wrapping.
+    pub fn update(&mut self, variable: Register, op: Op, operand: impl Into<Word>) {
+        self.push(Inst::Binary(variable, op, variable.into(), operand.into()));
+    }
+
+    pub fn op(&mut self, op: Op, a: impl Into<Word>, b: impl Into<Word>) -> Word {
+        let (a, b) = (a.into(), b.into());
+        match (op, a.constant(), b.constant()) {
+            (Op::Add | Op::Subtract | Op::Or | Op::Xor | Op::ShiftLeft | Op::ShiftRight, _, Some(0))
+            | (Op::Multiply | Op::Quotient | Op::NaturalQuotient, _, Some(1)) => return a,
+            (Op::Add | Op::Or | Op::Xor, Some(0), _) | (Op::Multiply, Some(1), _) => return b,
+            (Op::And, Some(a), Some(b)) => return (a & b).into(),
+            (Op::Or, Some(a), Some(b)) => return (a | b).into(),
+            (Op::Xor, Some(a), Some(b)) => return (a ^ b).into(),
+            _ => {}
+        }
+        let (left, right) = (self.bounds(a), self.bounds(b));
+        let Some(mut bounds) = Bounds::of(op, left, right) else {
+            return self.define(Bounds::ANY, |result| Inst::Binary(result, op, a, b));
+        };
+        if op == Op::Subtract && bounds.high >= 0 && self.is_at_most(b, a, 4) {
+            bounds.low = bounds.low.max(0);
+        }
+        // A narrower division is quicker, by a constant too.
+        let narrow = op == Op::NaturalQuotient && left.within(0, u32::MAX.into()) && right.within(1, u32::MAX.into());
+        let result =
+            self.define(bounds, |result| Inst::Binary(result, if narrow { Op::NarrowQuotient } else { op }, a, b));
+        match op {
+            Op::Min => self.ordered.extend([(result, a), (result, b)]),
+            Op::Subtract if right.low >= 0 => self.note_order(result, a),
+            Op::NaturalQuotient | Op::ShiftRight if left.low >= 0 => self.note_order(result, a),
+            Op::Multiply if a == b && left.low >= 0 => {
+                let square_of = self.roots.iter().rev().find(|(_, root)| self.is_at_most(a, *root, 4)).copied();
+                self.ordered.extend(square_of.map(|(number, _)| (result, number)));
+            }
+            _ => {}
+        }
+        result
+    }
+
+    pub fn note_order(&mut self, less: Word, more: Word) {
+        self.ordered.push((less, more));
+    }
+
+    pub fn note_root(&mut self, number: Word, root: Word) {
+        self.roots.push((number, root));
+    }
+
+    fn is_at_most(&self, a: Word, b: Word, depth: u32) -> bool {
+        let above = self.ordered.iter().rev().take(32).filter(|(less, _)| *less == a);
+        a == b || (depth > 0 && above.into_iter().any(|(_, more)| self.is_at_most(*more, b, depth - 1)))
+    }
+
+    /// An addition, subtraction or multiplication that goes to `overflow` rather than wrap.
+    pub fn exact(&mut self, op: Op, a: Word, b: Word, overflow: Label) -> Word {
+        if op != Op::Multiply {
+            return self.checked(op, a, b, overflow);
+        }
+        let known =
+            self.products.iter().rev().take(16).find(|(_, factors)| *factors == [a, b]).map(|(product, _)| *product);
+        known.unwrap_or_else(|| {
+            let product = self.checked(op, a, b, overflow);
+            self.products.push((product, [a, b]));
+            product
+        })
+    }
+
+    fn checked(&mut self, op: Op, a: Word, b: Word, overflow: Label) -> Word {
+        let (left, right) = (self.bounds(a), self.bounds(b));
+        if Bounds::of(op, left, right).is_some() {
+            return self.op(op, a, b);
+        }
+        let bounds = match op {
+            Op::Add => Bounds::new(left.low.saturating_add(right.low), left.high.saturating_add(right.high)),
+            Op::Subtract => Bounds::new(left.low.saturating_sub(right.high), left.high.saturating_sub(right.low)),
+            _ if a == b || (left.low >= 0 && right.low >= 0) => Bounds::new(0, i64::MAX),
+            _ => Bounds::ANY,
+        };
+        self.note_jump(overflow);
+        self.define(bounds, |result| Inst::Checked(result, op, a, b, overflow))
+    }
+
+    pub fn unary(&mut self, op: Unary, operand: Word, bounds: Bounds) -> Word {
+        self.define(bounds, |result| Inst::Unary(result, op, operand))
+    }
+
+    /// 1 or 0.
+    pub fn compare(&mut self, test: Test, a: impl Into<Word>, b: impl Into<Word>) -> Word {
+        let (a, b) = (a.into(), b.into());
+        match self.decide(test, a, b) {
+            Some(truth) => i64::from(truth).into(),
+            None => self.define(Bounds::BOOLEAN, |result| Inst::Compare(result, test, a, b)),
+        }
+    }
+
+    pub fn load(&mut self, bytes: usize, address: Word, offset: i32, bounds: Bounds) -> Word {
+        self.define(bounds, |result| Inst::Load(result, bytes, address, offset))
+    }
+
+    pub fn load_flag(&mut self, address: Word) -> Word {
+        self.define(Bounds::BOOLEAN, |result| Inst::LoadFlag(result, address))
+    }
+
+    pub fn store(&mut self, bytes: usize, address: Word, offset: i32, value: impl Into<Word>) {
+        self.push(Inst::Store(bytes, address, offset, value.into()));
+    }
+
+    pub fn load_word(&mut self, address: Word, index: usize) -> Word {
+        self.load(8, address, 8 * index as i32, Bounds::ANY)
+    }
+
+    pub fn store_words(&mut self, address: Word, words: &[Word]) {
+        for (index, word) in words.iter().enumerate() {
+            self.store(8, address, 8 * index as i32, *word);
+        }
+    }
+
+    /// The address of so many bytes in the function's stack frame. There is one such block.
+    pub fn frame(&mut self, bytes: u32) -> Word {
+        self.function.frame_bytes = bytes;
+        self.define(Bounds::ANY, Inst::FrameAddress)
+    }
+
+    pub fn stack_pointer(&mut self) -> Word {
+        self.define(Bounds::ANY, Inst::StackPointer)
+    }
+
+    pub fn call(&mut self, callee: Callee, arguments: Vec<Word>) -> Word {
+        self.define(Bounds::ANY, |result| Inst::Call(result, callee, arguments))
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.function.cold.push(false);
+        self.jumped_to.push(false);
+        Label(self.jumped_to.len() as u32 - 1)
+    }
+
+    pub fn cold_label(&mut self) -> Label {
+        let label = self.label();
+        self.function.cold[label.0 as usize] = true;
+        label
+    }
+
+    pub fn place(&mut self, label: Label) {
+        self.dead &= !self.jumped_to[label.0 as usize];
+        self.push(Inst::Label(label));
+    }
+
+    /// A label here, to jump back to.
+    pub fn here(&mut self) -> Label {
+        let label = self.label();
+        self.place(label);
+        label
+    }
+
+    fn note_jump(&mut self, label: Label) {
+        self.jumped_to[label.0 as usize] |= !self.dead;
+    }
+
+    pub fn jump(&mut self, label: Label) {
+        self.note_jump(label);
+        self.push(Inst::Jump(label));
+        self.dead = true;
+    }
+
+    pub fn finish_with(&mut self, result: impl Into<Word>) {
+        self.push(Inst::Return(result.into()));
+        self.dead = true;
+    }
+
+    /// Goes on only if the test holds, and remembers that it does.
+    pub fn require(&mut self, test: Test, a: impl Into<Word>, b: impl Into<Word>, otherwise: Label) {
+        let (a, b) = (a.into(), b.into());
+        match self.decide(test, a, b) {
+            Some(true) => {}
+            Some(false) => self.jump(otherwise),
+            None => {
+                self.note_jump(otherwise);
+                self.push(Inst::JumpIf(test.negated(), a, b, otherwise));
+                self.learn(test, a, b);
+            }
+        }
+    }
+
+    /// Jumps if the test holds. Nothing is learnt from it.
+    pub fn jump_if(&mut self, test: Test, a: impl Into<Word>, b: impl Into<Word>, label: Label) {
+        let before = self.checkpoint();
+        self.require(test.negated(), a, b, label);
+        self.widen_to(before);
+    }
+
+    fn decide(&self, test: Test, a: Word, b: Word) -> Option<bool> {
+        let (a, b) = (self.bounds(a), self.bounds(b));
+        let verdict = |always: bool, never: bool| (always || never).then_some(always);
+        let holds = |test: Test| match test {
+            Test::Equal => verdict(a.low == b.high && a.high == b.low, a.high < b.low || b.high < a.low),
+            Test::Less => verdict(a.high < b.low, a.low >= b.high),
+            Test::AtMost => verdict(a.high <= b.low, a.low > b.high),
+            Test::Below if b.low >= 0 => verdict(a.low >= 0 && a.high < b.low, a.high < 0 || a.low >= b.high),
+            _ => None,
+        };
+        holds(test).or(holds(test.negated()).map(|opposite| !opposite))
+    }
+
+    /// The test is not settled by the bounds, so none of this overflows or leaves a range empty.
+    fn learn(&mut self, test: Test, a: Word, b: Word) {
+        let (left, right) = (self.bounds(a), self.bounds(b));
+        match test {
+            Test::Less | Test::AtMost => {
+                let gap = i64::from(test == Test::Less);
+                self.note_order(a, b);
+                self.limit_factors(a, b, right.high - gap);
+                self.narrow(a, i64::MIN, right.high - gap);
+                self.narrow(b, left.low + gap, i64::MAX);
+            }
+            Test::Greater => self.learn(Test::Less, b, a),
+            Test::AtLeast => self.learn(Test::AtMost, b, a),
+            Test::Equal => self.narrow(a, right.low, right.high),
+            Test::NotEqual if b.constant() == Some(left.low) => self.narrow(a, left.low + 1, i64::MAX),
+            Test::Below if right.low >= 0 => self.narrow(a, 0, right.high - 1),
+            _ => {}
+        }
+    }
+
+    /// The product is at most `limit`, whose own bound is `high`.
+    fn limit_factors(&mut self, product: Word, limit: Word, high: i64) {
+        let found = self.products.iter().rev().take(16).find(|(own, _)| *own == product).filter(|_| high >= 0);
+        let (factor, most) = match found.map(|(_, factors)| *factors) {
+            Some([a, b]) if a == b => (a, high.isqrt()),
+            Some([Word::Constant(times @ 1..), factor] | [factor, Word::Constant(times @ 1..)]) => {
+                (factor, high / times)
+            }
+            _ => return,
+        };
+        self.narrow(factor, i64::MIN, most);
+        if self.bounds(factor).low >= 0 {
+            self.note_order(factor, limit);
+        }
+    }
+
+    fn narrow(&mut self, word: Word, low: i64, high: i64) {
+        let (Word::Register(register), old) = (word, self.bounds(word)) else { return };
+        if old.low.max(low) <= old.high.min(high) {
+            self.narrowed.push((register, old));
+            self.bounds[register.index()] = Bounds::new(old.low.max(low), old.high.min(high));
+            self.assert(register, self.bounds(word));
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Containers that stay in the interpreter's variables, and are read and edited there an item at a time.
+
+use super::variables::Binding;
+use super::{Key, Lowered, Lowering, Typed, helper};
+use crate::check::tree::{BinaryOp, Expr, ExprKind, Variable};
+use crate::jit::ir::Word;
+use crate::jit::runtime::in_place::Edit;
+use crate::jit::types::{Sequence, Type};
+
+impl Lowering<'_> {
+    pub(super) fn is_in_registers(&self, variable: Variable) -> bool {
+        matches!(self.scope.bindings.get(&variable), Some(Binding::Mutable(_)))
+    }
+
+    /// The variable's value in the form that is cheapest to hand to the interpreter.
+    pub(super) fn operand(&mut self, variable: Variable) -> Lowered<Typed> {
+        match self.scope.bindings.get(&variable) {
+            Some(Binding::ByReference(address, ..)) => Ok(Typed::new(Type::Boxed, [*address])),
+            _ => self.borrow(variable),
+        }
+    }
+
+    /// The expected type of a variable that is passed by reference, or of a container inside one that integers lead to.
+    fn referenced_type(&self, expr: &Expr) -> Option<Type> {
+        match &expr.kind {
+            ExprKind::Variable(variable)
+                if let Some(Binding::ByReference(_, _, ty)) = self.scope.bindings.get(variable) =>
+            {
+                Some(ty.clone())
+            }
+            ExprKind::Index(container, index) if !matches!(index.kind, ExprKind::Range(_)) => match self
+                .referenced_type(container)?
+            {
+                Type::Sequence(Sequence::List, item) if matches!(*item, Type::Sequence(..)) => Some(Type::clone(&item)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Its address too, which must be used before the next edit.
+    pub(super) fn referenced(&mut self, expr: &Expr) -> Lowered<Option<(Word, Type)>> {
+        let Some(ty) = self.referenced_type(expr) else { return Ok(None) };
+        let address = match &expr.kind {
+            ExprKind::Index(container, index) if let Some((outer, _)) = self.referenced(container)? => {
+                helper!(self, ITEM, outer, self.integer(index)?)
+            }
+            ExprKind::Variable(variable) => self.operand(*variable)?.words[0],
+            _ => return Ok(None),
+        };
+        Ok(Some((address, ty)))
+    }
+
+    pub(super) fn referenced_item(&mut self, container: &Expr, index: &Expr) -> Lowered<Option<Typed>> {
+        let item = match self.referenced_type(container) {
+            _ if matches!(index.kind, ExprKind::Range(_)) => return Ok(None),
+            Some(Type::Sequence(Sequence::List, item)) => Type::clone(&item),
+            Some(text @ Type::Sequence(Sequence::Text, _)) => text,
+            _ => return Ok(None),
+        };
+        let Some((address, _)) = self.referenced(container)? else { return Ok(None) };
+        self.allocations += usize::from(item.holds_addresses());
+        helper!(self, READ, address, self.integer(index)?, self.keep(item.clone()));
+        Ok(Some(self.result(&item)))
+    }
+
+    pub(super) fn referenced_assignment(
+        &mut self,
+        variable: Variable,
+        (mut address, key, expected): (Word, Key, &Type),
+        path: &[Expr],
+        op: Option<BinaryOp>,
+        value: &Expr,
+    ) -> Lowered<()> {
+        let path = path.iter().map(|index| self.integer(index)).collect::<Lowered<Vec<Word>>>()?;
+        // `xs += [x]` needs no list of one item.
+        let (appends, value) = match (op, &value.kind) {
+            (Some(BinaryOp::Add), ExprKind::List(items)) if items.len() == 1 => (true, self.expression(&items[0])?),
+            _ => (false, self.expression(value)?),
+        };
+        let mut target = expected;
+        for _ in &path {
+            target = if let Type::Sequence(Sequence::List, item) = target { item } else { &Type::Boxed };
+        }
+        if *target != Type::Boxed && (op.is_none() || appends || matches!(value.ty, Type::Sequence(..))) {
+            let lists = path.len() + usize::from(appends);
+            self.settle(key, expected, &(0..lists).fold(value.ty.as_key(), |ty, _| Type::list(ty)).bounded())?;
+        }
+        let pushes = appends && value.ty == Type::Int;
+        if let (true, [index]) = (pushes && self.script.only_appended.contains(&variable), &path[..]) {
+            helper!(self, PUSH_LATER, address, *index, value.words[0]);
+            return Ok(());
+        }
+        let (last, leading) =
+            path.split_last().filter(|_| !pushes).map_or((None, &path[..]), |(last, leading)| (Some(*last), leading));
+        let value = if appends && !pushes { self.list_of(vec![value])? } else { self.ready_to_inflate(value)? };
+        for index in leading {
+            address = helper!(self, ITEM_TO_EDIT, address, *index);
+        }
+        match (last, op, &value.ty, target) {
+            _ if pushes => helper!(self, PUSH_INTEGER, address, value.words[0]),
+            (Some(index), None, Type::Int, Type::Int) => {
+                helper!(self, SET_INTEGER, address, index, value.words[0])
+            }
+            (Some(index), Some(op), Type::Int, Type::Int) => {
+                helper!(self, READ, address, index, self.keep(Type::Int));
+                let old = self.result(&Type::Int).words[0];
+                helper!(self, SET_INTEGER, address, index, self.arithmetic(op, old, value.words[0]))
+            }
+            _ => {
+                self.code.store_words(self.scratch(), &value.words);
+                let edit = self.keep(Edit { indexed: last.is_some(), op, operand: value.ty });
+                helper!(self, EDIT, address, last.unwrap_or(0.into()), edit)
+            }
+        };
+        Ok(())
+    }
+}

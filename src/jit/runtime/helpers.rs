@@ -1,0 +1,118 @@
+//! Every function that compiled code may call, with its effects and the kinds of its arguments.
+//!
+//! The Rust compiler checks each line against the function's signature, and the verifier checks each call against the line.
+#![expect(unsafe_code)]
+
+use super::arguments::{
+    Argument, InScratch, Int, Kept, Released, Size, Slice, SliceInScratch, SliceMut, Spilled, ValueMut, ValueRef,
+};
+use super::asking::{self, Query};
+use super::board::{self, Neighbours};
+use super::callout::{self, Callout, Conversion};
+use super::in_place::{self, Edit};
+use super::{appends, deferred, numbers, sequences};
+use crate::jit::ir::{Effects, Helper};
+use crate::jit::types::Type;
+use crate::jit::{Instance, Jit, listing, solving};
+
+macro_rules! helpers {
+    ($($name:ident: $effects:ident = $($function:ident)::+($($kind:ident $(<$data:ty>)? [$($word:ident),+]),*);)*) => {$(
+        pub(in crate::jit) static $name: Helper = {
+            /// # Safety
+            /// `host` is the address of the `Jit` that entered the code, and the other words are of their kinds.
+            #[inline(always)]
+            unsafe fn call(host: i64 $($(, $word: i64)+)*) -> i64 {
+                // SAFETY: the caller's promise.
+                unsafe {
+                    let jit = &*(host as *const Jit);
+                    $($function)::+(jit $(, <$kind $(<$data>)?>::decode(jit, [$($word),+]))*)
+                }
+            }
+
+            unsafe extern "C" fn entry(host: i64 $($(, $word: i64)+)*) -> i64 {
+                // SAFETY: only verified code has this function's address.
+                unsafe { call(host $($(, $word)+)*) }
+            }
+
+            unsafe fn invoke(words: &[i64]) -> i64 {
+                let [host $($(, $word)+)*] = *words else { unreachable!("the verifier has counted the arguments") };
+                // SAFETY: the caller's promise.
+                unsafe { call(host $($(, $word)+)*) }
+            }
+
+            Helper {
+                name: stringify!($name),
+                parameters: || [&[][..] $(, &<$kind $(<$data>)?>::parameters())*].concat(),
+                effects: Effects::$effects,
+                address: || entry as *const () as usize,
+                invoke,
+            }
+        };
+    )*};
+}
+
+helpers! {
+    POLL: FALLIBLE = super::poll();
+    RELEASE: PURE = super::released(Released[mark]);
+    RETRY: PURE = super::retry();
+    INPUT_MARK: PURE = super::input_mark();
+    READ_INT: FALLIBLE = super::read_int();
+
+    ASK: REENTRANT = asking::ask(InScratch<Query>[query]);
+
+    RESOLVE: REENTRANT = solving::resolve(InScratch<Instance>[key]);
+    RESOLVE_FROM_OUTSIDE: REENTRANT = solving::resolve_from_outside(InScratch<Instance>[key]);
+    UNWOUND: PURE = solving::unwound(InScratch<Instance>[key]);
+    OUTGROW: PURE = solving::outgrow(Kept<Instance>[instance], Int[answer]);
+
+    START_DEFERRING: PURE = deferred::start();
+    DEFER: REENTRANT = deferred::defer(InScratch<Instance>[key], Size[start], SliceMut[marks, count]);
+    MARK_ALL: REENTRANT = deferred::mark_all(Size[start], SliceMut[marks, count]);
+
+    ADD_PART: REENTRANT = listing::add_part(InScratch<Instance>[key], Int[folds]);
+    END_MOVE: FALLIBLE = listing::end_move(Int[value]);
+    OUTCOME: REENTRANT = listing::outcome(InScratch<Instance>[key], Int[misere]);
+
+    CALL_OUT: REENTRANT = callout::run(Spilled<Callout>[callout, variables]);
+    CONVERT: REENTRANT = callout::convert(InScratch<Conversion>[conversion]);
+    BOXED_ITEMS: REENTRANT = callout::boxed_items(ValueRef[sequence]);
+    IS_MISSING: PURE = callout::is_missing(ValueRef[value]);
+
+    ITEM: FALLIBLE = in_place::item(ValueRef[list], Size[index]);
+    ITEM_TO_EDIT: FALLIBLE = in_place::item_to_edit(ValueMut[list], Size[index]);
+    LENGTH: FALLIBLE = in_place::length(ValueRef[sequence]);
+    READ: FALLIBLE = in_place::read(ValueRef[sequence], Int[index], Kept<Type>[ty]);
+    EDIT: REENTRANT = in_place::edit(ValueMut[target], Int[index], InScratch<Edit>[edit]);
+    SET_INTEGER: FALLIBLE = in_place::set_integer(ValueMut[list], Size[index], Int[number]);
+    PUSH_INTEGER: FALLIBLE = in_place::push_integer(ValueMut[list], Int[number]);
+
+    PUSH_LATER: FALLIBLE = appends::push_later(ValueMut[lists], Size[index], Int[number]);
+
+    REGIONS: ALLOCATING = board::regions(Int[low], Int[high]);
+    CANONICAL: PURE = board::canonical(Int[low], Int[high]);
+    OF_CELLS: ALLOCATING = board::of_cells(Slice[cells, count], Int[splits]);
+    COMPONENTS: ALLOCATING = board::components(Kept<Neighbours>[graph], Slice[set, count]);
+
+    POWER: FALLIBLE = numbers::power(Int[base], Int[exponent]);
+    ISQRT: FALLIBLE = numbers::isqrt(Int[number]);
+    GCD: FALLIBLE = numbers::gcd(Int[a], Int[b]);
+    NIM_MUL: FALLIBLE = numbers::nim_mul(Int[a], Int[b]);
+    IS_PRIME: FALLIBLE = numbers::is_prime(Int[number]);
+    PRIMES: ALLOCATING = numbers::primes(Int[limit]);
+    FACTORS: ALLOCATING = numbers::factors(Int[number]);
+    DIVISORS: ALLOCATING = numbers::divisors(Int[number], Int[ascending]);
+    DIGITS: ALLOCATING = numbers::digits(Int[number], Int[base]);
+
+    COPY: ALLOCATING = sequences::copy(Slice[items, count]);
+    CONCATENATE: ALLOCATING = sequences::concatenate(Slice[a, a_count], Slice[b, b_count]);
+    REPEAT: ALLOCATING = sequences::repeat(Slice[items, count], Size[times]);
+    ORDER: PURE = sequences::order(Slice[a, a_count], Slice[b, b_count]);
+    HAS_SUBSTRING: PURE = sequences::has_substring(Slice[text, length], Slice[part, count]);
+    SET_HAS: PURE = sequences::set_has(Slice[set, count], Size[width]);
+    MERGE: ALLOCATING = sequences::merge(Slice[a, a_count], Slice[b, b_count], Size[width], Int[keeps]);
+    SORT: PURE = sequences::sort(SliceMut[items, count], Size[width], Int[distinct]);
+    NEXT_COMBINATION: PURE = sequences::next_combination(SliceMut[indices, size], Size[limit]);
+    MEX: PURE = sequences::mex(Slice[values, count]);
+    CLEAR_MARKS: PURE = sequences::clear_marks(SliceInScratch[count]);
+    FIRST_UNMARKED: PURE = sequences::first_unmarked(SliceInScratch[count]);
+}

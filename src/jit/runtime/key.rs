@@ -1,0 +1,268 @@
+//! Packs a position's arguments into a short key, and back.
+
+use std::cell::{Cell, RefCell};
+
+use indexmap::IndexSet;
+use smallvec::SmallVec;
+
+use super::flatten::lay_out;
+use super::inflate::inflate_item;
+use super::memory::{Heap, Laid, LaidCopy, Words};
+use crate::interpret::Interpreter;
+use crate::jit::types::Type;
+use crate::store::key::{self, Key, trimmed};
+use crate::value::Value;
+
+/// A longer key is stored once, and stands in the table as a number. One long key would lengthen every record.
+const LONGEST_INLINE_BYTES: usize = 44;
+
+/// Shared rows are packed again and again, so a small list of lists can have a huge key. It is left to the interpreter.
+const LONGEST_NESTED_BYTES: usize = 1 << 24;
+/// Each packed key starts with one of these.
+const INLINE: u8 = 0;
+const INTERNED: u8 = 1;
+
+/// The types of a table's key, with whatever its keys refer to by number.
+pub(in crate::jit) struct Schema {
+    /// A tuple of the arguments.
+    pub ty: Type,
+    width: usize,
+    flat: bool,
+    has_boxes: bool,
+    values: RefCell<IndexSet<Value, foldhash::fast::RandomState>>,
+    long_keys: RefCell<IndexSet<Box<[u8]>, foldhash::fast::RandomState>>,
+    long_bytes: Cell<usize>,
+}
+
+type Bytes = SmallVec<[u8; 128]>;
+
+impl Schema {
+    pub fn new(types: Vec<Type>) -> Self {
+        let ty = Type::Tuple(types.into());
+        Self {
+            width: ty.width(),
+            flat: ty.is_flat(),
+            has_boxes: ty.has_boxes(),
+            ty,
+            values: RefCell::default(),
+            long_keys: RefCell::default(),
+            long_bytes: Cell::new(0),
+        }
+    }
+
+    #[inline]
+    pub fn types(&self) -> &[Type] {
+        self.ty.fields()
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    /// How many plain integers a key consists of, or else 0.
+    pub fn integers(&self) -> usize {
+        if self.flat { self.width } else { 0 }
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.flat
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.long_bytes.get() + 32 * (self.values.borrow().len() + self.long_keys.borrow().len())
+    }
+
+    /// Fills an empty key. `None` if a lazy list among the arguments fails, or if the key is too long.
+    #[inline]
+    pub fn pack(&self, arguments: Laid, interpreter: &Interpreter, key: &mut Key) -> Option<()> {
+        if self.flat {
+            key::pack_integers(arguments.words(), key);
+            return Some(());
+        } else if let [Type::Board] = self.types() {
+            key.extend_from_slice(&quarters(arguments.words()));
+        } else if !arguments.only_integers().is_some_and(|items| pack_small(items, |word| key.push(word))) {
+            self.pack_bytes(arguments, interpreter, key)?;
+        }
+        key.truncate(trimmed(key).len());
+        Some(())
+    }
+
+    /// Whether packing a key may run the interpreter.
+    #[inline]
+    pub fn may_interpret(&self) -> bool {
+        self.has_boxes
+    }
+
+    /// Whether the key means the same to every schema of these types.
+    pub fn is_portable(&self, key: &[u32]) -> bool {
+        let is_inline =
+            self.flat || self.types() == [Type::Board] || key.first().is_none_or(|word| *word as u8 == INLINE);
+        is_inline && !self.has_boxes
+    }
+
+    #[inline]
+    fn is_one_list(&self) -> bool {
+        matches!(self.types(), [Type::Sequence(_, item)] if matches!(**item, Type::Int))
+    }
+
+    /// Appends the key to others, the last of whose words is not 0.
+    #[inline(always)]
+    pub fn pack_onto(&self, arguments: Laid, interpreter: &Interpreter, keys: &mut Vec<u32>) -> Option<()> {
+        let [Type::Board] = self.types() else { return self.pack_other_onto(arguments, interpreter, keys) };
+        let board = arguments.words();
+        let zeros = (u128::from(board[1] as u64) << 64 | u128::from(board[0] as u64)).leading_zeros() / 32;
+        keys.extend_from_slice(&quarters(board));
+        keys.truncate(keys.len() - zeros as usize);
+        Some(())
+    }
+
+    fn pack_other_onto(&self, arguments: Laid, interpreter: &Interpreter, keys: &mut Vec<u32>) -> Option<()> {
+        if !arguments.only_integers().is_some_and(|items| pack_small(items, |word| keys.push(word))) {
+            let mut key = Key::new();
+            self.pack(arguments, interpreter, &mut key)?;
+            key.iter().for_each(|word| keys.push(*word));
+        }
+        keys.truncate(trimmed(keys).len());
+        Some(())
+    }
+
+    fn pack_bytes(&self, arguments: Laid, interpreter: &Interpreter, key: &mut Key) -> Option<()> {
+        let mut bytes = Bytes::new();
+        bytes.push(INLINE);
+        arguments.fields().try_for_each(|argument| self.write(argument, interpreter, &mut bytes))?;
+        if bytes.len() > LONGEST_INLINE_BYTES {
+            let mut long_keys = self.long_keys.borrow_mut();
+            let number = long_keys.get_index_of(&bytes[..]).unwrap_or_else(|| {
+                self.long_bytes.set(self.long_bytes.get() + bytes.len());
+                long_keys.insert_full(bytes[..].into()).0
+            });
+            bytes.clear();
+            bytes.push(INTERNED);
+            write_number(number as u64, &mut bytes);
+        }
+        bytes.extend_from_slice(&[0; 3]);
+        key.extend(bytes.as_chunks::<4>().0.iter().map(|chunk| u32::from_le_bytes(*chunk)));
+        Some(())
+    }
+
+    fn write(&self, value: Laid, interpreter: &Interpreter, bytes: &mut Bytes) -> Option<()> {
+        match value.ty() {
+            Type::Sequence(_, item) if item.is_flat() => {
+                let all = value.item_words();
+                write_number(value.words()[1] as u64, bytes);
+                if all.iter().fold(0, |any, word| any | word) as u64 >> 7 == 0 {
+                    bytes.extend(all.iter().map(|word| *word as u8));
+                } else {
+                    all.iter().for_each(|word| write_number(*word as u64, bytes));
+                }
+            }
+            Type::Sequence(..) => {
+                write_number(value.words()[1] as u64, bytes);
+                for item in value.items() {
+                    self.write(item, interpreter, bytes)?;
+                    if bytes.len() > LONGEST_NESTED_BYTES {
+                        return None;
+                    }
+                }
+            }
+            Type::Tuple(_) => value.fields().try_for_each(|field| self.write(field, interpreter, bytes))?,
+            Type::Boxed => {
+                let value = inflate_item(value, interpreter)?;
+                write_number(self.values.borrow_mut().insert_full(value).0 as u64, bytes);
+            }
+            _ => value.words().iter().for_each(|word| write_number(*word as u64, bytes)),
+        }
+        Some(())
+    }
+
+    /// The arguments of a key that this schema has packed. `None` if the heap is full.
+    #[expect(unsafe_code)]
+    #[inline]
+    pub fn unpack<'a>(&'a self, key: &[u32], heap: &'a impl Heap) -> Option<LaidCopy<'a>> {
+        // SAFETY: the words are read by the schema's own types, and each address among them has just come from the heap.
+        self.unpack_words(key, heap).map(|words| unsafe { LaidCopy::new(words, &self.ty) })
+    }
+
+    fn unpack_words(&self, key: &[u32], heap: &impl Heap) -> Option<Words> {
+        if self.flat {
+            return Some(key::integers(key, self.width).collect());
+        }
+        if let [Type::Board] = self.types() {
+            let half = |index: usize| i64::from(key.get(index).copied().unwrap_or(0));
+            return Some(Words::from_slice(&[half(0) | half(1) << 32, half(2) | half(3) << 32]));
+        }
+        let mut inline = [0; LONGEST_INLINE_BYTES];
+        inline.as_chunks_mut().0.iter_mut().zip(key).for_each(|(bytes, word)| *bytes = word.to_le_bytes());
+        if self.is_one_list() && inline[0] == INLINE && key.iter().all(|word| word & 0x8080_8080 == 0) {
+            let items = &inline[2..][..inline[1].into()];
+            let block = heap.allocate(items.len())?;
+            block.0.iter_mut().zip(items).for_each(|(word, byte)| *word = (*byte).into());
+            return Some(Words::from_slice(&[block.address(), items.len() as i64]));
+        }
+        let long_keys = self.long_keys.borrow();
+        let mut bytes = inline.iter();
+        if bytes.next() == Some(&INTERNED) {
+            bytes = long_keys[read_number(&mut bytes) as usize][1..].iter();
+        }
+        let mut words = Words::new();
+        self.types().iter().try_for_each(|ty| self.read(ty, &mut bytes, heap, &mut words))?;
+        Some(words)
+    }
+
+    fn read(&self, ty: &Type, bytes: &mut std::slice::Iter<u8>, heap: &impl Heap, out: &mut Words) -> Option<()> {
+        match ty {
+            Type::Sequence(_, item) => {
+                lay_out(0..read_number(bytes) as usize, item.width(), heap, out, |_, out| {
+                    self.read(item, bytes, heap, out)
+                })?;
+            }
+            Type::Tuple(fields) => fields.iter().try_for_each(|field| self.read(field, bytes, heap, out))?,
+            Type::Boxed => out.push(heap.keep(self.values.borrow()[read_number(bytes) as usize].clone())?),
+            _ => out.extend((0..ty.width()).map(|_| read_number(bytes) as i64)),
+        }
+        Some(())
+    }
+}
+
+/// The commonest key of all, one short list or string of small numbers, straight into the words that `write` would give.
+#[inline(always)]
+fn pack_small(items: &[i64], mut push: impl FnMut(u32)) -> bool {
+    if items.len() + 2 > LONGEST_INLINE_BYTES || items.iter().fold(0, |any, item| any | item) as u64 >> 7 != 0 {
+        return false;
+    }
+    let word = |bytes: &[i64]| bytes.iter().rev().fold(0, |word, byte| word << 8 | *byte as u32);
+    let (first, rest) = items.split_at(items.len().min(2));
+    let (whole, last) = rest.as_chunks::<4>();
+    push(u32::from(INLINE) | (items.len() as u32) << 8 | word(first) << 16);
+    whole.iter().for_each(|bytes| push(word(bytes)));
+    push(word(last));
+    true
+}
+
+#[inline]
+fn quarters(board: &[i64]) -> [u32; 4] {
+    [board[0] as u32, (board[0] >> 32) as u32, board[1] as u32, (board[1] >> 32) as u32]
+}
+
+/// Seven bits to a byte, the lowest first.
+#[inline]
+fn write_number(mut number: u64, bytes: &mut Bytes) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+/// The zeros that were trimmed from the key's end are read as if they were there.
+fn read_number(bytes: &mut std::slice::Iter<u8>) -> u64 {
+    let (mut number, mut shift) = (0, 0);
+    for byte in bytes {
+        number |= u64::from(byte & 0x7f) << shift;
+        shift += 7;
+        if *byte < 0x80 {
+            break;
+        }
+    }
+    number
+}

@@ -1,0 +1,307 @@
+//! Runs compiled rules on the positions of their tables, for the deep search and for other compiled code.
+
+use std::rc::Rc;
+
+use super::instance::{Instance, Queries};
+use super::ir::FAILED;
+use super::lower::compile_rule;
+use super::runtime::arguments::Operand;
+use super::runtime::inflate::inflate_item;
+use super::runtime::memory::{Laid, LaidCopy, Words};
+use super::unit::Unit;
+use super::{Jit, Keyed};
+use crate::budget::stack_pointer;
+use crate::diagnostic::Result;
+use crate::search::deep::{self, Ending, FusedRules, Reason, Root, Stall};
+use crate::store::{Key, MAX_ANSWER, Table};
+use crate::value::{Position, Value};
+
+/// The work of a look-up that goes through a helper, which is mostly one cache miss.
+pub(super) const LOOK_UP_WORK: u64 = 24;
+const SEARCH_STACK_BYTES: usize = 1 << 20;
+/// No search starts with less stack than this, or inside more searches than this.
+const SPARE_STACK_BYTES: usize = 12 << 20;
+const MOST_NESTED: usize = 4096;
+
+impl Jit<'_> {
+    /// Whether a compiled rule is being solved further out.
+    pub fn is_searching(&self) -> bool {
+        self.state.nesting.get() > 0
+    }
+
+    fn pack(&self, Keyed { instance, key }: Keyed) -> Option<Key> {
+        let mut packed = Key::new();
+        instance.schema.pack(key, &self.searcher.interpreter, &mut packed).map(|()| packed)
+    }
+
+    pub fn known(&self, position: Keyed) -> Option<i64> {
+        let table = &position.instance.table;
+        match table.dense.index_of(position.key.words()) {
+            Some(index) => table.dense.get(index),
+            None => table.get_hashed(&self.pack(position)?),
+        }
+    }
+
+    /// Solves a position and all below it into their tables. `None` leaves it to the interpreter's search.
+    #[inline]
+    pub fn solve(&self, position: Keyed) -> Result<Option<i64>> {
+        let nesting = &self.state.nesting;
+        if nesting.get() == MOST_NESTED || stack_pointer() < self.budget().stack_floor() + SPARE_STACK_BYTES {
+            return Ok(self.known(position));
+        }
+        let _timer = self.searcher.statistics.time_game(position.instance.question.game);
+        self.fill(position.instance)?;
+        nesting.set(nesting.get() + 1);
+        let outcome = self.search(position);
+        nesting.set(nesting.get() - 1);
+        outcome
+    }
+
+    #[inline]
+    fn search(&self, position @ Keyed { instance, key }: Keyed) -> Result<Option<i64>> {
+        let root = Root { space: instance.space(), table: &instance.table, point: key.words() };
+        if self.state.nesting.get() == 1 {
+            deep::sweep_first(&self.searcher, self, root)?;
+        }
+        loop {
+            let answer = self.on_fresh_stack(&instance.table, || self.answer(instance, key));
+            if answer != FAILED {
+                return Ok(Some(answer));
+            }
+            match deep::finish(&self.searcher, self, root, self.context.stall())? {
+                Ending::Solved => return Ok(self.known(position)),
+                Ending::Stranded => return Ok(None),
+                Ending::Restart => {}
+            }
+        }
+    }
+
+    #[inline]
+    fn fill(&self, instance: &Instance) -> Result<()> {
+        instance.filler.as_ref().map_or(Ok(()), |filler| filler.fill(&instance.table, self.searcher.interpreter))
+    }
+
+    /// Runs one position's code with a fresh stretch of stack.
+    #[inline]
+    fn on_fresh_stack(&self, table: &Table, run: impl FnOnce() -> i64) -> i64 {
+        let room = SEARCH_STACK_BYTES + 4 * table.ceiling.get().min(1 << 20) as usize;
+        let outer = self.context.search_floor.replace((stack_pointer() - room) as i64);
+        let answer = self.hosting(run);
+        self.context.search_floor.set(outer);
+        answer
+    }
+
+    fn refuse(&self, instance: &Instance, reason: &str) {
+        let span = self.program().game(instance.question.game).span;
+        instance.refusal.borrow_mut().get_or_insert_with(|| (reason.to_owned(), span));
+    }
+
+    /// Looks the position up, or runs its code. On failure it is among the unwound.
+    #[inline]
+    fn answer(&self, instance: &Instance, key: Laid) -> i64 {
+        let table = &instance.table;
+        if let Some(index) = table.dense.index_of(key.words()) {
+            return table.dense.get(index).unwrap_or_else(|| self.run_inside(instance, key, 0));
+        }
+        let mut packed = Key::new();
+        if instance.schema.pack(key, &self.searcher.interpreter, &mut packed).is_none() {
+            return FAILED;
+        }
+        table.get_hashed(&packed).unwrap_or_else(|| self.run_outside(instance, key, &packed))
+    }
+
+    #[inline(never)]
+    pub(super) fn answer_at(&self, instance: &Instance, packed: &[u32]) -> i64 {
+        let (arena, table) = (&self.context.arena, &instance.table);
+        arena.scope(|| match instance.schema.unpack(packed, arena) {
+            Some(key) if table.dense.index_of(key.laid().words()).is_some() => self.answer(instance, key.laid()),
+            Some(key) => table.get_hashed(packed).unwrap_or_else(|| self.run_outside(instance, key.laid(), packed)),
+            None => FAILED,
+        })
+    }
+
+    /// For code that is not a rule, and so has no search of its own going.
+    #[inline]
+    pub(super) fn answer_from_outside(&self, instance: &Instance, key: Laid) -> i64 {
+        self.budget().charge(LOOK_UP_WORK);
+        let outcome = self.planner.solve(self, Keyed { instance, key });
+        self.context.or_stop(outcome.map(|answer| answer.unwrap_or(FAILED)))
+    }
+
+    /// Unless `sweep_to` is 0, this sweeps the last coordinate up to just below it.
+    #[inline]
+    fn run_inside(&self, instance: &Instance, key: Laid, sweep_to: i64) -> i64 {
+        match self.solver(instance, true) {
+            Some(unit) => unit.run_in_region(key, sweep_to),
+            None => self.unwind(instance, key),
+        }
+    }
+
+    #[inline(never)]
+    fn run_outside(&self, instance: &Instance, key: Laid, packed: &[u32]) -> i64 {
+        let (table, words, budget) = (&instance.table, key.words(), self.budget());
+        match &instance.filler {
+            Some(filler) => filler.make_room(table, words, self.searcher.thresholds, budget),
+            None => table.make_room(words, budget),
+        }
+        if let Err(stop) = self.fill(instance) {
+            return self.context.fail(Reason::Stop(stop));
+        }
+        if let Some(index) = table.dense.index_of(words) {
+            return table.dense.get(index).unwrap_or_else(|| self.run_inside(instance, key, 0));
+        }
+        let answer = match self.solver(instance, false) {
+            _ if (stack_pointer() as i64) < self.context.search_floor.get() => self.context.fail(Reason::Retry),
+            Some(unit) => unit.run_on_key(key),
+            None => FAILED,
+        };
+        let answer = match answer {
+            FAILED => FAILED,
+            _ => self.context.or_stop(table.insert(words, packed, answer, budget).map(|()| answer)),
+        };
+        if answer == FAILED {
+            self.context.unwound.borrow_mut().push(instance.space(), packed);
+        }
+        answer
+    }
+
+    fn unwind(&self, instance: &Instance, key: Laid) -> i64 {
+        if let Some(packed) = self.pack(Keyed { instance, key }) {
+            self.context.unwound.borrow_mut().push(instance.space(), &packed);
+        }
+        FAILED
+    }
+
+    /// The code for keys inside the dense region, or outside it.
+    #[inline]
+    fn solver(&self, instance: &Instance, inside: bool) -> Option<Rc<Unit>> {
+        let current = instance.code.solvers[usize::from(inside)].borrow().clone();
+        current.filter(|unit| !unit.stale.get() && !instance.is_refused()).or_else(|| self.compile(instance, inside))
+    }
+
+    #[cold]
+    fn compile(&self, instance: &Instance, inside: bool) -> Option<Rc<Unit>> {
+        let instance = self.instance_of(instance.space());
+        let code = &instance.code;
+        while !instance.is_refused() {
+            match compile_rule(self, &instance, inside).map(Rc::new) {
+                // Compiling may replace a table that the code has already built in.
+                Ok(unit) if unit.stale.get() => {}
+                Ok(unit) => {
+                    code.callout.set(unit.callout);
+                    // `--stats` times a game in `solve`, which the shortcut passes by.
+                    if inside && (self.searcher.thresholds.hot_rule == 0 || !self.searcher.statistics.detailed) {
+                        code.shortcut.set(unit.shortcut.map_or(0, |function| unit.code.address(function)));
+                    }
+                    code.solvers[usize::from(inside)].replace(Some(Rc::clone(&unit)));
+                    return Some(unit);
+                }
+                Err(reason) => self.refuse(&instance, reason),
+            }
+        }
+        None
+    }
+}
+
+impl FusedRules for Jit<'_> {
+    #[inline]
+    fn attempt(&self, space: u32, key: &[u32]) -> Result<(), Stall> {
+        let instance = self.instance_of(space);
+        match self.on_fresh_stack(&instance.table, || self.answer_at(&instance, key)) {
+            FAILED => Err(self.context.stall()),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn attempt_row(&self, space: u32, from: &[i64], stop: i64) -> Result<(), (i64, Stall)> {
+        let instance = self.instance_of(space);
+        let key = LaidCopy::flat(Words::from_slice(from), &instance.schema.ty).expect("a region's keys are flat");
+        self.context.swept_to.set(from[from.len() - 1]);
+        match self.on_fresh_stack(&instance.table, || self.run_inside(&instance, key.laid(), stop)) {
+            FAILED => Err((self.context.swept_to.get(), self.context.stall())),
+            _ => Ok(()),
+        }
+    }
+
+    fn prepare_sweep(&self, space: u32) -> Result<()> {
+        let instance = self.instance_of(space);
+        instance.counts.was_swept.set(true);
+        self.fill(&instance)
+    }
+
+    fn interpret(&self, space: u32, packed: &[u32]) -> Result<bool> {
+        let instance = self.instance_of(space);
+        let Some(position) = self.position_at(space, packed) else { return Ok(false) };
+        let solvers = instance.code.solvers.iter().filter_map(|code| code.borrow().clone());
+        let waiting: Vec<Rc<Unit>> = solvers.filter(|unit| !unit.awaited.is_empty()).collect();
+        let bails = instance.counts.bails.get() + 1;
+        instance.counts.bails.set(bails);
+        if bails > self.searcher.thresholds.tolerated_bails && 2 * bails > instance.table.positions.get() {
+            self.refuse(&instance, "its numbers pass 64 bits, or its values keep changing in kind");
+        }
+        let outcome = self.searcher.search(instance.question.measure, &position);
+        for unit in waiting {
+            if unit.awaited.iter().any(|id| self.searcher.interpreter.globals.get(*id).is_some()) {
+                unit.stale.set(true);
+            }
+        }
+        let Some(answer) = i64::try_from(outcome?).ok().filter(|answer| *answer <= MAX_ANSWER) else {
+            self.refuse(&instance, "its answers pass 31 bits");
+            return Ok(false);
+        };
+        self.hosting(|| match instance.schema.unpack(packed, &self.context.arena) {
+            Some(key) => instance.table.insert(key.laid().words(), packed, answer, self.budget()).map(|()| true),
+            None => Ok(false),
+        })
+    }
+
+    fn leave_queries(&self, space: u32) -> bool {
+        let instance = self.instance_of(space);
+        let was_direct = instance.queries.get() == Queries::Direct;
+        if was_direct {
+            instance.queries.set(Queries::Interpreted);
+            instance.table.invalidate();
+        }
+        was_direct
+    }
+
+    fn position_at(&self, space: u32, packed: &[u32]) -> Option<Position> {
+        let instance = self.instance_of(space);
+        let varying: Vec<Value> = self.hosting(|| {
+            let key = instance.schema.unpack(packed, &self.context.arena)?;
+            key.laid()
+                .fields()
+                .map(|argument| inflate_item(argument, &self.searcher.interpreter))
+                .collect::<Option<_>>()
+        })?;
+        let mut varying = varying.into_iter();
+        let arguments = instance.fixed.iter().filter_map(|fixed| fixed.clone().or_else(|| varying.next()));
+        let position = Position::of(&self.program().game(instance.question.game).signature, arguments);
+        Some(if instance.question.misere { position.misere() } else { position })
+    }
+}
+
+/// A rule's look-up that its own code could not finish.
+pub(super) fn resolve(jit: &Jit, key: Operand<Instance>) -> i64 {
+    jit.budget().charge(LOOK_UP_WORK);
+    jit.answer(key.of, key.copy().laid())
+}
+
+pub(super) fn resolve_from_outside(jit: &Jit, key: Operand<Instance>) -> i64 {
+    jit.answer_from_outside(key.of, key.copy().laid())
+}
+
+pub(super) fn unwound(jit: &Jit, key: Operand<Instance>) -> i64 {
+    jit.unwind(key.of, key.copy().laid())
+}
+
+/// A rule has found an answer that its table, and so its code, was not built for.
+pub(super) fn outgrow(jit: &Jit, instance: &Instance, answer: i64) -> i64 {
+    match answer {
+        0..=MAX_ANSWER => {
+            jit.context.fail(instance.table.admit(answer, jit.budget()).map_or_else(Reason::Stop, |()| Reason::Retry))
+        }
+        _ => FAILED,
+    }
+}

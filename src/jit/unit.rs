@@ -1,0 +1,49 @@
+//! Compiled code with all that it points to, and the ways into it.
+#![expect(unsafe_code)]
+
+use std::any::Any;
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::backend::Code;
+use super::lower::Exit;
+use super::runtime::memory::Laid;
+use super::types::Type;
+use crate::check::tree::GlobalId;
+use crate::diagnostic::Span;
+use crate::store::MAX_DIMENSIONS;
+
+pub(super) struct Unit {
+    pub code: Code,
+    /// Raised when a table that is built into the code changes shape.
+    pub stale: Rc<Cell<bool>>,
+    /// Constants that had no value yet. Code that needs one gives up.
+    pub awaited: Vec<GlobalId>,
+    pub callout: Option<Span>,
+    /// The type of an expression's result.
+    pub result: Type,
+    /// The ways out of a loop, by the number that it returns.
+    pub exits: Vec<Exit>,
+    /// The function of a rule that other code may call directly: it leaves nothing behind if it fails.
+    pub shortcut: Option<usize>,
+    pub _kept: Vec<Rc<dyn Any>>,
+}
+
+/// Both are for a `Jit` that is hosting, and for a key of the instance that the unit was compiled for.
+impl Unit {
+    /// Runs a listing, or a rule for keys outside the dense region.
+    #[inline]
+    pub fn run_on_key(&self, key: Laid) -> i64 {
+        // SAFETY: such a unit takes the words of a key, and a `Laid` is live.
+        unsafe { self.code.enter(key.words()) }
+    }
+
+    /// Runs a rule on a key inside the region. Unless `sweep_to` is 0, it goes on along the row to just below that.
+    #[inline]
+    pub fn run_in_region(&self, key: Laid, sweep_to: i64) -> i64 {
+        let mut arguments = [sweep_to; MAX_DIMENSIONS + 1];
+        arguments.iter_mut().zip(key.words()).for_each(|(argument, word)| *argument = *word);
+        // SAFETY: such a unit takes the key's integers and one more. A region only grows, and then its code is stale.
+        unsafe { self.code.enter(&arguments) }
+    }
+}

@@ -1,0 +1,97 @@
+//! Lets a kernel fill a table's dense region, and grows the region as far as the kernel has earned.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::Thresholds;
+use crate::budget::Budget;
+use crate::diagnostic::Result;
+use crate::game::Measure;
+use crate::interpret::Interpreter;
+use crate::store::{Cells, Table, volume};
+
+/// Solves a whole box of positions faster than their rule could. Whatever it leaves unknown, the rule solves.
+pub(crate) trait Kernel {
+    /// It stops at an answer that is too large for a cell, and is called again on wider ones.
+    fn fill(&self, cells: Cells, filled: &mut Filled, interpreter: Interpreter) -> Result<()>;
+
+    /// For `--stats`.
+    fn method(&self) -> &'static str;
+
+    /// Whether a position costs it about the same however many moves it has.
+    fn has_flat_cost(&self) -> bool;
+
+    /// How large a box it may be given with no sign that play fills it.
+    fn cells_worth_a_try(&self) -> u64;
+}
+
+pub(crate) struct Filled {
+    pub positions: u64,
+    /// How many moves those positions have.
+    pub moves: u64,
+    /// No answer in the box is larger, nor is the one that did not fit.
+    pub largest: u32,
+}
+
+pub(crate) struct Filler {
+    pub kernel: Rc<dyn Kernel>,
+    measure: Measure,
+    pub positions: Cell<u64>,
+    pub moves: Cell<u64>,
+    /// The region's count of reshapes when it was last filled to the end.
+    filled_at: Cell<u64>,
+}
+
+impl Filler {
+    pub fn new(kernel: Rc<dyn Kernel>, measure: Measure) -> Self {
+        Self { kernel, measure, positions: Cell::new(0), moves: Cell::new(0), filled_at: Cell::new(0) }
+    }
+
+    /// Grows the region to take in the key, if the kernel has earned that, or else the rule has.
+    pub fn make_room(&self, table: &Table, words: &[i64], thresholds: &Thresholds, budget: &Budget) {
+        table.dense.note_outside(words);
+        let Some(extents) = table.dense.grown_for(words, if self.kernel.has_flat_cost() { 8 } else { 1 }) else {
+            return;
+        };
+        // Where a position's moves span the region, searching even one line of it costs as much as filling it all.
+        let longest = table.dense.shape().into_iter().max().unwrap_or(0) as u64;
+        let spans = extents.len() == 1 || 16 * self.moves.get() / self.positions.get().max(1) >= longest;
+        let most = if spans { u64::MAX } else { self.kernel.cells_worth_a_try() };
+        let earned =
+            (thresholds.kernel_free_cells + thresholds.kernel_cells_per_filled * self.positions.get()).min(most);
+        if volume(&extents) <= earned.max(table.affordable_cells()) {
+            // Without the memory for it, the hash table goes on serving.
+            let _ = table.reshape(&extents, budget);
+        }
+    }
+
+    /// Runs the kernel, if the region has grown since it last ran to the end.
+    #[inline]
+    pub fn fill(&self, table: &Table, interpreter: Interpreter) -> Result<()> {
+        if self.filled_at.get() == table.dense.reshapes.get() { Ok(()) } else { self.run(table, interpreter) }
+    }
+
+    #[cold]
+    fn run(&self, table: &Table, interpreter: Interpreter) -> Result<()> {
+        let budget = interpreter.budget;
+        loop {
+            let fitting = table.dense.largest_answer();
+            let mut filled = Filled { positions: 0, moves: 0, largest: 1 };
+            let outcome = table.dense.with_cells(|cells| {
+                if self.measure == Measure::Value {
+                    filled.largest = cells.largest_answer().max(1);
+                }
+                self.kernel.fill(cells, &mut filled, interpreter)
+            });
+            self.positions.set(self.positions.get() + filled.positions);
+            self.moves.set(self.moves.get() + filled.moves);
+            // Compiled code trusts the ceiling, so it must cover what was written even if nothing more can be done.
+            table.admit(i64::from(filled.largest).min(fitting), budget)?;
+            outcome?;
+            if i64::from(filled.largest) <= fitting || table.admit(filled.largest.into(), budget).is_err() {
+                self.filled_at.set(table.dense.reshapes.get());
+                return Ok(());
+            }
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Misère play by search: each part as a simplified game tree, and a search over sums of those.
+
+mod forms;
+mod sums;
+
+pub(crate) use forms::{Form, Forms, Nature};
+pub(crate) use sums::Searched;
+
+pub(crate) use super::trees::Sum;

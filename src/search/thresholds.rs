@@ -1,0 +1,53 @@
+//! The sizes at which one method gives way to another. The planner sets them, and gives the reason for each.
+
+/// Amounts of work are in the budget's units.
+#[derive(Clone, Copy)]
+pub(crate) struct Thresholds {
+    /// Interpreted work on a rule after which it is compiled.
+    pub hot_rule: u64,
+    /// The same, for a loop or a call outside rules.
+    pub hot_script: u64,
+    /// Past so many positions that compiled code gave up on, a table is given up if they are most of its positions.
+    pub tolerated_bails: i64,
+    /// Once a game has this many tables, its integer parameters join its keys if the tables are small.
+    pub many_tables: usize,
+    /// The positions of a table that counts as small.
+    pub small_table: i64,
+    /// The side of a table's first dense region, if not the usual one.
+    pub first_extent: Option<i64>,
+    /// A kernel for single moves serves rules with at least so many.
+    pub kernel_moves: usize,
+    /// The kernel for takes serves tables of more heaps than this.
+    pub kernel_heaps: usize,
+    /// The cells that a kernel may fill at once, and those that each filled cell earns it.
+    pub kernel_free_cells: u64,
+    pub kernel_cells_per_filled: u64,
+    /// From this heap on, a recognised rule with few moves is answered by its sequence of values.
+    pub large_heap: u32,
+    pub sweeping: Sweeping,
+    /// Revisits may outnumber first visits by this many before a pruned search counts as repetitive.
+    pub free_revisits: u64,
+}
+
+/// When a dense region is solved from below.
+#[derive(Clone, Copy)]
+pub(crate) enum Sweeping {
+    Never,
+    /// Before any search, if it has at most so many cells.
+    AtOnce {
+        cells: i64,
+    },
+    /// In turns with a search that is descending through it.
+    WhenDescending {
+        /// The least length of the line of play.
+        depth: usize,
+        /// The search must have met one in so many of the cells that it has passed.
+        sparsest: i64,
+        /// The region may have so many cells for each move of the line.
+        cells_per_move: i64,
+        /// The sweep's first turn. Each later one is twice as long.
+        first_turn: u64,
+        /// The search's turn is the sweep's divided by this.
+        share: u64,
+    },
+}

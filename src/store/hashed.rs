@@ -1,0 +1,113 @@
+//! An open-addressed hash table whose records hold their keys, so that a look-up is one cache miss.
+//!
+//! hashbrown cannot serve here: the length of a record is known only at run time, and grows with the keys.
+
+use crate::budget::{Budget, Pages, prefetch};
+use crate::diagnostic::Result;
+
+/// A record is its answer plus 1 (0 for an empty one), and then its key, padded with zeros.
+#[derive(Default)]
+pub(crate) struct Hashed {
+    records: Pages,
+    key_length: usize,
+    /// A power of two, or 0.
+    capacity: usize,
+    count: usize,
+}
+
+impl Hashed {
+    pub fn bytes(&self) -> usize {
+        self.records.len()
+    }
+
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    pub fn is_full(&self) -> bool {
+        4 * self.count >= 3 * self.capacity
+    }
+
+    /// Starts to fetch the key's record, so that several cache misses overlap.
+    #[inline]
+    pub fn prefetch(&self, key: &[u32]) {
+        let slot = hash(key) & self.capacity.wrapping_sub(1);
+        self.records.words().get(slot.wrapping_mul(self.key_length + 1)).into_iter().for_each(|word| prefetch(word));
+    }
+
+    #[inline]
+    pub fn get(&self, key: &[u32]) -> Option<i64> {
+        if key.len() > self.key_length || self.count == 0 {
+            return None;
+        }
+        let cell = self.records.words()[self.find(key)];
+        (cell != 0).then(|| i64::from(cell) - 1)
+    }
+
+    /// Where the key's record starts, or else the empty one where it belongs. The key has no zeros at its end.
+    #[inline]
+    fn find(&self, key: &[u32]) -> usize {
+        let (mut slot, records) = (hash(key) & (self.capacity - 1), self.records.words());
+        loop {
+            let start = slot * (self.key_length + 1);
+            let record = &records[start..=start + self.key_length];
+            let (own, padding) = record[1..].split_at(key.len());
+            if record[0] == 0 || (own.iter().zip(key).all(|(a, b)| a == b) && padding.iter().all(|word| *word == 0)) {
+                return start;
+            }
+            slot = (slot + 1) & (self.capacity - 1);
+        }
+    }
+
+    pub fn insert(&mut self, key: &[u32], answer: i64, budget: &Budget) -> Result<()> {
+        let full = self.is_full();
+        if full || key.len() > self.key_length {
+            let (capacity, key_length) = ((self.capacity << usize::from(full)).max(64), self.key_length.max(key.len()));
+            let mut larger = Self::empty(capacity, key_length, budget)?;
+            for (key, answer) in self.entries() {
+                budget.poll()?;
+                larger.put(key, answer);
+            }
+            *self = larger;
+        }
+        self.put(key, answer);
+        Ok(())
+    }
+
+    fn empty(capacity: usize, key_length: usize, budget: &Budget) -> Result<Self> {
+        Ok(Self { records: Pages::zeroed(4 * capacity * (key_length + 1), budget)?, key_length, capacity, count: 0 })
+    }
+
+    #[inline]
+    fn put(&mut self, key: &[u32], answer: i64) {
+        let start = self.find(key);
+        let records = self.records.words_mut();
+        self.count += usize::from(records[start] == 0);
+        records[start] = answer as u32 + 1;
+        records[start + 1..].iter_mut().zip(key).for_each(|(slot, word)| *slot = *word);
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&[u32], i64)> {
+        let records = self.records.words().chunks_exact(self.key_length + 1).filter(|record| record[0] != 0);
+        records.map(|record| (super::key::trimmed(&record[1..]), i64::from(record[0]) - 1))
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&[u32], i64) -> bool, budget: &Budget) -> Result<()> {
+        let kept: Vec<bool> = self.entries().map(|(key, answer)| keep(key, answer)).collect();
+        let capacity = (2 * kept.iter().filter(|kept| **kept).count()).next_power_of_two().max(64);
+        let old = std::mem::replace(self, Self::empty(capacity, self.key_length, budget)?);
+        old.entries().zip(kept).filter(|(_, kept)| *kept).for_each(|((key, answer), _)| self.put(key, answer));
+        Ok(())
+    }
+}
+
+/// Folded multiplication, which spreads every bit of the key over the low bits that pick the slot.
+#[inline]
+pub(crate) fn hash(key: &[u32]) -> usize {
+    let mix = |state: u64, pair: &[u32]| {
+        let word = u64::from(pair[0]) | pair.get(1).map_or(0, |high| u64::from(*high) << 32);
+        let product = u128::from(state ^ word) * 0x9e37_79b9_7f4a_7c15;
+        (product >> 64) as u64 ^ product as u64
+    };
+    key.chunks(2).fold(0x243f_6a88_85a3_08d3, mix) as usize
+}

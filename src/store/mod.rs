@@ -1,0 +1,19 @@
+//! Where answers are kept. This is data alone: it knows no rule and no code.
+
+mod cells;
+mod dense;
+mod hashed;
+pub(crate) mod key;
+mod key_map;
+mod table;
+mod trail;
+mod transpositions;
+
+pub(crate) use cells::{Cells, raw_cell, read_cell, write_cell};
+pub(crate) use dense::{Extents, MAX_DIMENSIONS, volume};
+pub(crate) use hashed::hash;
+pub(crate) use key::Key;
+pub(crate) use key_map::KeyMap;
+pub(crate) use table::{MAX_ANSWER, Table};
+pub(crate) use trail::Trail;
+pub(crate) use transpositions::{Finding, Knowledge, NOTED_VALUES, Transpositions};

@@ -1,0 +1,157 @@
+//! A memo table: a dense region for small integer keys, and a hash table for every other key.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use super::dense::{Dense, MAX_DIMENSIONS};
+use super::hashed::Hashed;
+use super::key;
+use crate::budget::Budget;
+use crate::diagnostic::Result;
+
+/// The largest answer that any table takes.
+pub(crate) const MAX_ANSWER: i64 = i32::MAX as i64;
+
+/// A box may have this many cells for each position solved. That is a few times what a hashed entry costs, for
+/// look-ups that are several times quicker.
+const CELLS_PER_POSITION: u64 = 128;
+const FREE_CELLS: u64 = 1 << 16;
+
+pub(crate) struct Table {
+    pub dense: Dense,
+    hashed: RefCell<Hashed>,
+    /// Every answer so far is below this power of two.
+    pub ceiling: Cell<i64>,
+    /// How many answers have been put in one at a time.
+    pub positions: Cell<i64>,
+    /// The flags of whatever relies on the ceiling and on the dense region's layout.
+    dependents: RefCell<Vec<Weak<Cell<bool>>>>,
+}
+
+impl Table {
+    /// `integers` is how many plain integers a key consists of, or else 0. `first_extent` overrides the usual size of
+    /// the first dense region.
+    pub fn new(integers: usize, ceiling: i64, first_extent: Option<i64>) -> Self {
+        Self {
+            dense: Dense::new(if integers <= MAX_DIMENSIONS { integers } else { 0 }, first_extent),
+            hashed: RefCell::default(),
+            ceiling: Cell::new(ceiling),
+            positions: Cell::new(0),
+            dependents: RefCell::default(),
+        }
+    }
+
+    pub fn is_mostly_hashed(&self) -> bool {
+        self.hashed.borrow().bytes() > self.dense.bytes()
+    }
+
+    pub fn drop_hashed(&self) {
+        self.hashed.take();
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.dense.bytes() + self.hashed.borrow().bytes()
+    }
+
+    #[inline]
+    pub fn get_hashed(&self, key: &[u32]) -> Option<i64> {
+        self.hashed.borrow().get(key)
+    }
+
+    #[inline]
+    pub fn get(&self, key: &[u32]) -> Option<i64> {
+        self.index_of(key).map_or_else(|| self.get_hashed(key), |index| self.dense.get(index))
+    }
+
+    #[inline]
+    pub fn prefetch(&self, key: &[u32]) {
+        match self.index_of(key) {
+            Some(index) => self.dense.prefetch(index),
+            None => self.hashed.borrow().prefetch(key),
+        }
+    }
+
+    /// The key's cell, if it is in the box.
+    #[inline]
+    fn index_of(&self, key: &[u32]) -> Option<usize> {
+        (!self.dense.is_empty()).then_some(())?;
+        self.dense.index_of_each(key::integers(key, self.dense.dimensions))
+    }
+
+    /// The answer must be at most `MAX_ANSWER`.
+    pub fn insert(&self, words: &[i64], key: &[u32], answer: i64, budget: &Budget) -> Result<()> {
+        self.admit(answer, budget)?;
+        self.positions.set(self.positions.get() + 1);
+        match self.dense.index_of(words) {
+            Some(index) => self.dense.set(index, answer),
+            None => {
+                self.dense.note_outside(words);
+                self.hashed.borrow_mut().insert(key, answer, budget)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The largest answer that the table takes as it is.
+    pub fn largest_answer(&self) -> i64 {
+        (self.ceiling.get() - 1).min(self.dense.largest_answer())
+    }
+
+    /// Makes room for answers up to this one.
+    pub fn admit(&self, answer: i64, budget: &Budget) -> Result<()> {
+        if answer <= self.largest_answer() {
+            return Ok(());
+        }
+        self.dense.widen_for(answer, budget)?;
+        while self.ceiling.get() <= answer {
+            self.ceiling.set(self.ceiling.get() * 4);
+        }
+        self.invalidate();
+        Ok(())
+    }
+
+    /// How many cells the positions so far have earned.
+    #[inline]
+    pub fn affordable_cells(&self) -> u64 {
+        FREE_CELLS + CELLS_PER_POSITION * self.positions.get() as u64
+    }
+
+    /// Grows the dense region to take in a key that is about to be solved, if enough of it would be used.
+    #[inline]
+    pub fn make_room(&self, words: &[i64], budget: &Budget) {
+        if let Some(extents) = self.dense.extents_for(words, self.affordable_cells()) {
+            // Without the memory for it, the hash table goes on serving.
+            let _ = self.reshape(&extents, budget);
+        }
+    }
+
+    pub fn reshape(&self, extents: &[i64], budget: &Budget) -> Result<()> {
+        self.dense.reshape(extents, budget)?;
+        self.invalidate();
+
+        let stays =
+            |key: &[u32], answer: i64| self.index_of(key).inspect(|index| self.dense.set(*index, answer)).is_none();
+        // The answers have moved even if there is no room to free their old records.
+        let _ = self.hashed.borrow_mut().retain(stays, budget);
+        Ok(())
+    }
+
+    /// Has the flag raised at the next change of the ceiling or the layout.
+    pub fn add_dependent(&self, stale: &Rc<Cell<bool>>) {
+        self.dependents.borrow_mut().push(Rc::downgrade(stale));
+    }
+
+    pub fn invalidate(&self) {
+        for stale in self.dependents.take().iter().filter_map(Weak::upgrade) {
+            stale.set(true);
+        }
+    }
+
+    /// Frees all answers.
+    pub fn clear(&self) {
+        self.invalidate();
+        self.dense.clear();
+        self.hashed.take();
+        self.positions.set(0);
+    }
+}
