@@ -1,43 +1,122 @@
-//! Random programs must print the same on every road. `PROGRAMS=100000 FIRST_SEED=0` makes it a long run.
+//! Random programs must print the same on every road.
+//!
+//! | Variable | Sets |
+//! |---|---|
+//! | `PROGRAMS`, `FIRST_SEED` | how many programs run, and from which seed |
+//! | `JOBS` | how many threads share the seeds |
+//! | `STOP_AT_FIRST=1` | stop at the first difference, and say how many programs it took |
+//! | `VERBOSE=1` | show each program and road before it runs, which finds the one that crashes or hangs |
+//!
+//! To run a reported program by hand, give it `seq 5000` as input, and its plan as `--plan`.
 
+mod coverage;
 mod generator;
+mod panics;
+mod roads;
+mod verdict;
 
-use grundy::{Mode, Solver};
+use std::path::Path;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+use coverage::{ANSWERED, Coverage};
+use generator::Program;
+use panics::{caught, say};
+use roads::Road;
+
+struct Difference {
+    seed: u64,
+    headline: String,
+    listing: String,
+    replies: String,
+}
 
 fn setting(name: &str, usual: u64) -> u64 {
-    std::env::var(name).map_or(usual, |text| text.parse().unwrap())
+    std::env::var(name).map_or(usual, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
 #[test]
 fn random_programs_agree_with_plain() {
-    let (first, count) = (setting("FIRST_SEED", 0), setting("PROGRAMS", 600));
-    let (mut answered, mut compiled, mut faults) = (0, 0, Vec::new());
-    for seed in first..first + count {
-        let program = generator::program(seed);
-        let plain = Solver::new(Mode::Plain).run(&program);
-        answered += u64::from(plain.is_ok());
-        for mode in [Mode::Eager, Mode::Fast] {
-            let mut solver = Solver::new(mode);
-            let fast = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| solver.run(&program)));
-            let fast = fast.unwrap_or_else(|_| panic!("seed {seed} panics:\n{program}"));
-            compiled += u64::from(mode == Mode::Eager && solver.statistics().contains("native code,"));
-            // A faster road may answer without visiting a position whose rule fails, so errors are compared only
-            // where no game is involved.
-            let agree = match (&plain, &fast) {
-                (Ok(expected), Ok(found)) => expected == found,
-                (Ok(_), Err(_)) => false,
-                (Err(stop), _) if program.contains("game ") || stop.exit_status() == 3 => true,
-                (Err(expected), found) => found.as_ref().is_err_and(|found| found.to_string() == expected.to_string()),
-            };
-            if !agree {
-                faults.push((
-                    program.len(),
-                    format!("seed {seed}, {mode:?}:\n{program}\nplain: {plain:?}\nfast:  {fast:?}"),
-                ));
+    let (first, count) = (setting("FIRST_SEED", 0), setting("PROGRAMS", 500));
+    let (stops_at_first, is_verbose) = (setting("STOP_AT_FIRST", 0) == 1, setting("VERBOSE", 0) == 1);
+    let (next, found) = (AtomicU64::new(first), Mutex::new((Coverage::default(), Vec::new())));
+    let job = || {
+        let folder = tempfile::tempdir().unwrap();
+        let seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for seed in seeds.take_while(|seed| *seed < first + count) {
+            let (methods, differences) = try_seed(seed, &folder.path().join("library.game"), is_verbose);
+            differences.iter().for_each(|difference| say(&difference.headline));
+            if stops_at_first && !differences.is_empty() {
+                next.store(first + count, Ordering::Relaxed);
             }
+            let (coverage, all) = &mut *found.lock().unwrap();
+            coverage.add(&methods);
+            all.extend(differences);
         }
+    };
+    panics::install_hook();
+    std::thread::scope(|scope| (0..setting("JOBS", 1)).for_each(|_| drop(scope.spawn(job))));
+
+    let (coverage, differences) = found.into_inner().unwrap();
+    print!("{}", coverage.report());
+    if let Some(seed) = differences.iter().map(|difference| difference.seed).min() {
+        say(&format!("the first difference took {} programs", seed - first + 1));
     }
-    println!("{answered} of {count} programs ran to their end, and {compiled} had a rule compiled");
-    assert!(faults.is_empty(), "{} differences; the shortest is {}", faults.len(), faults.iter().min().unwrap().1);
-    assert!(2 * answered > count && 4 * compiled > count, "the generator has stopped exercising the compiler");
+    if let Some(Difference { headline, listing, replies, .. }) = differences.iter().min_by_key(|one| one.listing.len())
+    {
+        panic!("{} differences; the shortest is {headline}\n{listing}{replies}", differences.len());
+    }
+    let too_rare = coverage.too_rare();
+    assert!(too_rare.is_empty(), "too few programs reach {too_rare:?}");
+}
+
+/// Runs a program on all its roads. Gives the methods that they took, and what went wrong.
+#[allow(clippy::disallowed_methods)]
+fn try_seed(seed: u64, library_path: &Path, is_verbose: bool) -> (String, Vec<Difference>) {
+    let program = generator::program(seed, library_path);
+    if !program.library.is_empty() {
+        std::fs::write(library_path, &program.library).unwrap();
+    }
+    let listing = listing(&program);
+    let tell = |text: &dyn Fn() -> String| is_verbose.then(|| say(&text()));
+    tell(&|| format!("=== seed {seed}\n{listing}"));
+    let run = |road: &Road| {
+        tell(&|| format!("seed {seed}, {road}"));
+        let start = Instant::now();
+        let outcome = caught(format!("seed {seed}, {road}:\n{listing}"), || road.run(&program));
+        tell(&|| format!("took {} µs", start.elapsed().as_micros()));
+        outcome
+    };
+    let report = |road: &Road, (problem, replies): (&str, String)| {
+        tell(&|| replies.clone());
+        Difference { seed, headline: format!("seed {seed}, {road}: {problem}"), listing: listing.clone(), replies }
+    };
+    let panicked = || ("it panics", String::new());
+
+    let plain = Road::plain();
+    let Some((expected, _)) = run(&plain) else { return (String::new(), vec![report(&plain, panicked())]) };
+    tell(&|| expected.iter().map(ToString::to_string).collect());
+    if let Some(fault) = verdict::fault_of_plain(&expected) {
+        return (String::new(), vec![report(&plain, fault)]);
+    }
+    let mut methods = if expected.iter().all(|reply| reply.failure.is_none()) { ANSWERED } else { "" }.to_owned();
+    let mut differences = Vec::new();
+    for road in roads::roads(seed, program.features) {
+        let problem = run(&road).map_or(Some(panicked()), |(replies, taken)| {
+            methods += &taken;
+            verdict::difference(&program, &expected, &replies)
+        });
+        differences.extend(problem.map(|problem| report(&road, problem)));
+    }
+    (methods, differences)
+}
+
+fn listing(program: &Program) -> String {
+    let library = Some(&program.library).filter(|text| !text.is_empty()).map(|text| format!("# library.game\n{text}"));
+    let inputs = program.inputs.iter().enumerate().map(|(index, text)| match program.is_session {
+        true => format!("# input {} to the REPL\n{text}", index + 1),
+        false => format!("# the program\n{text}"),
+    });
+    library.into_iter().chain(inputs).collect()
 }

@@ -1,0 +1,91 @@
+//! Games over every kind of argument, whose rules are random statements. Each move brings the end nearer.
+
+use super::super::templates::Kind::*;
+use super::{Family, HEAP, Style};
+
+const FREE: Family = Family { style: Style::Free, ..HEAP };
+
+pub static FAMILIES: [Family; 8] = [
+    Family {
+        moves: &["@(n - $p)", "@(n - $p)", "@(n / 2 - 1)"],
+        splits: &[
+            "@(n / 3 - 1) + @(n / 2 - $p)",
+            "<v|sum(@($v) for $v in n - 4..<n - 1 if $B)>",
+            "@(n - $p) + nim($s)",
+        ],
+        tiny: "@($s)",
+        numbered: ("@(#)", 16),
+        starts: &["@($s + 5)", "@(19)"],
+        ..FREE
+    },
+    Family {
+        parameters: &[("n", Int), ("z", Cells)],
+        moves: &["@(n - 1, z - set([$P]))", "@(n - 2, $C)"],
+        splits: &["sum(@(n - 2, canonical(part)) for part in regions(z))"],
+        step: "@(n - 1, z)",
+        tiny: "@($I % 3, cells(1, 2))",
+        numbered: ("@(# % 4, cells(2, 1 + # / 4))", 8),
+        starts: &["@(3, cells(2, 2))", "@(3, $C)"],
+        ..FREE
+    },
+    Family {
+        parameters: &[("n", Int), ("m", Int)],
+        condition: "where min(n, m) >= 0",
+        moves: &["@(n - $p, m)", "@(n, m - $p)", "@(n - 1, $I % 5)"],
+        splits: &["@(n - $p, m) + @(0, m - 1)"],
+        step: "@(n - 1, m)",
+        tiny: "@($I % 2, $I % 2)",
+        numbered: ("@(# / 4, # % 4)", 24),
+        starts: &["@($s + 3, $s)", "@(7, 4)"],
+        ..FREE
+    },
+    Family {
+        parameters: &[("n", Int), ("xs", List)],
+        condition: "where n >= -2",
+        moves: &["@(n - $p, xs)"],
+        splits: &["@(n - 2, xs) + @(n - 3 - $s, xs)"],
+        step: "@(n - 2, xs)",
+        tiny: "@($s - 1, [1, 3])",
+        numbered: ("@(#, [1, 3])", 12),
+        starts: &["@(12, [1, 3])", "@($s, $L)"],
+        keyed: Some("@(4, [1, #])"),
+        ..FREE
+    },
+    Family {
+        parameters: &[("n", Int), ("xs", List), ("s", Set)],
+        moves: &["@(n - $p, $L[0..1], s)", "@(n - 1, xs, $S & set(0..3))", "@(n - 2, [], set([]))"],
+        step: "@(n - 1, xs, s)",
+        tiny: "@($I % 3, [], set([1]))",
+        numbered: ("@(# % 4, [# / 4], set([]))", 8),
+        starts: &["@(3, [], set([]))", "@(4, $L, $S)"],
+        ..FREE
+    },
+    Family {
+        parameters: &[("t", Text)],
+        condition: "where t != \"\"",
+        moves: &["@(t[$p..])", "@(remove(t, $I % len(t)))"],
+        splits: &["@(t[0..<len(t) / 2]) + @(t[len(t) / 2 + 1..])"],
+        step: "@(t[1..])",
+        tiny: "@(\"ab.a\"[$s..])",
+        numbered: ("@(\"abaé.b\"[0..#])", 6),
+        starts: &["@(\"abaé.b\")", "@($T[0..4] + \"a\")"],
+        ..FREE
+    },
+    Family {
+        parameters: &[("n", Int), ("p", Pair), ("b", Bool)],
+        moves: &["@(n - $p, ($I % 3, p[0]), $B)", "@(n - 1, p, not b)"],
+        step: "@(n - 1, p, b)",
+        tiny: "@($I % 3, (1, 2), $B)",
+        numbered: ("@(# / 2, (1, 2), # % 2 == 0)", 12),
+        starts: &["@(5, (1, 2), true)", "@($s, $P, $B)"],
+        ..FREE
+    },
+    Family {
+        condition: "where n >= 9223372036854775800",
+        moves: &["@(n - $p)", "@(n - 1 - n % 3)"],
+        tiny: "@(9223372036854775801 + $s)",
+        numbered: ("@(9223372036854775800 + #)", 10),
+        starts: &["@(9223372036854775807)", "@(9223372036854775805 + $s + $s)"],
+        ..FREE
+    },
+];

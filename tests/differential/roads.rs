@@ -1,0 +1,115 @@
+//! Chooses the ways to run a program, and runs it.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use fastrand::Rng;
+use grundy::Rig;
+
+use crate::generator::{Features, Program, spread};
+
+/// What `seq 5000` prints. No two numbers are equal, so one that is read out of turn shows.
+static INPUT: LazyLock<String> = LazyLock::new(|| (1..=5000).map(|number| format!("{number}\n")).collect());
+
+const METHODS: [&str; 10] =
+    ["theorem", "recognition", "kernel", "native", "sweep", "pruning", "forms", "quotient", "scripts", "threads"];
+
+/// The methods that run compiled code.
+const COMPILED: [&str; 5] = ["native", "pruning", "sweep", "kernel", "scripts"];
+
+pub struct Road {
+    plan: String,
+    threads: usize,
+}
+
+/// What one input printed, and how it failed.
+#[derive(PartialEq)]
+pub struct Reply {
+    pub printed: String,
+    pub failure: Option<Failure>,
+}
+
+#[derive(PartialEq)]
+pub struct Failure {
+    pub status: u8,
+    pub text: String,
+}
+
+impl Road {
+    pub fn plain() -> Self {
+        Self { plan: "plain".to_owned(), threads: 1 }
+    }
+
+    /// The reply to each input, and the methods that were taken.
+    pub fn run(&self, program: &Program) -> (Vec<Reply>, String) {
+        let mut rig = Rig::new(&self.plan, self.threads, &INPUT);
+        let reply = |input: &String| {
+            let (printed, error) = if program.is_session { rig.enter(input) } else { rig.run(input) };
+            let failure = error.map(|error| Failure { status: error.exit_status(), text: error.to_string() });
+            Reply { printed, failure }
+        };
+        (program.inputs.iter().map(reply).collect(), rig.methods())
+    }
+}
+
+/// The default, and one road for each method that can matter to the program.
+pub fn roads(seed: u64, features: Features) -> Vec<Road> {
+    let mut rng = Rng::with_seed(!seed);
+    let forced = [
+        ("native", true),
+        ("scripts", !features.has_rule || rng.bool()),
+        ("pruning", features.has_rule),
+        ("sweep", features.has_counters),
+        ("kernel", features.has_linear_rule),
+        ("recognition", features.has_linear_rule),
+        ("forms", features.has_misere_sum),
+        ("quotient", features.has_misere_sum),
+        ("threads", features.has_rounds || features.has_claim),
+    ];
+    let forced: Vec<&str> = forced.into_iter().filter(|(_, applies)| *applies).map(|(method, _)| method).collect();
+    // Making machine code costs more than all the rest, so only one of them does.
+    let with_machine_code = rng.choice(forced.iter().filter(|method| COMPILED.contains(method)).collect::<Vec<_>>());
+    let default = Road { plan: String::new(), threads: rng.usize(1..=2) };
+    let others = forced.iter().map(|method| forcing(&mut rng, method, Some(method) == with_machine_code));
+    std::iter::once(default).chain(others).collect()
+}
+
+fn forcing(rng: &mut Rng, method: &str, has_machine_code: bool) -> Road {
+    let mut words = vec![format!("+{method}")];
+    if !has_machine_code {
+        words.push(if rng.bool() { "bounds" } else { "-machine-code" }.to_owned());
+    }
+    // A partner joins only a pruned search.
+    let companion = match method {
+        "threads" => rng.choice(["", "+pruning", "+pruning", "+native"]),
+        "native" | "pruning" | "sweep" | "kernel" => rng.choice(["", "", "+scripts", "-recognition"]),
+        _ => rng.choice(["", "", "+native"]),
+    };
+    words.extend(companion.filter(|word| !word.is_empty()).map(str::to_owned));
+    let forbidden = METHODS[rng.usize(..METHODS.len())];
+    let is_named = |method: &str| words.iter().any(|word| word[1..] == *method);
+    let is_needed = is_named(forbidden) || forbidden == "native" && COMPILED.into_iter().any(is_named);
+    if !is_needed && rng.u8(0..3) == 0 {
+        words.push(format!("-{forbidden}"));
+    }
+    if words.iter().any(|word| word == "+pruning") && rng.bool() {
+        words.push(format!("shed={}", spread(rng, 4, 200)));
+    }
+    if rng.u8(0..3) == 0 {
+        words.push(format!("pause={}", spread(rng, 1, 200_000)));
+    }
+    Road { plan: words.join(","), threads: if method == "threads" || rng.u8(0..4) == 0 { 2 } else { 1 } }
+}
+
+impl fmt::Display for Road {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "plan `{}` on {} thread(s)", self.plan, self.threads)
+    }
+}
+
+impl fmt::Display for Reply {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.printed)?;
+        self.failure.iter().try_for_each(|Failure { status, text }| write!(out, "(status {status}) {text}"))
+    }
+}
