@@ -56,8 +56,8 @@ impl Road {
 pub fn roads(seed: u64, features: Features) -> Vec<Road> {
     let mut rng = Rng::with_seed(!seed);
     let forced = [
-        ("native", true),
-        ("scripts", !features.has_rule || rng.bool()),
+        ("native", features.has_rule),
+        ("scripts", !features.has_rule),
         ("pruning", features.has_rule),
         ("sweep", features.has_counters),
         ("kernel", features.has_linear_rule),
@@ -70,20 +70,23 @@ pub fn roads(seed: u64, features: Features) -> Vec<Road> {
     // Making machine code costs more than all the rest, so only one of them does.
     let with_machine_code = rng.choice(forced.iter().filter(|method| COMPILED.contains(method)).collect::<Vec<_>>());
     let default = Road { plan: String::new(), threads: rng.usize(1..=2) };
-    let others = forced.iter().map(|method| forcing(&mut rng, method, Some(method) == with_machine_code));
+    let others = forced.iter().map(|method| forcing(&mut rng, features, method, Some(method) == with_machine_code));
     std::iter::once(default).chain(others).collect()
 }
 
-fn forcing(rng: &mut Rng, method: &str, has_machine_code: bool) -> Road {
+fn forcing(rng: &mut Rng, features: Features, method: &str, has_machine_code: bool) -> Road {
     let mut words = vec![format!("+{method}")];
     if !has_machine_code {
         words.push(if rng.bool() { "bounds" } else { "-machine-code" }.to_owned());
     }
-    // A partner joins only a pruned search.
     let companion = match method {
-        "threads" => rng.choice(["", "+pruning", "+pruning", "+native"]),
-        "native" | "pruning" | "sweep" | "kernel" => rng.choice(["", "", "+scripts", "-recognition"]),
-        _ => rng.choice(["", "", "+native"]),
+        // A partner joins only a pruned search.
+        "threads" if features.has_claim => rng.choice(["", "+pruning"]),
+        // Compiling costs more than running, so a program's rules and its script share a road.
+        "native" => rng.choice(["", "+scripts", "+scripts", "+scripts"]),
+        "scripts" => rng.choice(["", "+native"]),
+        "pruning" | "sweep" | "kernel" => rng.choice(["", "", "", "+scripts", "-recognition", "-recognition"]),
+        _ => rng.choice(["", "", "", "", "+native"]),
     };
     words.extend(companion.filter(|word| !word.is_empty()).map(str::to_owned));
     let forbidden = METHODS[rng.usize(..METHODS.len())];

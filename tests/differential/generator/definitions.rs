@@ -13,6 +13,12 @@ pub struct Function {
     pub result: Kind,
 }
 
+impl Function {
+    pub fn is_helper(&self) -> bool {
+        self.parameters == [Int] && self.result == Int
+    }
+}
+
 #[derive(Clone)]
 pub enum Definition {
     Constant(String, Kind),
@@ -21,10 +27,11 @@ pub enum Definition {
 }
 
 /// Functions `@` from an integer to an integer. Most call themselves, and so are not inlined.
-const HELPERS: [&str; 6] = [
+const HELPERS: [&str; 7] = [
     "fn @(k) = $(k)$I\n",
     "fn @(k) = $(k)if k % 3 > 0 then @(k - 1) else $I\n",
-    "fn @(k) = $(k)if k % 3 > 0 then @(k - 1) else sg($F)\n",
+    "fn @(k) = $(k)if k % 3 > 0 then @(k - 1) else sg($F) + $s\n",
+    "fn @(k) = $(k)if k % 2 > 0 then @(k - 1) else $a % 2 + sg($U)\n",
     "fn @(k) = $(k)if k % 3 > 0 then @(k - 1) else $a % 3 + sg($F)\n",
     "fn @(k) = $(k)if k % 4 == 0 then $a % 5 else @(k - 1) $[+|xor] $[sg|sg|steps]($U)\n",
     "fn @(k) {\n$(k)return int(wins($G)) + $a % 2 if k % 2 == 0\nreturn @(k + 1) + $I % 3\n}\n",
@@ -56,13 +63,11 @@ impl Generator {
     }
 
     pub(super) fn definitions(&mut self, has_games: bool) -> Vec<String> {
-        let others = self.rng.u8(0..if has_games { 3 } else { 5 });
+        let others = self.rng.u8(0..if has_games { 2 } else { 5 });
         let mut texts: Vec<String> = (0..others).map(|_| self.constant_or_function()).collect();
         if self.one_in(8) {
             let (name, value) = (self.name(), self.one_of(&PURE_VALUES, 1));
-            self.postponed += &format!("let {name} = {value}\n");
-            self.declare(&name, Int, false);
-            self.known.lazy.push(name);
+            texts.push(self.postpone(&name, &value));
         }
         while has_games && self.known.games.len() < 3 {
             if !self.known.games.is_empty() && self.rng.bool() {
@@ -70,7 +75,7 @@ impl Generator {
                 texts.push(self.define(Definition::Function(helper)));
             }
             texts.push(self.game_with_constant());
-            if self.one_in(2) {
+            if self.known.games.len() > 1 && !self.one_in(4) || self.rng.bool() {
                 break;
             }
         }
@@ -82,7 +87,7 @@ impl Generator {
         let constant = self.one_in(4).then(|| self.name());
         self.known.lazy.extend(constant.clone());
         let game = self.new_game();
-        let text = self.define(Definition::Game(game.clone()));
+        let mut text = self.define(Definition::Game(game.clone()));
         if let Some(name) = constant {
             self.known.lazy.pop();
             let own = self.tiny_position(&game, 0);
@@ -92,10 +97,16 @@ impl Generator {
                 _ if game.has_cycles => format!("len(winning_moves({own}))"),
                 _ => format!("sg({own}) + 1"),
             };
-            self.postponed += &format!("let {name} = {value}\n");
-            self.known.lazy.push(name);
+            text += &self.postpone(&name, &value);
         }
         text
+    }
+
+    /// Puts a `let` below the script. Gives the function that reads it, since no statement above it may.
+    fn postpone(&mut self, name: &str, value: &str) -> String {
+        self.postponed += &format!("let {name} = {value}\n");
+        self.known.lazy.push(format!("get_{name}()"));
+        format!("fn get_{name}() = {name}\n")
     }
 
     fn constant_or_function(&mut self) -> String {
@@ -130,10 +141,8 @@ impl Generator {
     fn write(&mut self, definition: &Definition) -> String {
         match definition {
             Definition::Constant(name, kind) => format!("let {name} = {}\n", self.expression(*kind, 2)),
-            Definition::Function(Function { name, parameters, result: Int })
-                if parameters == &[Int] && !self.one_in(8) =>
-            {
-                let template = self.pick(&HELPERS).replace('@', name);
+            Definition::Function(function) if function.is_helper() && !self.one_in(8) => {
+                let template = self.pick(&HELPERS).replace('@', &function.name);
                 self.fill(&template, 1)
             }
             Definition::Function(function) => self.function(function),

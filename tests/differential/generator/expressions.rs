@@ -88,7 +88,7 @@ impl Generator {
     /// It never fails or leaves native code, and its length moves the registers of what follows.
     fn arithmetic(&mut self) -> String {
         let mut text = self.variable(Int, false).unwrap_or_else(|| "1".to_owned());
-        for _ in 0..self.rng.u8(0..16) {
+        for _ in 0..self.rng.u8(0..20) {
             let operand = self.variable(Int, false).filter(|_| !self.one_in(3));
             let operand = operand.unwrap_or_else(|| self.rng.u8(1..9).to_string());
             text = format!("{text} {} {operand}", self.pick(&["xor", "xor", "xor", "+", "-", "|"]));
@@ -131,6 +131,7 @@ impl Generator {
                     String::new()
                 }
                 "G" | "F" | "W" | "U" => {
+                    let depth = if self.one_in(4) { depth } else { 0 };
                     position = self.position("GW".contains(hole), "WU".contains(hole), depth);
                     position.clone()
                 }
@@ -169,6 +170,9 @@ impl Generator {
                 Some(latest) => latest,
                 None => self.rng.choice(&self.known.lazy).cloned().unwrap_or_else(|| "2".to_owned()),
             },
+            "H" if let Some(helper) = self.known.functions.last().filter(|last| last.is_helper()) => {
+                format!("{}({})", helper.name.clone(), self.expression(Int, 0))
+            }
             "H" => self.call(Int, 0).unwrap_or_else(|| self.one_of(queries(Int), 0)),
             _ => {
                 let kinds = [Int, Bool, List, Set, Text, Pair, Pairs, Nested, Cells];

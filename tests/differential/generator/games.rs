@@ -1,6 +1,7 @@
 //! Writes a game's rule from its family, and names its positions.
 
 use super::Generator;
+use super::definitions::Function;
 use super::families::{BUILT_IN, Family, Style, families};
 use super::statements::Place;
 use super::templates::Kind::Int;
@@ -18,23 +19,28 @@ pub struct Game {
 }
 
 /// Lines that any rule may have. `#` is a position that the family moves to.
-const EXTRAS: [&str; 9] = [
+const EXTRAS: [&str; 7] = [
     "move nim($I % 4)",
-    "move nim($H % 5)",
-    "move nim(($I + $H) % 5)",
     "move 0 if $B",
     "move # if $B",
     "move # if $[|not ]wins($G)",
     "move # if outcome($G) $[==|!=] \"$[D|P|N]\"",
-    "move # if $H % 2 == 0",
+    "move # if $[|not ]wins($G + $W)",
     "move # if $I % ${2,9} == 0 and $K > 1",
 ];
 
-const EXITS: [&str; 6] = [
+/// Lines for a rule that comes after a helper. A Nim heap's value comes from no table, unlike a position's.
+const WITH_HELPER: [&str; 4] =
+    ["move nim($H % 5)", "move nim(($I + $H) % 5)", "move nim($H % 4)\nmove nim($a % 3)", "move # if $H % 2 == 0"];
+
+/// Moves to other games. `#` grows with the position: the pruned search needs moves to smaller ones.
+const EXITS: [&str; 8] = [
     "move $W$?",
     "move $W + $=$?",
-    "move $W + $= + nim($s)$?",
-    "move ${2,3} * $W if $I % 3 == 0",
+    "move $W + $= if # > ${3,8}",
+    "move $W + $= if # == ${4,9}",
+    "move $W + $= + nim($s) if # > ${3,8}",
+    "move ${2,3} * $W if # > ${2,6} and $B",
     "move $W + $U if $B",
     "move misere($U) if $B",
 ];
@@ -43,8 +49,9 @@ impl Generator {
     pub(super) fn new_game(&mut self) -> Game {
         let family = families(&mut self.rng);
         let is_open = !family.is_closed;
-        let leads_elsewhere = is_open && !self.known.games.is_empty() && self.one_in(3);
-        let meets_cycles = leads_elsewhere && self.known.games.iter().any(|game| game.has_cycles);
+        let knows_cycles = self.known.games.iter().any(|game| game.has_cycles);
+        let leads_elsewhere = is_open && !self.known.games.is_empty() && self.one_in(if knows_cycles { 2 } else { 5 });
+        let meets_cycles = leads_elsewhere && knows_cycles;
         let splits = !family.splits.is_empty() && !leads_elsewhere && self.rng.bool();
         let game = Game {
             name: self.name().replace('v', "g"),
@@ -96,7 +103,7 @@ impl Generator {
         let targets = game.family.moves.iter().chain(game.family.splits.iter().filter(|_| game.splits));
         let targets: Vec<String> =
             targets.flat_map(|target| names.iter().map(|name| target.replace('@', name))).collect();
-        let depth = self.rng.u32(1..3);
+        let depth = if names.len() == 1 && self.one_in(3) { 2 } else { self.rng.u32(0..2) };
         self.move_statement(&targets) + &self.block(Place::Game(&targets), depth, false)
     }
 
@@ -117,15 +124,21 @@ impl Generator {
             _ => 2,
         };
         let mut lines = Vec::new();
-        if !game.family.is_closed && self.one_in(rarity) {
-            let extra = self.pick(&EXTRAS).replace('#', game.family.step);
-            lines.push(self.line(game, &[&extra]));
+        let has_helper = self.known.functions.last().is_some_and(Function::is_helper);
+        let extra = if has_helper && !self.one_in(4) {
+            Some(self.pick(&WITH_HELPER))
+        } else {
+            self.one_in(rarity).then(|| self.pick(&EXTRAS))
+        };
+        if let Some(extra) = extra.filter(|_| !game.family.is_closed) {
+            lines.push(self.line(game, &[&extra.replace('#', game.family.step)]));
         }
         if game.leads_elsewhere {
-            lines.push(self.line(game, &EXITS));
+            let exit = self.pick(&EXITS).replace('#', &game.family.size());
+            lines.push(self.line(game, &[&exit]));
         }
         for line in lines {
-            let is_first = game.family.claims.is_empty() && self.rng.bool();
+            let is_first = game.family.claims.is_empty() && !self.one_in(3);
             body.insert_str(if is_first { 0 } else { body.len() }, &line);
         }
         body
@@ -153,7 +166,7 @@ impl Generator {
 
     pub(super) fn small_position(&mut self, game: &Game, depth: u32) -> String {
         let (template, count) = game.family.numbered;
-        let number = self.pick(&["$I", "$I", "$a"]);
+        let number = self.pick(&["$I", "$I", "$I", "$a"]);
         self.fill(&template.replace('@', &game.name).replace('#', &format!("({number} % {})", count.min(12))), depth)
     }
 }

@@ -48,7 +48,7 @@ const OTHER_SUMS: [&str; 8] = [
     "$[wins|steps|winning_moves|best_move](every([$U, $U]))",
     "$[sg|remoteness](every([$U, $=]))",
     "moves_to($F + $F, $s)",
-    "wins(every([misere($U), $U]))",
+    "wins(misere(every([$U, $U])))",
 ];
 
 impl Generator {

@@ -4,28 +4,28 @@ use super::Generator;
 use super::statements::Place;
 use super::templates::Kind::*;
 
-/// Loops that run for long enough to be compiled. `#` is a term in the loop variable `$1`.
+/// Loops that run for long enough to be compiled. `#` is a term in the loop variable `$1`, and `@` a count.
 const HOT_LOOPS: [&str; 7] = [
-    "print(sum($($1)# for $1 in 1..${20,500}))",
-    "print([$($1)# for $1 in 0..${20,300}][${0,20}..][0..30 by 3])",
-    "print(count($1 for $1 in 0..${20,500} if $($1)(#) % 3 == 0))",
-    "print(first($1 for $1 in 0..${20,500} if $($1)(#) % ${5,200} == 4))",
-    "var $2 = 0\nfor $1 in 1..${20,500} {\n$2 = $($1)($2 * 3 + #) % 1000003\n}\nprint($2)",
-    "var $2 = []\nvar $1 = 0\nwhile $1 < ${20,300} {\n$1 += 1\n$2 += [$($1)(#) % 97]\n}\nprint(sum($2), $2[0..9])",
-    "for $1 in 1..${20,300} {\nlet $2 = $($1)#\nprint($1, $2) if $1 % ${7,90} == 0\n}",
+    "print(sum($($1)# for $1 in 1..@))",
+    "print([$($1)# for $1 in 0..@][${0,5}..][0..30 by 3])",
+    "print(count($1 for $1 in 0..@ if $($1)(#) % 3 == 0))",
+    "print(first($1 for $1 in 0..@ if $($1)(#) % ${5,200} == 4))",
+    "var $2 = 0\nfor $1 in 1..@ {\n$2 = $($1)($2 * 3 + #) % 1000003\n}\nprint($2)",
+    "var $2 = []\nvar $1 = 0\nwhile $1 < @ {\n$1 += 1\n$2 += [$($1)(#) % 97]\n}\nprint(sum($2), $2[0..9])",
+    "for $1 in 1..@ {\nlet $2 = $($1)#\nprint($1, $2) if $1 % ${7,90} == 0\n}",
 ];
 
 const TERMS: [&str; 6] = [
     "$I",
     "$a + $K",
     "$I + $K * $1",
-    "$I + (if $1 > ${1,300} then $K else 0)",
+    "$I + (if $1 > ${1,100} then $K else 0)",
     "(if $1 % ${2,90} == 1 then $K else $1) - $I",
     "$a + $H",
 ];
 
 const READING_TERMS: [&str; 3] =
-    ["read_int() + $K", "$K * $1 - read_int()", "read_int() * (if $1 > ${1,300} then $K else $1)"];
+    ["read_int() + $K", "$K * $1 - read_int()", "read_int() * (if $1 > ${1,100} then $K else $1)"];
 
 /// Loops whose rounds may run side by side. `#` is a query that picks its table by the loop variable `$1`.
 const ROUNDS: [&str; 6] = [
@@ -39,7 +39,7 @@ const ROUNDS: [&str; 6] = [
 
 /// Generators that are kept while the variable `@` changes.
 const KEPT: [&str; 4] = [
-    "$[let|var] # = ($($1)$1 + @ + $I for $1 in 0..$s)",
+    "$[let|var] # = ($($1)$1 + @ + $I for $1 in 0..${0,3})",
     "$[let|var] # = ($($1)$I for $1 in 0..@ % 5 if $1 != @)",
     "$[let|var] # = ($1 * @ + $K for $1 in $q)",
     "$[let|var] # = ($1 + @ for $1 in ${0,7}..)",
@@ -49,14 +49,18 @@ impl Generator {
     /// The script, in pieces that a session can enter one by one.
     pub(super) fn script(&mut self) -> Vec<String> {
         let mut pieces = Vec::new();
+        if self.may_read && !self.known.lazy.is_empty() && self.one_in(3) {
+            pieces.push(self.hot_loop());
+        }
         // A table that is already filled changes the code of the rules that read it.
         for game in self.known.games.clone() {
             if !self.one_in(4) {
                 pieces.push(format!("print({})\n", self.question(&game)));
             }
         }
-        pieces.extend((0..self.rng.u8(1..4)).map(|_| self.piece()));
-        if self.one_in(60) {
+        let count = self.rng.u8(1..if pieces.len() > 1 { 2 } else { 3 });
+        pieces.extend((0..count).map(|_| self.piece()));
+        if self.one_in(100) {
             pieces.insert(self.rng.usize(..=pieces.len()), self.ring());
         }
         pieces
@@ -68,7 +72,7 @@ impl Generator {
         if self.rng.bool() {
             inputs.push(self.rounds());
         }
-        for _ in 0..self.rng.u8(1..3) {
+        for _ in 0..1 + u8::from(self.one_in(3)) {
             inputs.extend(self.redefinition());
             inputs.extend(self.results.iter().map(|name| format!("print({name})\n")));
             inputs.push(self.piece());
@@ -89,13 +93,18 @@ impl Generator {
             (9, _) => self.kept_generator(),
             (10 | 11, _) => self.hot_loop(),
             (12, _) if !self.known.lazy.is_empty() => self.hot_loop(),
-            _ => self.block(Place::Script, 2, false),
+            (_, Some(_)) => self.block(Place::Script, 1, false),
+            (_, None) => self.block(Place::Script, 2, false),
         }
     }
 
     fn hot_loop(&mut self) -> String {
-        let term = if self.may_read && self.rng.bool() { self.pick(&READING_TERMS) } else { self.pick(&TERMS) };
-        let template = self.pick(&HOT_LOOPS).replace('#', term);
+        // The cheap terms get enough rounds to be compiled midway by default.
+        let (term, rounds) = match self.may_read && !self.one_in(3) {
+            true => (self.pick(&READING_TERMS), "${300,900}"),
+            false => (self.pick(&TERMS), "${5,300}"),
+        };
+        let template = self.pick(&HOT_LOOPS).replace('@', rounds).replace('#', term);
         self.fill(&template, 1) + "\n"
     }
 

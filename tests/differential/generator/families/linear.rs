@@ -79,7 +79,7 @@ pub static FAMILIES: [Family; 7] = [
             "move @(a, k) + @(a, b - 1 - k) for k in 0..<b",
         ],
         step: "@(a - 1, b)",
-        tiny: "@($I % 3, $I % 3)",
+        tiny: "@($I % 2, $I % 3)",
         numbered: ("@(# / 5, # % 5)", 35),
         starts: &["@(${3,11}, ${3,11})"],
         ..LINEAR

@@ -45,6 +45,16 @@ pub struct Family {
     pub keyed: Option<&'static str>,
 }
 
+impl Family {
+    /// An integer that grows with the position, and that its rule may read.
+    pub fn size(&self) -> String {
+        match (self.invariants.first().copied(), self.parameters[0]) {
+            (Some((name, _)), _) | (None, (name, Int)) => name.to_owned(),
+            (None, (name, _)) => format!("len({name})"),
+        }
+    }
+}
+
 /// One heap. The families say how they differ from it.
 const HEAP: Family = Family {
     style: Style::Listed,
