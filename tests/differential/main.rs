@@ -7,7 +7,7 @@
 //! | `STOP_AT_FIRST=1` | stop at the first difference, and say how many programs it took |
 //! | `VERBOSE=1` | show each program and road before it runs, which finds the one that crashes or hangs |
 //!
-//! To run a reported program by hand, give it `seq 5000` as input, and its plan as `--plan`.
+//! To run a reported program by hand, give it `seq 9999` as input, and its plan as `--plan`.
 
 mod coverage;
 mod generator;

@@ -8,8 +8,8 @@ use grundy::Rig;
 
 use crate::generator::{Features, Program, spread};
 
-/// What `seq 5000` prints. No two numbers are equal, so one that is read out of turn shows.
-static INPUT: LazyLock<String> = LazyLock::new(|| (1..=5000).map(|number| format!("{number}\n")).collect());
+/// What `seq 9999` prints. No two numbers are equal, so one that is read out of turn shows.
+static INPUT: LazyLock<String> = LazyLock::new(|| (1..=9999).map(|number| format!("{number}\n")).collect());
 
 const METHODS: [&str; 10] =
     ["theorem", "recognition", "kernel", "native", "sweep", "pruning", "forms", "quotient", "scripts", "threads"];

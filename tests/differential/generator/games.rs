@@ -52,7 +52,7 @@ impl Generator {
         let knows_cycles = self.known.games.iter().any(|game| game.has_cycles);
         let leads_elsewhere = is_open && !self.known.games.is_empty() && self.one_in(if knows_cycles { 2 } else { 5 });
         let meets_cycles = leads_elsewhere && knows_cycles;
-        let splits = !family.splits.is_empty() && !leads_elsewhere && self.rng.bool();
+        let splits = !family.splits.is_empty() && !leads_elsewhere && (family.has_cycles || self.rng.bool());
         let game = Game {
             name: self.name().replace('v', "g"),
             family,

@@ -12,7 +12,7 @@ const HOT_LOOPS: [&str; 7] = [
     "print(first($1 for $1 in 0..@ if $($1)(#) % ${5,200} == 4))",
     "var $2 = 0\nfor $1 in 1..@ {\n$2 = $($1)($2 * 3 + #) % 1000003\n}\nprint($2)",
     "var $2 = []\nvar $1 = 0\nwhile $1 < @ {\n$1 += 1\n$2 += [$($1)(#) % 97]\n}\nprint(sum($2), $2[0..9])",
-    "for $1 in 1..@ {\nlet $2 = $($1)#\nprint($1, $2) if $1 % ${7,90} == 0\n}",
+    "for $1 in 1..@ {\nlet $2 = $($1)#\nprint($1, $2) if $1 * ${2,9} % 200 == 0\n}",
 ];
 
 const TERMS: [&str; 6] = [
@@ -23,6 +23,11 @@ const TERMS: [&str; 6] = [
     "(if $1 % ${2,90} == 1 then $K else $1) - $I",
     "$a + $H",
 ];
+
+/// About enough for a loop to be compiled midway by default. Only cheap terms get so many.
+const MANY_ROUNDS: &str = "${1500,3000}";
+
+const CHEAP_TERMS: [&str; 2] = ["$1 * $K", "$1 xor (if $1 > ${1,2500} then $K else 1)"];
 
 const READING_TERMS: [&str; 3] =
     ["read_int() + $K", "$K * $1 - read_int()", "read_int() * (if $1 > ${1,100} then $K else $1)"];
@@ -99,10 +104,12 @@ impl Generator {
     }
 
     fn hot_loop(&mut self) -> String {
-        // The cheap terms get enough rounds to be compiled midway by default.
-        let (term, rounds) = match self.may_read && !self.one_in(3) {
-            true => (self.pick(&READING_TERMS), "${300,900}"),
-            false => (self.pick(&TERMS), "${5,300}"),
+        let (term, rounds) = if self.may_read && !self.one_in(3) {
+            (self.pick(&READING_TERMS), MANY_ROUNDS)
+        } else if self.one_in(8) {
+            (self.pick(&CHEAP_TERMS), MANY_ROUNDS)
+        } else {
+            (self.pick(&TERMS), "${5,200}")
         };
         let template = self.pick(&HOT_LOOPS).replace('@', rounds).replace('#', term);
         self.fill(&template, 1) + "\n"
