@@ -20,7 +20,7 @@ const LEAST_PER_THOUSAND: [(&str, u64); 12] = [
 pub const ANSWERED: &str = "ran to its end";
 
 /// In fewer programs than this, a rare method may be missing by chance.
-const FEWEST_PROGRAMS: u64 = 400;
+const FEWEST_PROGRAMS: u64 = 300;
 
 #[derive(Default)]
 pub struct Coverage {

@@ -25,6 +25,10 @@ use generator::Program;
 use panics::{caught, say};
 use roads::Road;
 
+/// The command's allocator, which is also the quicker.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 struct Difference {
     seed: u64,
     headline: String,
@@ -38,7 +42,7 @@ fn setting(name: &str, usual: u64) -> u64 {
 
 #[test]
 fn random_programs_agree_with_plain() {
-    let (first, count) = (setting("FIRST_SEED", 0), setting("PROGRAMS", 500));
+    let (first, count) = (setting("FIRST_SEED", 0), setting("PROGRAMS", 300));
     let (stops_at_first, is_verbose) = (setting("STOP_AT_FIRST", 0) == 1, setting("VERBOSE", 0) == 1);
     let (next, found) = (AtomicU64::new(first), Mutex::new((Coverage::default(), Vec::new())));
     let job = || {

@@ -60,6 +60,9 @@ impl Generator {
 
     pub(super) fn question(&mut self, game: &Game) -> String {
         let (form, is_whole) = self.form(game);
+        // Plain searches a sum as a whole once any part has a cycle.
+        let form = &if game.has_cycles { form.replace("$F + $=", "$U").replace("$F", "$U") } else { form.to_owned() };
+        let is_whole = is_whole || form.contains("$W");
         let (numbered, count) = game.family.numbered;
         let question = if is_whole && game.splits {
             form.replace('#', game.family.tiny)
