@@ -29,6 +29,10 @@ const EXTRAS: [&str; 7] = [
     "move # if $I % ${2,9} == 0 and $K > 1",
 ];
 
+/// Lines for a rule that has no cycle itself, and comes after a game that has.
+const ASKING: [&str; 3] =
+    ["move # if $[|not ]wins($G)", "move # if outcome($G) $[==|!=] \"$[D|P|N]\"", "move # if not wins($G + $W)"];
+
 /// Lines for a rule that comes after a helper. A Nim heap's value comes from no table, unlike a position's.
 const WITH_HELPER: [&str; 4] =
     ["move nim($H % 5)", "move nim(($I + $H) % 5)", "move nim($H % 4)\nmove nim($a % 3)", "move # if $H % 2 == 0"];
@@ -50,7 +54,7 @@ impl Generator {
         let family = families(&mut self.rng);
         let is_open = !family.is_closed;
         let knows_cycles = self.known.games.iter().any(|game| game.has_cycles);
-        let leads_elsewhere = is_open && !self.known.games.is_empty() && self.one_in(if knows_cycles { 2 } else { 5 });
+        let leads_elsewhere = is_open && !self.known.games.is_empty() && self.one_in(if knows_cycles { 3 } else { 5 });
         let meets_cycles = leads_elsewhere && knows_cycles;
         let splits = !family.splits.is_empty() && !leads_elsewhere && (family.has_cycles || self.rng.bool());
         let game = Game {
@@ -127,6 +131,8 @@ impl Generator {
         let has_helper = self.known.functions.last().is_some_and(Function::is_helper);
         let extra = if has_helper && !self.one_in(4) {
             Some(self.pick(&WITH_HELPER))
+        } else if self.known.games.iter().any(|other| other.has_cycles) && !game.has_cycles {
+            Some(self.pick(&ASKING))
         } else {
             self.one_in(rarity).then(|| self.pick(&EXTRAS))
         };

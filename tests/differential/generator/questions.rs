@@ -29,7 +29,12 @@ const WHOLE: [&str; 4] = [
 const WHOLE_WITHOUT_CYCLES: [&str; 6] =
     ["steps(#)", "steps(#)", "remoteness(#)", "sg(misere(#))", "steps(misere(#))", "wins(every([#, $U]))"];
 
-const MISERE_SUMS: [&str; 8] = [
+/// These would answer otherwise if they took the game for one with cycles.
+const SHOWING_CYCLES: [&str; 3] = ["steps(#)", "steps(#)", "best_move(#)"];
+
+const MISERE_SUMS: [&str; 10] = [
+    "wins(misere($U + kayles(${5,7})))",
+    "best_move(misere(octal([${5,8}, ${3,6}], \"0.$[77|75|123|137|52]\")))",
     "wins(misere($U + $U))",
     "wins(misere($U + $= + $U))",
     "sg(misere($U + $U))",
@@ -37,7 +42,7 @@ const MISERE_SUMS: [&str; 8] = [
     "best_move(misere($U + $= + nim($s)))",
     "outcome(misere($W + $W))",
     "genus($U$[| + nim(1)| + nim(2)])",
-    "wins(misere($[kayles|dawson]([${4,6}, ${2,5}, $s])))",
+    "wins(misere($[kayles|kayles|dawson]([${5,8}, ${2,5}, $s])))",
 ];
 
 const OTHER_SUMS: [&str; 8] = [
@@ -80,7 +85,9 @@ impl Generator {
     /// A query, and whether it searches sums as a whole. A few may fail on a cycle.
     fn form(&mut self, game: &Game) -> (&'static str, bool) {
         let hopes_to_end = !game.has_cycles || self.one_in(4);
+        let may_ask_about_cycles = !game.has_cycles && self.known.games.iter().any(|other| other.has_cycles);
         match self.rng.u8(0..10) {
+            0..4 if may_ask_about_cycles => (self.pick(&SHOWING_CYCLES), true),
             0..4 if hopes_to_end => (self.pick(&BY_VALUE), false),
             4..6 if hopes_to_end => (self.pick(&WHOLE_WITHOUT_CYCLES), true),
             5 | 6 => (self.pick(&WHOLE), true),

@@ -57,8 +57,12 @@ impl Generator {
         if self.may_read && !self.known.lazy.is_empty() && self.one_in(3) {
             pieces.push(self.hot_loop());
         }
-        // A table that is already filled changes the code of the rules that read it.
-        for game in self.known.games.clone() {
+        // A table that is already filled changes the code of the rules that read it, so the order matters.
+        let mut games = self.known.games.clone();
+        if self.one_in(3) {
+            games.reverse();
+        }
+        for game in games {
             if !self.one_in(4) {
                 pieces.push(format!("print({})\n", self.question(&game)));
             }
