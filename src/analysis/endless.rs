@@ -45,7 +45,8 @@ impl Finder<'_> {
             Stmt::Moving(inner) => self.block(inner),
             Stmt::Loop(looped) if let LoopHead::Each(pattern, source) = &looped.head => {
                 let items = self.constant(source).filter(|items| !matches!(items, Value::Lazy(_)))?;
-                let (interpreter, mut found) = (self.interpreter, None);
+                let interpreter = self.interpreter;
+                let mut found = None;
                 let _ = interpreter.each(&items, &mut |item| {
                     if let Pattern::Bind(variable) = pattern {
                         self.known.insert(*variable, item);

@@ -35,7 +35,8 @@ pub(crate) fn handed_on(program: &Program, from: GameId, to: GameId) -> Origins 
 /// `None` if there is no mention.
 fn agreed(program: &Program, from: GameId, to: GameId, enters_games: bool) -> Option<Origins> {
     let own = (0..program.game(from).signature.parameters.len()).map(Some).collect();
-    let (mut unvisited, mut seen) = (vec![(Body::Game(from), own)], HashSet::<(Body, Origins)>::new());
+    let mut unvisited = vec![(Body::Game(from), own)];
+    let mut seen = HashSet::<(Body, Origins)>::new();
     let mut agreed: Option<Origins> = None;
     while let Some((body, origins)) = unvisited.pop().filter(|_| seen.len() < MOST_BODIES) {
         let blocks = match body {

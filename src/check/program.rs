@@ -141,7 +141,9 @@ impl Program {
 
     /// The functions that the code calls, directly or through each other.
     pub fn functions_reached(&self, from: Node) -> indexmap::IndexSet<FunctionId> {
-        let (mut reached, mut node, mut done) = (indexmap::IndexSet::new(), from, 0);
+        let mut reached = indexmap::IndexSet::new();
+        let mut node = from;
+        let mut done = 0;
         loop {
             node.each_expression(&mut |expr| {
                 if let ExprKind::Call(callee, _) = &expr.kind {

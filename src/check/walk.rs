@@ -40,7 +40,8 @@ impl<'a> Node<'a> {
 
     /// Those that it uses, and those that it declares.
     fn variables(self) -> (BTreeSet<Variable>, BTreeSet<Variable>) {
-        let (mut used, mut declared) = (BTreeSet::new(), BTreeSet::new());
+        let mut used = BTreeSet::new();
+        let mut declared = BTreeSet::new();
         self.walk(&mut |node| match node {
             Node::Expr(Expr { kind: ExprKind::Variable(variable), .. }) | Node::Stmt(Stmt::Assign { variable, .. }) => {
                 used.insert(*variable);

@@ -90,8 +90,9 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub fn new(options: Options, console: Console, disk: Disk, watcher: Option<Rc<dyn Watcher>>) -> Self {
-        let (console, statistics, budget) =
-            (Rc::new(console), Rc::new(Statistics::new(options.statistics)), Budget::new(options.limits));
+        let console = Rc::new(console);
+        let statistics = Rc::new(Statistics::new(options.statistics));
+        let budget = Budget::new(options.limits);
         let strategy = Strategy::new(&options);
         let overrides = strategy.overrides;
         let settings = jit::Settings {

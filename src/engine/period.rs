@@ -75,7 +75,8 @@ impl Engine {
         let ExprKind::Position(game, arguments) = &position.kind else { return None };
         self.try_lets(*game);
         let value = |expr: &Expr| {
-            let (node, frame) = (Node::Expr(expr), &mut suspended.frame.clone());
+            let node = Node::Expr(expr);
+            let frame = &mut suspended.frame.clone();
             let effects = self.program.effects(node);
             (node.mentions(*heap) == 0 && !effects.input && !effects.output)
                 .then(|| self.interpreter().value(expr, frame).ok())
@@ -94,7 +95,9 @@ impl Engine {
             .ok()
             .filter(|_| range.step.is_one() && fixed.iter().filter(|own| own.is_none()).count() == 1)?;
         // The first item shows any mistake in the arguments, and that the heaps start where they exist.
-        self.interpreter().resume(suspended, &mut |_, _, _| STOP).ok()?.is_break().then_some(())?;
+        if !self.interpreter().resume(suspended, &mut |_, _, _| STOP).ok()?.is_break() {
+            return None;
+        }
         let end = range.len().and_then(|length| usize::try_from(length + first).ok());
         Some(Heaps { game: *game, fixed, measure, first, end })
     }
@@ -136,7 +139,8 @@ impl Engine {
     }
 
     fn seen_period(&self, items: &Value, is_endless: bool) -> Result<Option<(Pattern, String)>> {
-        let (mut values, mut pattern) = (Vec::new(), None);
+        let mut values = Vec::new();
+        let mut pattern = None;
         let flow = self.interpreter().each(items, &mut |item| {
             self.budget.room_for_one(&values)?;
             values.push(match item {

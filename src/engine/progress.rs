@@ -29,7 +29,8 @@ pub(super) fn observer(
     jit: Option<Rc<jit::State>>,
     watcher: Option<Rc<dyn Watcher>>,
 ) -> impl Fn(&Budget) -> Result<()> + use<> {
-    let (console, statistics) = (Rc::clone(console), Rc::clone(statistics));
+    let console = Rc::clone(console);
+    let statistics = Rc::clone(statistics);
     move |budget| {
         let work = || {
             let [done, total] = budget.share.each_ref().map(Cell::get);

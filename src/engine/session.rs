@@ -141,7 +141,9 @@ impl Session {
 
     /// Removes the entries that use a replaced name or a changed import, directly or not, and gives their items.
     fn take_dependents(&mut self, engine: &Engine, replaced: &IndexSet<Rc<str>>) -> Vec<Rc<Item>> {
-        let (program, imports, names) = (&engine.program, self.imports(), &self.names);
+        let program = &engine.program;
+        let imports = self.imports();
+        let names = &self.names;
         self.entries
             .iter_mut()
             .for_each(|entry| entry.keep_only(|definition| !replaced.contains(&program.name_of(*definition))));

@@ -38,7 +38,8 @@ const THRESHOLDS: Thresholds = Thresholds {
     // Each table is compiled apart, which takes as long as solving some twenty thousand positions.
     many_tables: 16,
     small_table: 20_000,
-    first_extent: None,
+    // Each change of shape has the rule compiled again, so the first region is as large as its table likes.
+    first_extent: i64::MAX,
     // With fewer single moves to a position, the compiled rule is as quick as a kernel.
     kernel_moves: 12,
     // On no more heaps than this, the compiled rule is done before the takes have been read.
@@ -108,12 +109,14 @@ impl Strategy {
         let mut thresholds = THRESHOLDS;
         if [Method::Native, Method::Kernel, Method::Sweep, Method::Pruning].into_iter().any(forces) {
             thresholds.hot_rule = 0;
+            // A forced method also gets the tiny jobs, for which a full first region would be nearly all waste.
+            thresholds.first_extent = 256;
         }
         if forces(Method::Scripts) {
             thresholds.hot_script = 0;
         }
         if forces(Method::Kernel) {
-            thresholds = Thresholds { kernel_moves: 1, kernel_heaps: 0, first_extent: Some(4), ..thresholds };
+            thresholds = Thresholds { kernel_moves: 1, kernel_heaps: 0, first_extent: 4, ..thresholds };
         }
         if [Method::Recognition, Method::Forms, Method::Quotient].into_iter().any(forces) {
             thresholds.large_heap = 0;

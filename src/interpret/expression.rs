@@ -133,7 +133,8 @@ impl Interpreter<'_> {
 
     #[inline(never)]
     fn index(&self, container: &Expr, index: &Expr, frame: &mut Frame) -> Result<Value> {
-        let (container, index) = (self.lazy_value(container, frame)?, self.value(index, frame)?);
+        let container = self.lazy_value(container, frame)?;
+        let index = self.value(index, frame)?;
         if let (Some(moves), Value::Int(at @ 0..=LAST_INDEX_ON_DEMAND)) = (MoveList::of(&container), &index)
             && let Some(found) = moves.nth(self, *at as usize)?
         {
@@ -145,7 +146,8 @@ impl Interpreter<'_> {
     #[inline(never)]
     fn range(&self, range: &RangeExpr, frame: &mut Frame) -> Result<Value> {
         let mut integer = |expr: &Expr| self.value(expr, frame)?.integer().map_err(|error| error.at(expr.span));
-        let (start, end) = (integer(&range.start)?, range.end.as_ref().map(&mut integer).transpose()?);
+        let start = integer(&range.start)?;
+        let end = range.end.as_ref().map(&mut integer).transpose()?;
         let step = range.step.as_ref().map_or(Ok(IBig::ONE), integer)?;
         Ok(Value::Range(Rc::new(Range::new(start, end, range.inclusive, step)?)))
     }

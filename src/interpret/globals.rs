@@ -123,7 +123,8 @@ impl Interpreter<'_> {
 
     #[cold]
     fn initialize(&self, id: GlobalId) -> Result<Value> {
-        let (global, state) = (self.program.global(id), &self.globals.slots[id.0].state);
+        let global = self.program.global(id);
+        let state = &self.globals.slots[id.0].state;
         let refuse = |problem: &str, help: &str| {
             Err(Diagnostic::error(format!("`{}` {problem}", global.name))
                 .related(global.span, "declared here")

@@ -19,7 +19,8 @@ impl Interpreter<'_> {
         span: Span,
         frame: &mut Frame,
     ) -> Result<Value> {
-        let (game, arguments) = (self.program.game(id), self.values(arguments, frame)?);
+        let game = self.program.game(id);
+        let arguments = self.values(arguments, frame)?;
         // The built-in rules pass on only what has been checked.
         let unchecked =
             game.is_classic() && (span.source != SourceId::CLASSICS || !frame.moving || !arguments[0].is_integer());

@@ -91,7 +91,7 @@ impl Instance {
         fixed: Vec<Option<Value>>,
         schema: Schema,
         filler: Option<Filler>,
-        first_extent: Option<i64>,
+        first_extent: i64,
     ) -> Self {
         let table = Table::new(schema.integers(), if question.measure == Measure::Wins { 2 } else { 64 }, first_extent);
         Self {

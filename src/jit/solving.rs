@@ -112,7 +112,8 @@ impl Jit<'_> {
 
     #[inline(never)]
     pub(super) fn answer_at(&self, instance: &Instance, packed: &[u32]) -> i64 {
-        let (arena, table) = (&self.context.arena, &instance.table);
+        let arena = &self.context.arena;
+        let table = &instance.table;
         arena.scope(|| match instance.schema.unpack(packed, arena) {
             Some(key) if table.dense.index_of(key.laid().words()).is_some() => self.answer(instance, key.laid()),
             Some(key) => table.get_hashed(packed).unwrap_or_else(|| self.run_outside(instance, key.laid(), packed)),
@@ -139,7 +140,9 @@ impl Jit<'_> {
 
     #[inline(never)]
     fn run_outside(&self, instance: &Instance, key: Laid, packed: &[u32]) -> i64 {
-        let (table, words, budget) = (&instance.table, key.words(), self.budget());
+        let table = &instance.table;
+        let words = key.words();
+        let budget = self.budget();
         match &instance.filler {
             Some(filler) => filler.make_room(table, words, self.searcher.thresholds, budget),
             None => table.make_room(words, budget),

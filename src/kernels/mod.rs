@@ -63,8 +63,9 @@ fn linear_kernel(form: &Form, question: Question, thresholds: &Thresholds) -> Op
     let is_worthwhile = has_runs
         || rule.only_splits()
         || rule.families.iter().filter(|moves| !moves.has_counter).count() >= thresholds.kernel_moves;
-    (is_worthwhile && rule.fills_its_box() && rule.families.iter().all(|moves| moves.parts.len() <= most_parts))
-        .then_some(())?;
+    if !is_worthwhile || !rule.fills_its_box() || !rule.families.iter().all(|moves| moves.parts.len() <= most_parts) {
+        return None;
+    }
     Some(match sieve::Sieve::of(rule) {
         Ok(sieve) => Rc::new(sieve),
         Err(rule) => Rc::new(runs::Runs::new(rule)),

@@ -91,7 +91,8 @@ impl Across {
         let span = family.span(point, layout, &mut length);
         (self.cells, self.sets) = (index..index + length, None);
         let Span::Between(low, high) = span else { return };
-        let (targets, mut xors) = ([0, 1].map(|part| family.target(part, point, layout)), Xors::EMPTY);
+        let targets = [0, 1].map(|part| family.target(part, point, layout));
+        let mut xors = Xors::EMPTY;
         for counter in low.at..high.at + 1 {
             let block = |(first, step): (Ray, i64)| {
                 cells[first.at.wrapping_add(step.wrapping_mul(counter)) as usize..].first_chunk()

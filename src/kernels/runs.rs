@@ -74,7 +74,8 @@ impl pulp::WithSimd for Fill<'_> {
 
     #[inline(always)]
     fn with_simd<S: pulp::Simd>(self, _: S) -> Result<()> {
-        let (layout, Fill(runs, cells, filled, budget)) = (Layout::of(&self.1), self);
+        let layout = Layout::of(&self.1);
+        let Fill(runs, cells, filled, budget) = self;
         match cells.width {
             1 => fill::<1>(runs, &layout, cells.bytes.as_chunks_mut().0, filled, budget),
             2 => fill::<2>(runs, &layout, cells.bytes.as_chunks_mut().0, filled, budget),
@@ -91,15 +92,18 @@ fn fill<const WIDTH: usize>(
     filled: &mut Filled,
     budget: &Budget,
 ) -> Result<()> {
-    let (mut lines, mut rings) = (Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    let mut rings = Vec::new();
     for along in &runs.directions {
         let count = along.map(|step| layout.index(step)).filter(|count| *count <= MOST_LINES).unwrap_or(0).max(0);
         budget.reserve(count as usize, 2 * size_of::<Window>())?;
         rings.push(lines.len()..lines.len() + count as usize);
         lines.resize(lines.len() + count as usize, Window::default());
     }
-    let (families, only_splits) = (&runs.rule.families, runs.rule.only_splits());
-    let (mut stretch, mut seen) = (Stretch::new(families), Vec::new());
+    let families = &runs.rule.families;
+    let only_splits = runs.rule.only_splits();
+    let mut stretch = Stretch::new(families);
+    let mut seen = Vec::new();
     let longest = if runs.has_flat_cost() { LONGEST_STRETCH } else { BLOCK as i64 };
     for mut point in layout.rows() {
         // One split at a time is what the compiled rule does better.
@@ -147,7 +151,9 @@ impl<const WIDTH: usize> StretchFiller<'_, WIDTH> {
     /// False at an answer that does not fit a cell.
     #[inline(always)]
     fn solve(&mut self, stretch: &mut Stretch, first: usize, length: usize) -> bool {
-        let (question, mut block, mut is_read) = (self.rule.question, [0; BLOCK], [false; BLOCK]);
+        let question = self.rule.question;
+        let mut block = [0; BLOCK];
+        let mut is_read = [false; BLOCK];
         let is_over = !stretch.is_mixed && stretch.runs.is_empty();
         self.seen.resize((self.filled.largest as usize + 1) / 256 + 1, [0; 4]);
         for done in 0..length {
@@ -158,9 +164,11 @@ impl<const WIDTH: usize> StretchFiller<'_, WIDTH> {
             if raw_cell(&self.cells[first + done]) != 0 {
                 continue;
             }
-            let (mut is_known, mut small) = (true, 0);
+            let mut is_known = true;
+            let mut small = 0;
             for run in &stretch.runs {
-                let (line, cells) = (&mut self.lines[run.window], &*self.cells);
+                let line = &mut self.lines[run.window];
+                let cells = &*self.cells;
                 let places = run.start.after(done as i64)..run.end.after(done as i64);
                 is_known &= line.move_to(places, run.step, move |place| read_cell(&cells[place as usize]));
                 small |= line.chunk(0)[0];
@@ -250,7 +258,8 @@ impl<const WIDTH: usize> StretchFiller<'_, WIDTH> {
     #[inline(always)]
     fn mark_each(&mut self, moves: &Active, done: i64) -> bool {
         let [(a, a_step), (b, b_step)] = moves.targets.map(|(target, step)| (target.after(done), step));
-        let (low, high) = (moves.low.after(done), moves.high.after(done));
+        let low = moves.low.after(done);
+        let high = moves.high.after(done);
         let at = |cells: &[[u8; WIDTH]], first: i64, step: i64, counter: i64| {
             read_cell(&cells[first.wrapping_add(step.wrapping_mul(counter)) as usize])
         };

@@ -47,7 +47,8 @@ impl Sieve {
 
     /// Whether the stretch's positions have moves; `None` unless all of those lead to earlier cells.
     fn has_moves(&self, point: Point, layout: &Layout, length: &mut i64) -> Option<bool> {
-        let (index, mut has_moves) = (layout.index(point), false);
+        let index = layout.index(point);
+        let mut has_moves = false;
         for moves in &self.rule.families {
             match moves.span(point, layout, length) {
                 Span::Empty => {}
@@ -68,8 +69,11 @@ impl Sieve {
 fn reversed(moves: &LinearFamily, rule: &Rule) -> Option<LinearFamily> {
     let [part] = &moves.parts[..] else { return None };
     let only_adds = |axis: usize| part[axis].by_axis == std::array::from_fn(|own| i64::from(own == axis));
-    (3 - rule.arguments..3).all(only_adds).then_some(())?;
-    let (by_counter, constant) = (part.map(|own| own.by_counter), part.map(|own| own.constant));
+    if !(3 - rule.arguments..3).all(only_adds) {
+        return None;
+    }
+    let by_counter = part.map(|own| own.by_counter);
+    let constant = part.map(|own| own.constant);
     let from_the_end = |own: &Linear| Linear {
         by_axis: own.by_axis,
         by_counter: own.by_counter - super::spans::dot(own.by_axis, by_counter),
@@ -88,8 +92,11 @@ fn reversed(moves: &LinearFamily, rule: &Rule) -> Option<LinearFamily> {
 impl Kernel for Sieve {
     /// Winners are 0 or 1, so a cell is a byte.
     fn fill(&self, cells: Cells, filled: &mut Filled, interpreter: Interpreter) -> Result<()> {
-        let (layout, cells) = (Layout::of(&cells), cells.bytes);
-        let (backwards, mut singles, mut runs) = (self.within(&layout), Vec::new(), Vec::new());
+        let layout = Layout::of(&cells);
+        let cells = cells.bytes;
+        let backwards = self.within(&layout);
+        let mut singles = Vec::new();
+        let mut runs = Vec::new();
         let known = |cells: &[u8]| {
             cells.chunks(128).map(|own| own.iter().map(|cell| cell >> 7).sum::<u8>() as u64).sum::<u64>()
         };
@@ -100,7 +107,8 @@ impl Kernel for Sieve {
             while let Some(skipped) = first_not_won(&cells[row + point[2] as usize..row + layout.extents[2] as usize]) {
                 let moves_before = filled.moves;
                 point[2] += skipped as i64;
-                let (first, mut length) = (row + point[2] as usize, (layout.extents[2] - point[2]).min(1 << 16));
+                let first = row + point[2] as usize;
+                let mut length = (layout.extents[2] - point[2]).min(1 << 16);
                 if self.rule.exists(point, &mut length) {
                     let Some(has_moves) = self.has_moves(point, &layout, &mut length) else { break 'rows };
                     singles.clear();
@@ -123,8 +131,8 @@ impl Kernel for Sieve {
                             singles.iter().for_each(|start| cells[start + done] = WON);
                             filled.moves += singles.len() as u64;
                             for (low, high, start, step) in &runs {
-                                let (start, counters) =
-                                    (start.after(done as i64), low.after(done as i64)..high.after(done as i64) + 1);
+                                let start = start.after(done as i64);
+                                let counters = low.after(done as i64)..high.after(done as i64) + 1;
                                 filled.moves += (counters.end - counters.start) as u64;
                                 counters.for_each(|counter| {
                                     cells[start.wrapping_add(counter.wrapping_mul(*step)) as usize] = WON

@@ -150,7 +150,9 @@ impl LinearFamily {
             let with =
                 |piece: &Self, side: &Linear| Self { guards: [&piece.guards[..], &[*side]].concat(), ..piece.clone() };
             pieces = pieces.iter().flat_map(|piece| sides.iter().map(move |side| with(piece, side))).collect();
-            (pieces.len() <= MOST_PIECES).then_some(())?;
+            if pieces.len() > MOST_PIECES {
+                return None;
+            }
         }
         let is_bounded = |piece: &Self| {
             [1, -1].iter().all(|sign| piece.guards.iter().any(|guard| guard.by_counter.signum() == *sign))
@@ -170,7 +172,8 @@ impl LinearFamily {
         let Some((low, high)) = self.counters(point, length) else { return Span::Empty };
         for part in &self.parts {
             for (coordinate, extent) in part.iter().zip(layout.extents) {
-                let (own, by_counter) = (coordinate.from(point), coordinate.by_counter);
+                let own = coordinate.from(point);
+                let by_counter = coordinate.by_counter;
                 let (least, most) = if by_counter < 0 { (high, low) } else { (low, high) };
                 let room = Ray { at: extent - 1, slope: 0 }.plus(-1, own.plus(by_counter, most));
                 if !own.plus(by_counter, least).holds(length) || !room.holds(length) {
@@ -188,14 +191,17 @@ impl LinearFamily {
         let mut bounds = [(!self.has_counter).then(Ray::default); 2];
         for guard in &self.guards {
             if guard.by_counter == 0 {
-                guard.from(point).holds(length).then_some(())?;
+                if !guard.from(point).holds(length) {
+                    return None;
+                }
                 continue;
             }
             let own = guard.from(point).divided(guard.by_counter.abs(), length);
             let bound = &mut bounds[usize::from(guard.by_counter < 0)];
             *bound = bound.filter(|best| own.plus(-1, *best).holds(length)).or(Some(own));
         }
-        let (low, high) = (Ray::default().plus(-1, bounds[0]?), bounds[1]?);
+        let low = Ray::default().plus(-1, bounds[0]?);
+        let high = bounds[1]?;
         high.plus(-1, low).holds(length).then_some((low, high))
     }
 

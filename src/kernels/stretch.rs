@@ -32,7 +32,8 @@ impl Run {
     fn of(moves: Active, windows: Range<usize>, index: usize) -> Self {
         let (target, step) = moves.targets[0];
         let [first, last] = if step < 0 { [moves.high, moves.low] } else { [moves.low, moves.high] };
-        let (start, last) = (target.plus(step, first), target.plus(step, last));
+        let start = target.plus(step, first);
+        let last = target.plus(step, last);
         // A step of 0 means a line that meets the box in one cell.
         let step = step.abs().max(1);
         let window = windows.start + (index + windows.len() - 1) % windows.len();
@@ -91,11 +92,13 @@ impl Stretch {
                 Span::Between(low, high) => (low, high),
             };
             self.moves = Ray { at: self.moves.at + 1, ..self.moves }.plus(1, high).plus(-1, low);
-            let (parts, mut targets) = (family.parts.len(), [Default::default(); 2]);
+            let parts = family.parts.len();
+            let mut targets = [Default::default(); 2];
             for (part, target) in targets.iter_mut().enumerate().take(parts) {
                 *target = family.target(part, point, layout);
             }
-            let (moves, first) = (Active { low, high, targets, parts }, targets[0].0);
+            let moves = Active { low, high, targets, parts };
+            let first = targets[0].0;
             self.is_mixed |= ring.is_empty();
             if !ring.is_empty() {
                 self.runs.push(Run::of(moves, ring.clone(), index as usize));

@@ -31,7 +31,9 @@ impl ManyTakes {
         fixed: &[Option<Value>],
         thresholds: &Thresholds,
     ) -> Option<Self> {
-        matches!(question.measure, Measure::Value | Measure::Wins).then_some(())?;
+        if !matches!(question.measure, Measure::Value | Measure::Wins) {
+            return None;
+        }
         let takes = form::takes(interpreter, question.game, fixed, FIRST_HORIZON)?;
         // With a common divisor, play reaches only some of the heaps.
         let has_divisor = |divisor: usize| takes.list.iter().all(|take| take.size % divisor == 0);
@@ -49,7 +51,8 @@ impl ManyTakes {
 
 impl Kernel for ManyTakes {
     fn fill(&self, cells: Cells, filled: &mut Filled, interpreter: Interpreter) -> Result<()> {
-        let (heaps, budget) = (cells.extents[0] as usize, interpreter.budget);
+        let heaps = cells.extents[0] as usize;
+        let budget = interpreter.budget;
         if heaps <= self.thresholds.kernel_heaps || self.is_spent.get() {
             return Ok(());
         }
@@ -142,7 +145,9 @@ impl Heaps<'_> {
 
     /// Each lost heap marks the new ones that move to it.
     fn sieve(&mut self) -> Result<()> {
-        let (start, count, mut by_size) = (self.start(), self.count(), self.takes.list.clone());
+        let start = self.start();
+        let count = self.count();
+        let mut by_size = self.takes.list.clone();
         by_size.sort_unstable_by_key(|take| take.size);
         let mut is_won = vec![false; count - start];
         let first_with_moves = self.takes.list.first().map_or(count, |take| take.from);
@@ -169,10 +174,14 @@ impl Heaps<'_> {
         if self.filled.largest >= S::VALUES {
             return Ok(false);
         }
-        let (start, count, list) = (self.start(), self.count(), &self.takes.list);
+        let start = self.start();
+        let count = self.count();
+        let list = &self.takes.list;
         let mut codes: Vec<S::Code> =
             (0..count).map(|heap| S::code(if heap < start { self.known(heap).unwrap_or(0) } else { 0 })).collect();
-        let (mut sets, mut near, mut far) = (S::new(), Vec::new(), Vec::new());
+        let mut sets = S::new();
+        let mut near = Vec::new();
+        let mut far = Vec::new();
         for first in (start..count).step_by(BLOCK) {
             let whole = self.moves_of(first);
             self.budget.spend(8 * (BLOCK + whole) as u64)?;

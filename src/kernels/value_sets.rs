@@ -67,7 +67,8 @@ impl Sets for Bits {
 pub(super) struct WideBits([[u64; 4]; BLOCK]);
 
 static ONLY: [[u64; 4]; 256] = {
-    let (mut sets, mut value) = ([[0; 4]; 256], 0);
+    let mut sets = [[0; 4]; 256];
+    let mut value = 0;
     while value < 256 {
         sets[value][value / 64] = 1 << (value % 64);
         value += 1;
@@ -162,7 +163,8 @@ impl Sets for Flags {
 
     #[inline(always)]
     fn take_mex(&mut self, lane: usize, largest: u32) -> u32 {
-        let (words, mut mex) = (self.0[lane].as_chunks_mut::<8>().0, 0);
+        let words = self.0[lane].as_chunks_mut::<8>().0;
+        let mut mex = 0;
         for word in words.iter() {
             let flags = ((u64::from_le_bytes(*word) * 0xFF).trailing_ones()) / 8;
             mex += flags;

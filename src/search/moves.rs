@@ -51,7 +51,8 @@ impl Searcher<'_> {
         let (finite, infinite) = target.map_or(Ok(Default::default()), |_| self.smith_of_parts(sum))?;
         let change = target.map(|target| finite ^ target);
         // Equal parts give equal sums. Moves in unequal parts can only do so if each keeps its part and adds the same.
-        let (mut seen_parts, mut seen_additions) = (HashSet::new(), HashSet::new());
+        let mut seen_parts = HashSet::new();
+        let mut seen_additions = HashSet::new();
         for (index, part) in sum.parts().iter().enumerate().filter(|(_, part)| seen_parts.insert(*part)) {
             self.interpreter.budget.poll()?;
             // A move leaves a finite value only if every other part has one.

@@ -13,8 +13,8 @@ pub(crate) struct Thresholds {
     pub many_tables: usize,
     /// The positions of a table that counts as small.
     pub small_table: i64,
-    /// The side of a table's first dense region, if not the usual one.
-    pub first_extent: Option<i64>,
+    /// Caps the side of a table's first dense region.
+    pub first_extent: i64,
     /// A kernel for single moves serves rules with at least so many.
     pub kernel_moves: usize,
     /// The kernel for takes serves tables of more heaps than this.

@@ -33,11 +33,11 @@ pub(crate) struct Dense {
 }
 
 impl Dense {
-    pub(super) fn new(dimensions: usize, least_extent: Option<i64>) -> Self {
+    pub(super) fn new(dimensions: usize, largest_first_extent: i64) -> Self {
         Self {
             dimensions,
             reshapes: Cell::new(0),
-            least_extent: least_extent.unwrap_or([0, 1 << 14, 128, 16, 8, 4, 4][dimensions]),
+            least_extent: largest_first_extent.min([0, 1 << 14, 128, 16, 8, 4, 4][dimensions]),
             address: Cell::new(0),
             extents: Default::default(),
             strides: Default::default(),
@@ -77,10 +77,14 @@ impl Dense {
 
     #[inline]
     pub(super) fn index_of_each(&self, words: impl Iterator<Item = i64>) -> Option<usize> {
-        (self.dimensions > 0).then_some(())?;
+        if self.dimensions <= 0 {
+            return None;
+        }
         let mut index = 0;
         for ((word, extent), stride) in words.zip(&self.extents).zip(&self.strides) {
-            (0..extent.get()).contains(&word).then_some(())?;
+            if !(0..extent.get()).contains(&word) {
+                return None;
+            }
             index += word * stride.get();
         }
         Some(index as usize)
@@ -110,7 +114,8 @@ impl Dense {
 
     pub fn with_cells<T>(&self, work: impl FnOnce(Cells) -> T) -> T {
         let strides: Extents = self.strides[..self.dimensions].iter().map(Cell::get).collect();
-        let (bytes, width) = (&mut self.bytes.borrow_mut(), self.cell_bytes.get() as usize);
+        let bytes = &mut self.bytes.borrow_mut();
+        let width = self.cell_bytes.get() as usize;
         work(Cells { bytes, width, extents: &self.shape(), strides: &strides })
     }
 
@@ -204,10 +209,14 @@ impl Dense {
     }
 
     fn copy_into(&self, new: &mut [u8], new_strides: &[i64], new_width: usize) {
-        let (old, old_width, shape) = (self.bytes.borrow(), self.cell_bytes.get() as usize, self.shape());
+        let old = self.bytes.borrow();
+        let old_width = self.cell_bytes.get() as usize;
+        let shape = self.shape();
         let Some((row_length, outer)) = shape.split_last() else { return };
         for row in 0..volume(outer) as i64 {
-            let (mut rest, mut from, mut to) = (row, 0, 0);
+            let mut rest = row;
+            let mut from = 0;
+            let mut to = 0;
             for (axis, extent) in outer.iter().enumerate() {
                 from += (rest % extent * self.strides[axis].get()) as usize;
                 to += (rest % extent * new_strides[axis]) as usize;

@@ -47,7 +47,8 @@ impl Hashed {
     /// Where the key's record starts, or else the empty one where it belongs. The key has no zeros at its end.
     #[inline]
     fn find(&self, key: &[u32]) -> usize {
-        let (mut slot, records) = (hash(key) & (self.capacity - 1), self.records.words());
+        let mut slot = hash(key) & (self.capacity - 1);
+        let records = self.records.words();
         loop {
             let start = slot * (self.key_length + 1);
             let record = &records[start..=start + self.key_length];
@@ -62,7 +63,8 @@ impl Hashed {
     pub fn insert(&mut self, key: &[u32], answer: i64, budget: &Budget) -> Result<()> {
         let full = self.is_full();
         if full || key.len() > self.key_length {
-            let (capacity, key_length) = ((self.capacity << usize::from(full)).max(64), self.key_length.max(key.len()));
+            let capacity = (self.capacity << usize::from(full)).max(64);
+            let key_length = self.key_length.max(key.len());
             let mut larger = Self::empty(capacity, key_length, budget)?;
             for (key, answer) in self.entries() {
                 budget.poll()?;

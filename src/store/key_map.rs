@@ -36,9 +36,10 @@ impl KeyMap {
         integers: impl FnOnce() -> usize,
         budget: &Budget,
     ) -> Result<()> {
-        let (space, key) = (key[0] as usize, &key[1..]);
+        let space = key[0] as usize;
+        let key = &key[1..];
         self.tables.resize_with(self.tables.len().max(space + 1), || None);
-        let table = self.tables[space].get_or_insert_with(|| Table::new(integers(), 64, None));
+        let table = self.tables[space].get_or_insert_with(|| Table::new(integers(), 64, i64::MAX));
         let point: Extents = key::integers(key, table.dense.dimensions).collect();
         if table.dense.index_of(&point).is_none() {
             table.make_room(&point, budget);

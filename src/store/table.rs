@@ -29,9 +29,9 @@ pub(crate) struct Table {
 }
 
 impl Table {
-    /// `integers` is how many plain integers a key consists of, or else 0. `first_extent` overrides the usual size of
-    /// the first dense region.
-    pub fn new(integers: usize, ceiling: i64, first_extent: Option<i64>) -> Self {
+    /// `integers` is how many plain integers a key consists of, or else 0. No side of the first dense region
+    /// is longer than `first_extent`, unless its key needs that.
+    pub fn new(integers: usize, ceiling: i64, first_extent: i64) -> Self {
         Self {
             dense: Dense::new(if integers <= MAX_DIMENSIONS { integers } else { 0 }, first_extent),
             hashed: RefCell::default(),
@@ -74,7 +74,9 @@ impl Table {
     /// The key's cell, if it is in the box.
     #[inline]
     fn index_of(&self, key: &[u32]) -> Option<usize> {
-        (!self.dense.is_empty()).then_some(())?;
+        if self.dense.is_empty() {
+            return None;
+        }
         self.dense.index_of_each(key::integers(key, self.dense.dimensions))
     }
 

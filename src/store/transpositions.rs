@@ -109,7 +109,8 @@ impl Transpositions {
 
     /// Keeps the costliest third.
     fn shed(&mut self, budget: &Budget) -> Result<()> {
-        let (cost, mut counts) = (|entry: i64| Finding(entry as u32).cost(), [0; 1 << COST_BITS]);
+        let cost = |entry: i64| Finding(entry as u32).cost();
+        let mut counts = [0; 1 << COST_BITS];
         self.findings.entries().for_each(|(_, entry)| counts[cost(entry)] += 1);
         let mut room = counts.iter().sum::<usize>() / 3;
         for count in counts.iter_mut().rev() {

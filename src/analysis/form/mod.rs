@@ -85,9 +85,12 @@ struct Reader<'a> {
 pub(crate) fn form(interpreter: Interpreter, game: GameId, fixed: &[Option<Value>]) -> Option<Form> {
     let (mut reader, terms) = Reader::new(interpreter, game, fixed)?;
     reader.within(ALLOWANCE, |reader| {
-        let (own, mut done) = (reader.rule(game, &terms)?, 1);
+        let own = reader.rule(game, &terms)?;
+        let mut done = 1;
         while let Some(twin) = reader.games.get_index(done).copied() {
-            (done < MOST_TWINS && reader.rule(twin, &terms)? == own).then_some(())?;
+            if done >= MOST_TWINS || reader.rule(twin, &terms)? != own {
+                return None;
+            }
             done += 1;
         }
         Some(Form { arguments: reader.arguments, domain: own.0, families: own.1 })

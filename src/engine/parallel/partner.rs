@@ -35,7 +35,8 @@ impl Engine {
         let mut replica = Replica::of(self);
         replica.options.limits.memory = Some(memory);
         let copied_parts = replica.parts() + position.parts();
-        let (measure, layout) = (instance.question.measure, instance.layout());
+        let measure = instance.question.measure;
+        let layout = instance.layout();
         let exchange = Arc::new(Exchange::default());
         let shared = Arc::clone(&exchange);
         let work = move || {

@@ -58,7 +58,8 @@ impl Task {
         claim: impl Fn() -> Option<usize>,
         report: impl Fn(usize, Outcome) -> bool,
     ) -> Option<()> {
-        let (plan, mut frame) = (engine.plans.get(self.plan)?, Frame::new(self.slots, &[]));
+        let plan = engine.plans.get(self.plan)?;
+        let mut frame = Frame::new(self.slots, &[]);
         restore(engine, &self.locals, &mut frame)?;
         let items = self.items.restore(&engine.program);
         while let Some(index) = claim() {
@@ -97,7 +98,8 @@ impl Engine {
         if !is_short {
             return Ok(None);
         }
-        let (items, mut values) = (interpreter.items(&source)?, List::default());
+        let items = interpreter.items(&source)?;
+        let mut values = List::default();
         self.is_sharing.set(true);
         let outcome = self.budget.unpaused(|| self.all_rounds(number, &items, alone, frame, &mut values));
         self.is_sharing.set(false);
@@ -143,13 +145,15 @@ impl Engine {
 
     /// Takes the workers' results in order, up to the first round that failed.
     fn share_out(&self, task: &Task, rounds: Range<usize>, values: &mut List) -> Result<()> {
-        let (next, cancelled, (sender, receiver)) =
-            (AtomicUsize::new(rounds.start), Arc::new(AtomicBool::new(false)), channel());
+        let next = AtomicUsize::new(rounds.start);
+        let cancelled = Arc::new(AtomicBool::new(false));
+        let (sender, receiver) = channel();
         let replica = &Replica::of(self);
         let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|index| rounds.contains(index));
         std::thread::scope(|scope| {
             let start = |_| {
-                let (sender, cancelled) = (sender.clone(), Arc::clone(&cancelled));
+                let sender = sender.clone();
+                let cancelled = Arc::clone(&cancelled);
                 let report = move |index, outcome| sender.send((index, outcome)).is_ok();
                 let work = move || replica.run(cancelled, |engine| task.work(engine, claim, report));
                 std::thread::Builder::new().spawn_scoped(scope, work).ok()

@@ -84,7 +84,8 @@ pub(super) fn compile(functions: &[Function]) -> Option<MachineCode> {
     let signatures: Vec<Signature> = functions.iter().map(|function| signature(module, function.parameters)).collect();
     let ids = signatures.iter().map(|signature| module.declare_anonymous_function(signature).ok());
     let ids: Vec<FuncId> = ids.collect::<Option<_>>()?;
-    let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
+    let mut context = module.make_context();
+    let mut scratch = FunctionBuilderContext::new();
     for ((function, signature), id) in functions.iter().zip(signatures).zip(&ids) {
         context.func.signature = signature;
         Translator::run(function, FunctionBuilder::new(&mut context.func, &mut scratch), module, &ids);
@@ -164,7 +165,8 @@ impl<'a> Translator<'a> {
             Inst::Copy(result, word) => (result, self.value(word)),
             Inst::Binary(result, op, a, b) => (result, self.binary(op, a, b)),
             Inst::Checked(result, op, a, b, overflow) => {
-                let (a, b) = (self.value(a), self.value(b));
+                let a = self.value(a);
+                let b = self.value(b);
                 let (value, overflowed) = match op {
                     Op::Add => self.builder.ins().sadd_overflow(a, b),
                     Op::Subtract => self.builder.ins().ssub_overflow(a, b),
@@ -202,7 +204,8 @@ impl<'a> Translator<'a> {
             Inst::StackPointer(result) => (result, self.builder.ins().get_stack_pointer(WORD)),
             Inst::Call(result, callee, ref arguments) => (result, self.call(callee, arguments)),
             Inst::Store(bytes, address, offset, value) => {
-                let (address, value) = (self.value(address), self.value(value));
+                let address = self.value(address);
+                let value = self.value(value);
                 let value = if bytes == 8 { value } else { self.builder.ins().ireduce(integer_type(bytes), value) };
                 self.builder.ins().store(flags, value, address, offset);
                 return;
@@ -240,9 +243,11 @@ impl<'a> Translator<'a> {
     }
 
     fn binary(&mut self, op: Op, a: Word, b: Word) -> Value {
-        let (a, b) = (self.value(a), self.value(b));
+        let a = self.value(a);
+        let b = self.value(b);
         if op == Op::NarrowQuotient {
-            let (a, b) = (self.builder.ins().ireduce(types::I32, a), self.builder.ins().ireduce(types::I32, b));
+            let a = self.builder.ins().ireduce(types::I32, a);
+            let b = self.builder.ins().ireduce(types::I32, b);
             let quotient = self.builder.ins().udiv(a, b);
             return self.builder.ins().uextend(WORD, quotient);
         }
@@ -288,7 +293,8 @@ impl<'a> Translator<'a> {
             Test::Below => IntCC::UnsignedLessThan,
             Test::NotBelow => IntCC::UnsignedGreaterThanOrEqual,
         };
-        let (a, b) = (self.value(a), self.value(b));
+        let a = self.value(a);
+        let b = self.value(b);
         self.builder.ins().icmp(condition, a, b)
     }
 

@@ -101,16 +101,20 @@ impl Jit<'_> {
 
     /// `None` if the code was not built for these values.
     pub(super) fn arguments(&self, compiled: &Compiled, sequence: Option<&Value>, frame: &mut Frame) -> Option<Words> {
-        let (arena, mut words) = (&self.context.arena, Words::new());
+        let arena = &self.context.arena;
+        let mut words = Words::new();
         let pass = |value: Value, ty: &Type, words: &mut Words| {
             flatten(&value, ty, arena, words)?;
             if ty.holds_addresses() { arena.keep(value).map(drop) } else { Some(()) }
         };
-        (compiled.moving == frame.moving).then_some(())?;
+        if compiled.moving != frame.moving {
+            return None;
+        }
         for (variable, input) in &compiled.inputs {
             let value = self.value_of(*variable, frame)?;
             match (input, variable) {
-                (Input::Constant(own), _) => (identity(own) == identity(&value)).then_some(())?,
+                (Input::Constant(built_in), _) if identity(built_in) == identity(&value) => {}
+                (Input::Constant(_), _) => return None,
                 (Input::Words(ty), _) => pass(value, ty, &mut words)?,
                 (Input::ByReference(_), Variable::Local(slot)) => words.push(&raw mut frame.slots[*slot] as i64),
                 (Input::ByReference(_), Variable::Global(id)) => {

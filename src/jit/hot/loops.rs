@@ -54,7 +54,9 @@ impl Jit<'_> {
         least_rounds: usize,
         frame: &mut Frame,
     ) -> Result<Progress> {
-        let (interpreter, mut rounds, mut exit) = (&self.searcher.interpreter, 0, None);
+        let interpreter = &self.searcher.interpreter;
+        let mut rounds = 0;
+        let mut exit = None;
         let mut round = |item: Value| {
             if spot.heat.get() >= self.searcher.thresholds.hot_script && rounds >= least_rounds {
                 return STOP;
@@ -87,7 +89,8 @@ impl Jit<'_> {
             compile_loop(self, looped, ty, inputs, moving)
         };
         let Some((compiled, arguments)) = self.prepare(spot, source, frame, compile) else { return Ok(None) };
-        let (number, reason) = (self.enter(&compiled, &arguments), self.context.reason.take());
+        let number = self.enter(&compiled, &arguments);
+        let reason = self.context.reason.take();
         let exit = (number != FAILED).then(|| &compiled.unit.exits[number as usize]);
         let rests = exit.map(|exit| self.take_over(exit, frame));
 

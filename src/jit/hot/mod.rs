@@ -84,7 +84,8 @@ impl Jit<'_> {
     /// The site's value, or `None` if the interpreter is to find it in the usual way.
     #[inline(never)]
     pub fn evaluate(&self, site: &Site, frame: &mut Frame) -> Result<Option<Value>> {
-        let (interpreter, code) = (&self.searcher.interpreter, Node::Expr(&site.expr));
+        let interpreter = &self.searcher.interpreter;
+        let code = Node::Expr(&site.expr);
         let spot = self.spot(&site.spot, code, frame, || {
             // The loops of a function that does not recurse turn hot by themselves.
             let loops_itself = !matches!(site.expr.kind, ExprKind::Call(id, _) if !self.program().is_recursive(id));
@@ -95,7 +96,8 @@ impl Jit<'_> {
         }
         let mark = spot.reads_input.then(|| interpreter.console.mark());
         let rewind = || mark.into_iter().for_each(|mark| interpreter.console.rewind(mark));
-        let (heat, before) = (spot.heat.get(), self.budget().work());
+        let heat = spot.heat.get();
+        let before = self.budget().work();
         if heat < self.searcher.thresholds.hot_script {
             let trial = || {
                 self.budget().within_work(self.searcher.thresholds.hot_script - heat, || {

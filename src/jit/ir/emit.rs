@@ -147,7 +147,8 @@ impl Emitter {
     }
 
     pub fn op(&mut self, op: Op, a: impl Into<Word>, b: impl Into<Word>) -> Word {
-        let (a, b) = (a.into(), b.into());
+        let a = a.into();
+        let b = b.into();
         match (op, a.constant(), b.constant()) {
             (Op::Add | Op::Subtract | Op::Or | Op::Xor | Op::ShiftLeft | Op::ShiftRight, _, Some(0))
             | (Op::Multiply | Op::Quotient | Op::NaturalQuotient, _, Some(1)) => return a,
@@ -157,7 +158,8 @@ impl Emitter {
             (Op::Xor, Some(a), Some(b)) => return (a ^ b).into(),
             _ => {}
         }
-        let (left, right) = (self.bounds(a), self.bounds(b));
+        let left = self.bounds(a);
+        let right = self.bounds(b);
         let Some(mut bounds) = Bounds::of(op, left, right) else {
             return self.define(Bounds::ANY, |result| Inst::Binary(result, op, a, b));
         };
@@ -209,7 +211,8 @@ impl Emitter {
     }
 
     fn checked(&mut self, op: Op, a: Word, b: Word, overflow: Label) -> Word {
-        let (left, right) = (self.bounds(a), self.bounds(b));
+        let left = self.bounds(a);
+        let right = self.bounds(b);
         if Bounds::of(op, left, right).is_some() {
             return self.op(op, a, b);
         }
@@ -229,7 +232,8 @@ impl Emitter {
 
     /// 1 or 0.
     pub fn compare(&mut self, test: Test, a: impl Into<Word>, b: impl Into<Word>) -> Word {
-        let (a, b) = (a.into(), b.into());
+        let a = a.into();
+        let b = b.into();
         match self.decide(test, a, b) {
             Some(truth) => i64::from(truth).into(),
             None => self.define(Bounds::BOOLEAN, |result| Inst::Compare(result, test, a, b)),
@@ -313,7 +317,8 @@ impl Emitter {
 
     /// Goes on only if the test holds, and remembers that it does.
     pub fn require(&mut self, test: Test, a: impl Into<Word>, b: impl Into<Word>, otherwise: Label) {
-        let (a, b) = (a.into(), b.into());
+        let a = a.into();
+        let b = b.into();
         match self.decide(test, a, b) {
             Some(true) => {}
             Some(false) => self.jump(otherwise),
@@ -333,7 +338,8 @@ impl Emitter {
     }
 
     fn decide(&self, test: Test, a: Word, b: Word) -> Option<bool> {
-        let (a, b) = (self.bounds(a), self.bounds(b));
+        let a = self.bounds(a);
+        let b = self.bounds(b);
         let verdict = |always: bool, never: bool| (always || never).then_some(always);
         let holds = |test: Test| match test {
             Test::Equal => verdict(a.low == b.high && a.high == b.low, a.high < b.low || b.high < a.low),
@@ -347,7 +353,8 @@ impl Emitter {
 
     /// The test is not settled by the bounds, so none of this overflows or leaves a range empty.
     fn learn(&mut self, test: Test, a: Word, b: Word) {
-        let (left, right) = (self.bounds(a), self.bounds(b));
+        let left = self.bounds(a);
+        let right = self.bounds(b);
         match test {
             Test::Less | Test::AtMost => {
                 let gap = i64::from(test == Test::Less);

@@ -35,7 +35,8 @@ impl Lowering<'_> {
             return (self.code.op(Op::ShiftRight, a, i64::from(unit.ilog2())), self.code.op(Op::And, a, unit - 1));
         }
         self.guard(Test::NotEqual, b, 0);
-        let (left, right) = (self.code.bounds(a), self.code.bounds(b));
+        let left = self.code.bounds(a);
+        let right = self.code.bounds(b);
         if left.low == i64::MIN && right.low < 0 {
             self.guard(Test::NotEqual, a, i64::MIN);
         }

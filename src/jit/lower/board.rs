@@ -33,7 +33,8 @@ enum Strays {
 impl<'a> Lowering<'a> {
     pub(super) fn each_cell(&mut self, board: &Typed, consume: Consumer<'_, 'a>) -> Lowered<()> {
         let [left, later, offset] = [board.words[0], board.words[1], 0.into()].map(|word| self.code.variable(word));
-        let (start, done) = (self.code.label(), self.code.label());
+        let start = self.code.label();
+        let done = self.code.label();
         let next_word = |this: &mut Self, top: Label| {
             this.code.jump_if(Test::NotEqual, left, 0, top);
             this.code.set(left, later);
@@ -45,9 +46,10 @@ impl<'a> Lowering<'a> {
         self.code.jump(done);
         self.code.place(start);
         let round = |this: &mut Self, next: Label| {
-            let (bits, offset) = (this.code.current(left), this.code.read(offset, Bounds::new(0, 64)));
-            let (bit, below) =
-                (this.code.unary(Unary::TrailingZeros, bits, Bounds::new(0, 63)), this.code.op(Op::Subtract, bits, 1));
+            let bits = this.code.current(left);
+            let offset = this.code.read(offset, Bounds::new(0, 64));
+            let bit = this.code.unary(Unary::TrailingZeros, bits, Bounds::new(0, 63));
+            let below = this.code.op(Op::Subtract, bits, 1);
             this.code.update(left, Op::And, below);
             let bit = this.code.op(Op::Add, bit, offset);
             let (row, column) = this.divide(bit, COLUMNS.into());
@@ -118,7 +120,8 @@ impl<'a> Lowering<'a> {
         fill: impl FnOnce(&mut Self, Consumer<'_, 'a>) -> Lowered<()>,
     ) -> Lowered<Option<Typed>> {
         self.attempt(|this| {
-            let (bits, mut is_empty) = ([0; 2].map(|none| this.code.variable(none)), true);
+            let bits = [0; 2].map(|none| this.code.variable(none));
+            let mut is_empty = true;
             fill(this, &mut |this, cell, _| {
                 is_empty = false;
                 this.add_cell(&cell, bits, strays)
@@ -197,7 +200,8 @@ impl<'a> Lowering<'a> {
             _ => None,
         };
         let (Some(on_words), Some(ours), Some(theirs)) = (on_words, left.bits(), right.bits()) else {
-            let (left, right) = (self.written_out(left)?, self.written_out(right)?);
+            let left = self.written_out(left)?;
+            let right = self.written_out(right)?;
             return self.binary(op, left, right, span);
         };
         let half = |half: usize| {
@@ -215,7 +219,8 @@ impl<'a> Lowering<'a> {
         arguments: &[Expr],
     ) -> Lowered<Typed> {
         let operands = self.expressions(arguments)?;
-        let (own, is_list) = (operands[0].ty.clone(), builtin.id != Id::Canonical);
+        let own = operands[0].ty.clone();
+        let is_list = builtin.id != Id::Canonical;
         let result = |part: Type| if is_list { Type::list(part) } else { part };
         match (builtin.id, operands[0].bits(), operands.get(1).and_then(|edges| self.neighbours(builtin, edges))) {
             (Id::Regions, Some([low, high]), _) => drop(helper!(self, REGIONS, low, high)),
@@ -225,7 +230,8 @@ impl<'a> Lowering<'a> {
                 return Ok(self.result(&result(own)));
             }
             (_, _, Some(graph)) if own == Type::Sequence(Sequence::Set, Type::Int.into()) => {
-                let (set, items) = (&operands[0].words, operands[0].items);
+                let set = &operands[0].words;
+                let items = operands[0].items;
                 helper!(self, COMPONENTS, self.keep(graph), set[0], set[1]);
                 return Ok(Typed { items, ..self.result(&result(own)) });
             }
@@ -249,9 +255,12 @@ impl<'a> Lowering<'a> {
             })?,
             _ => items.len() as i64 - 1,
         };
-        (largest < 128 && items.len() <= 1024).then_some(())?;
+        if largest >= 128 || items.len() > 1024 {
+            return None;
+        }
         let count = if matches!(items.at(0), Value::Tuple(_)) { 128 } else { largest as usize + 1 };
-        let (mut graph, host) = (vec![0; count], &self.jit.searcher.interpreter);
+        let mut graph = vec![0; count];
+        let host = &self.jit.searcher.interpreter;
         for (a, b) in (0..=largest).flat_map(|a| (0..=a).map(move |b| (a, b))) {
             let ends = Value::list([a, b].map(Value::Int));
             let Value::List(sets) = host.budget.unpaused(|| (components.body)(host, &[ends, edges.clone()])).ok()?

@@ -176,14 +176,16 @@ impl Lowering<'_> {
         let own = self.copy(&sequence);
         let last = self.code.op(Op::Subtract, own.words[1], 1);
         self.count(0.into(), own.words[1], |this, index, _| {
-            let (item, place) = (this.item(&sequence, index)?, this.code.op(Op::Subtract, last, index));
+            let item = this.item(&sequence, index)?;
+            let place = this.code.op(Op::Subtract, last, index);
             this.put(&own, place, item)
         })?;
         Ok(if *kind == Sequence::Set { Typed { ty: Type::list(Type::clone(stored)), ..own } } else { own })
     }
 
     fn edited(&mut self, id: Id, arguments: &[Expr]) -> Lowered<Typed> {
-        let (sequence, index) = (self.expression(&arguments[0])?, self.integer(&arguments[1])?);
+        let sequence = self.expression(&arguments[0])?;
+        let index = self.integer(&arguments[1])?;
         let Type::Sequence(kind @ (Sequence::List | Sequence::Text), _) = sequence.ty else {
             return Err(Stop::Unsupported("a tuple or a boxed value is edited"));
         };
@@ -199,8 +201,8 @@ impl Lowering<'_> {
         let places = self.code.op(Op::Add, sequence.words[1], i64::from(id == Id::Insert));
         self.guard(Test::Below, index, places);
         let resumes = self.code.op(Op::Add, index, i64::from(id != Id::Insert));
-        let (before, after) =
-            (self.stretch(&sequence, 0.into(), index), self.stretch(&sequence, resumes, sequence.words[1]));
+        let before = self.stretch(&sequence, 0.into(), index);
+        let after = self.stretch(&sequence, resumes, sequence.words[1]);
         item.into_iter().chain([after]).try_fold(before, |joined, next| self.concatenate(joined, next))
     }
 

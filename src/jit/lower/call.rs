@@ -94,7 +94,8 @@ impl Lowering<'_> {
 
     /// One copy serves all calls. The result is left in `scratch`.
     fn call_compiled(&mut self, id: FunctionId, arguments: Vec<Typed>) -> Lowered<Typed> {
-        let (function, moving) = (self.jit.program().function(id), u64::from(self.scope.moving));
+        let function = self.jit.program().function(id);
+        let moving = u64::from(self.scope.moving);
         let key: Key = (std::ptr::from_ref(&function.parameters) as usize, moving);
         let result_key: Key = (key.0, moving + 2);
         let given = Typed::tuple(arguments);
@@ -102,13 +103,15 @@ impl Lowering<'_> {
             let parameters @ Type::Tuple(_) = self.assume(key, &given.ty) else {
                 return Err(Stop::Unsupported("it has too many arguments"));
             };
-            let (index, result) = (self.functions.len(), self.assume(result_key, &Type::Never));
+            let index = self.functions.len();
+            let result = self.assume(result_key, &Type::Never);
             self.compiled.insert(key, index);
             let scope = Scope { moving: self.scope.moving, inlined_through: moving + 4, ..Scope::default() };
             let lowered = self.separately(
                 &word_bounds(&parameters, Bounds::ANY),
                 |this, words| {
-                    let (stack, floor) = (this.code.stack_pointer(), this.load_cell(&this.jit.context.call_floor));
+                    let stack = this.code.stack_pointer();
+                    let floor = this.load_cell(&this.jit.context.call_floor);
                     this.guard(Test::Greater, stack, floor);
                     this.charge(super::loops::POSITION_WORK.into());
                     this.poll();
@@ -127,7 +130,8 @@ impl Lowering<'_> {
             }
             lowered?;
         }
-        let (parameters, result) = (self.assume(key, &Type::Never), self.assume(result_key, &Type::Never));
+        let parameters = self.assume(key, &Type::Never);
+        let result = self.assume(result_key, &Type::Never);
         let given = self.fit(key, &parameters, given)?;
         let mark = self.load_cell(&self.jit.context.arena.top);
         let status = self.code.call(Callee::Own(self.compiled[&key]), given.words.to_vec());

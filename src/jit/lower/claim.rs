@@ -13,7 +13,9 @@ use crate::jit::types::{Term, Type};
 impl Lowering<'_> {
     /// `written` is the position's expression.
     pub(super) fn simplified(&mut self, position: Typed, written: &Expr, missing: Label) -> Lowered<Typed> {
-        let (terms, searcher, mut total) = (position.terms(), self.jit.searcher, None);
+        let terms = position.terms();
+        let searcher = self.jit.searcher;
+        let mut total = None;
         if !terms.iter().any(|(term, _)| searcher.trusts_claim(term.game)) {
             return Ok(position);
         }

@@ -111,8 +111,8 @@ impl Lowering<'_> {
     ) -> Lowered<Typed> {
         let values = values.into_iter().map(|value| self.ready_to_inflate(value)).collect::<Lowered<Vec<Typed>>>()?;
         let address = self.spill(values.iter().flat_map(|value| value.words.clone()).collect())?;
-        let (types, slots) =
-            (Type::Tuple(values.into_iter().map(|value| value.ty).collect()), Node::Stmt(&statement).slots());
+        let types = Type::Tuple(values.into_iter().map(|value| value.ty).collect());
+        let slots = Node::Stmt(&statement).slots();
         let callout =
             Callout { statement, variables, types, slots, moving: self.scope.moving, result: result.clone(), commits };
         if !self.code.dead {

@@ -41,7 +41,8 @@ impl Lowering<'_> {
                 if let [(op, second)] = &rest[..]
                     && !matches!(op, CompareOp::In | CompareOp::NotIn) =>
             {
-                let (left, right) = (self.expression(first)?, self.expression(second)?);
+                let left = self.expression(first)?;
+                let right = self.expression(second)?;
                 self.require_order(test_of(*op).negated(), left, right, condition.span, otherwise)
             }
             (ExprKind::And(..) | ExprKind::Or(..) | ExprKind::Compare(..), _) => {
@@ -77,7 +78,8 @@ impl Lowering<'_> {
 
     /// 1 if `require` goes on, and 0 if it jumps to its label.
     pub(super) fn flag(&mut self, require: impl FnOnce(&mut Self, Label) -> Lowered<()>) -> Lowered<Word> {
-        let (mut meeting, otherwise) = (self.meeting((0, 0)), self.code.label());
+        let mut meeting = self.meeting((0, 0));
+        let otherwise = self.code.label();
         self.path(|this| {
             require(this, otherwise)?;
             this.arrive(&mut meeting, Typed::bool(1))
@@ -95,7 +97,8 @@ impl Lowering<'_> {
             && arguments.len() > 1
             && matches!(bound.kind, ExprKind::Constant(Value::Int(_)))
         {
-            let (values, bound) = (self.expressions(arguments)?, self.expression(bound)?);
+            let values = self.expressions(arguments)?;
+            let bound = self.expression(bound)?;
             return values
                 .into_iter()
                 .try_for_each(|value| self.require_order(test_of(*op), value, bound.clone(), span, otherwise));
@@ -133,14 +136,16 @@ impl Lowering<'_> {
         span: Span,
         otherwise: Label,
     ) -> Lowered<()> {
-        let (joined, equality) = (left.ty.join(&right.ty), matches!(test, Test::Equal | Test::NotEqual));
+        let joined = left.ty.join(&right.ty);
+        let equality = matches!(test, Test::Equal | Test::NotEqual);
         if let (Type::Board, true, Some(ours), Some(theirs)) = (&joined, equality, left.bits(), right.bits()) {
             let [low, high] = [0, 1].map(|half| self.code.op(Op::Xor, ours[half], theirs[half]));
             let differing = self.code.op(Op::Or, low, high);
             self.code.require(test, differing, 0, otherwise);
             return Ok(());
         }
-        let (left, right) = (self.written_out(left)?, self.written_out(right)?);
+        let left = self.written_out(left)?;
+        let right = self.written_out(right)?;
         let joined = left.ty.join(&right.ty);
         match &joined {
             Type::Int | Type::Bool => self.code.require(test, left.words[0], right.words[0], otherwise),
@@ -152,15 +157,18 @@ impl Lowering<'_> {
             }
             Type::Tuple(_) if joined.is_flat() && left.words.len() == right.words.len() => {
                 // The first pair of words that differ decides, or else the last pair.
-                let (decided, pairs) = (self.code.label(), left.words.iter().zip(&right.words));
-                let (a, b) = (self.code.variable(0), self.code.variable(0));
+                let decided = self.code.label();
+                let pairs = left.words.iter().zip(&right.words);
+                let a = self.code.variable(0);
+                let b = self.code.variable(0);
                 for (ours, theirs) in pairs {
                     self.code.set(a, *ours);
                     self.code.set(b, *theirs);
                     self.code.jump_if(Test::NotEqual, *ours, *theirs, decided);
                 }
                 self.code.place(decided);
-                let (a, b) = (self.code.current(a), self.code.current(b));
+                let a = self.code.current(a);
+                let b = self.code.current(b);
                 self.code.require(test, a, b, otherwise);
             }
             Type::Sequence(_, item) if item.is_flat() && (item.width() > 0 || **item == Type::Never) => match test {
@@ -200,8 +208,8 @@ impl Lowering<'_> {
 
     /// 0, 1 or 2.
     fn order_of_items(&mut self, left: &Typed, right: &Typed, width: i64) -> Word {
-        let (ours, theirs) =
-            (self.code.op(Op::Multiply, left.words[1], width), self.code.op(Op::Multiply, right.words[1], width));
+        let ours = self.code.op(Op::Multiply, left.words[1], width);
+        let theirs = self.code.op(Op::Multiply, right.words[1], width);
         helper!(self, ORDER, left.words[0], ours, right.words[0], theirs)
     }
 
@@ -210,7 +218,8 @@ impl Lowering<'_> {
         match left.words[1].constant().or(right.words[1].constant()).filter(|length| length * width <= SHORT) {
             Some(length) => {
                 for index in 0..(length * width) as usize {
-                    let (ours, theirs) = (self.word_of(left, index), self.word_of(right, index));
+                    let ours = self.word_of(left, index);
+                    let theirs = self.word_of(right, index);
                     self.code.require(Test::Equal, ours, theirs, otherwise);
                 }
             }

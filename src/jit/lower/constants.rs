@@ -41,7 +41,8 @@ impl Constants {
             return known;
         }
         let as_type = |ty: Type| {
-            let (storage, mut words) = (Storage::default(), Words::new());
+            let storage = Storage::default();
+            let mut words = Words::new();
             flatten(&value, &ty, &(&storage, budget), &mut words).map(|()| (ty, storage, words))
         };
         let (ty, storage, words) =

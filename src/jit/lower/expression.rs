@@ -79,7 +79,8 @@ impl Lowering<'_> {
             }
             ExprKind::Range(range) => self.range(range),
             ExprKind::If(condition, then, otherwise) => {
-                let (mut meeting, other) = (self.meeting(self.key(expr)), self.code.label());
+                let mut meeting = self.meeting(self.key(expr));
+                let other = self.code.label();
                 self.path(|this| {
                     this.require(condition, other)?;
                     let value = this.expression_or(then, missing)?;
@@ -114,7 +115,8 @@ impl Lowering<'_> {
         let mut optional = |expr: &Option<Expr>, usual: i64| {
             expr.as_ref().map_or(Ok(Word::Constant(usual)), |expr| self.integer(expr))
         };
-        let (end, step) = (optional(&range.end, 0)?, optional(&range.step, 1)?);
+        let end = optional(&range.end, 0)?;
+        let step = optional(&range.step, 1)?;
         self.guard(Test::NotEqual, step, 0);
         Ok(Typed::new(Type::Range(End::of(range.end.is_some(), range.inclusive)), [start, end, step]))
     }
@@ -141,7 +143,8 @@ impl Lowering<'_> {
             _ => false,
         };
         if integers {
-            let (left, right) = (self.coerce(left, &Type::Int)?, self.coerce(right, &Type::Int)?);
+            let left = self.coerce(left, &Type::Int)?;
+            let right = self.coerce(right, &Type::Int)?;
             return Ok(Typed::int(self.arithmetic(op, left.words[0], right.words[0])));
         }
         let result = match (op, left.ty.clone(), right.ty.clone()) {

@@ -46,7 +46,8 @@ impl Lowering<'_> {
 
     /// Every part is named before any is solved: one that does not exist makes the whole move none.
     fn sum_of_positions(&mut self, items: &Expr, key: super::Key, term: Term) -> Lowered<Typed> {
-        let (exists, ty) = (self.code.variable(1), Type::Position([term.clone()].into()));
+        let exists = self.code.variable(1);
+        let ty = Type::Position([term.clone()].into());
         let parts = self.collect(self.items_key(items), |this, push| {
             this.each(items, Order::KEPT, &mut |this, item, _| {
                 let single =
@@ -68,7 +69,8 @@ impl Lowering<'_> {
     pub(super) fn accumulate(&mut self, items: &Expr, multiplies: bool) -> Lowered<Typed> {
         let total = self.code.variable(i64::from(multiplies));
         self.each(items, self.any_order(items), &mut |this, item, _| {
-            let (item, so_far) = (this.coerce(item, &Type::Int)?.words[0], this.code.current(total));
+            let item = this.coerce(item, &Type::Int)?.words[0];
+            let so_far = this.code.current(total);
             let next = if multiplies {
                 this.code.exact(Op::Multiply, so_far, item, this.function.fail)
             } else {
@@ -109,7 +111,8 @@ impl Lowering<'_> {
 
     /// Of two lists, sets, strings or tuples, such as a position and its mirror image.
     fn extreme_of_two(&mut self, call: &Expr, first: &Typed, second: &Typed, op: Op) -> Lowered<Typed> {
-        let (mut meeting, keeps_first) = (self.meeting(self.key(call)), self.code.label());
+        let mut meeting = self.meeting(self.key(call));
+        let keeps_first = self.code.label();
         self.path(|this| {
             let beats = if op == Op::Min { Test::Less } else { Test::Greater };
             this.require_order(beats, second.clone(), first.clone(), call.span, keeps_first)?;
@@ -137,7 +140,8 @@ impl Lowering<'_> {
         };
         // An item that is this very number, like having none, is left to the interpreter.
         let unset = if op == Op::Min { i64::MAX } else { i64::MIN };
-        let (best, mut bounds) = (self.code.variable(unset), None);
+        let best = self.code.variable(unset);
+        let mut bounds = None;
         self.each(items, self.any_order(items), &mut |this, item, _| {
             let item = integer(item)?;
             bounds = [this.code.bounds(item)].into_iter().chain(bounds).reduce(Bounds::join);

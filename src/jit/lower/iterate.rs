@@ -164,7 +164,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn unroll(&mut self, items: Vec<Typed>, consume: Consumer<'_, 'a>) -> Lowered<()> {
-        let (done, copies) = (self.code.label(), self.function.copies);
+        let done = self.code.label();
+        let copies = self.function.copies;
         self.function.copies *= items.len().max(1);
         for item in items {
             let next = self.code.label();
@@ -178,8 +179,8 @@ impl<'a> Lowering<'a> {
 
     /// How many items a closed range has, or a number below 1 for none.
     pub(super) fn range_length(&mut self, range: &Typed, end: End) -> Word {
-        let (reach, step) =
-            (self.code.exact(Op::Subtract, range.words[1], range.words[0], self.function.fail), range.words[2]);
+        let reach = self.code.exact(Op::Subtract, range.words[1], range.words[0], self.function.fail);
+        let step = range.words[2];
         let sign = self.code.op(Op::ShiftRight, step, 63);
         let sign = self.code.op(Op::Or, sign, 1);
         let reach =
@@ -213,7 +214,8 @@ impl<'a> Lowering<'a> {
             self.guard(Test::Less, last, i64::MAX);
             return self.count_while(start, if end == End::Included { Test::AtMost } else { Test::Less }, last, visit);
         }
-        let (length, bounds) = (self.range_length(range, end), self.code.bounds(start).join(self.code.bounds(last)));
+        let length = self.range_length(range, end);
+        let bounds = self.code.bounds(start).join(self.code.bounds(last));
         self.count(0.into(), length, |this, index, round| {
             let offset = this.code.op(Op::Multiply, index, step);
             let item = this.code.op(Op::Add, start, offset);
@@ -247,7 +249,8 @@ impl<'a> Lowering<'a> {
     /// The combinations of one size, or of all sizes in turn.
     fn each_choice(&mut self, items: &Expr, size: Option<&Expr>, consume: Consumer<'_, 'a>) -> Lowered<()> {
         let items = self.list_from(items)?;
-        let (length, done) = (items.words[1], self.code.label());
+        let length = items.words[1];
+        let done = self.code.label();
         let (least, most) = match size.map(|size| self.integer(size)).transpose()? {
             Some(size) => {
                 self.guard(Test::AtLeast, size, 0);
@@ -277,7 +280,8 @@ impl<'a> Lowering<'a> {
     /// The least significant first.
     fn each_digit(&mut self, arguments: &[Expr], consume: Consumer<'_, 'a>) -> Lowered<()> {
         let (number, base) = self.digit_arguments(arguments)?;
-        let (rest, done) = (self.code.variable(number), self.code.label());
+        let rest = self.code.variable(number);
+        let done = self.code.label();
         let bounds = Bounds::new(0, self.code.bounds(number).high.max(0));
         let round = |this: &mut Self, next: Label| {
             let current = this.code.read(rest, bounds);
@@ -291,8 +295,8 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn digit_arguments(&mut self, arguments: &[Expr]) -> Lowered<(Word, Word)> {
-        let (number, base) =
-            (self.integer(&arguments[0])?, arguments.get(1).map_or(Ok(10.into()), |base| self.integer(base))?);
+        let number = self.integer(&arguments[0])?;
+        let base = arguments.get(1).map_or(Ok(10.into()), |base| self.integer(base))?;
         self.guard(Test::AtLeast, number, 0);
         self.guard(Test::AtLeast, base, 2);
         Ok((number, base))

@@ -16,7 +16,8 @@ pub(in crate::jit) fn compile_listing(jit: &Jit, instance: &Instance, listing: L
     compile(jit, |this| {
         let address = this.code.parameter(Bounds::ANY);
         let key = this.load(&instance.schema.ty, address, Bounds::ANY);
-        let (count, done) = (this.code.variable(0), this.code.label());
+        let count = this.code.variable(0);
+        let done = this.code.label();
         this.each_move(instance, &key.words, order, &mut |this, position, written, skip| {
             let position = if simplifies { this.simplified(position, written, skip)? } else { position };
             let position = this.as_position(position);

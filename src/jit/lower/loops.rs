@@ -30,9 +30,11 @@ impl Lowering<'_> {
         body: impl FnOnce(&mut Self, Label) -> Lowered<()>,
         advance: impl FnOnce(&mut Self, Label),
     ) -> Lowered<()> {
-        let (mark, allocations, outer_cost) =
-            (self.load_cell(&self.jit.context.arena.top), self.allocations, self.function.cost);
-        let (top, next) = (self.code.here(), self.code.label());
+        let mark = self.load_cell(&self.jit.context.arena.top);
+        let allocations = self.allocations;
+        let outer_cost = self.function.cost;
+        let top = self.code.here();
+        let next = self.code.label();
         self.function.cost = ROUND_COST;
         self.function.escapes.push(false);
         self.path(|this| body(this, next))?;
@@ -69,7 +71,8 @@ impl Lowering<'_> {
         stop: Word,
         body: impl FnOnce(&mut Self, Word, Round) -> Lowered<()>,
     ) -> Lowered<()> {
-        let (done, skip) = (self.code.label(), self.code.label());
+        let done = self.code.label();
+        let skip = self.code.label();
         let mut counted = None;
         let outermost = self.jit.state.settings.reports_progress
             && self.rule.is_none()
@@ -86,8 +89,8 @@ impl Lowering<'_> {
                 this.code.note_order(index, stop);
                 if outermost {
                     let share = &this.jit.budget().share;
-                    let (done, total) =
-                        (this.code.op(Op::Subtract, index, first), this.code.op(Op::Subtract, stop, first));
+                    let done = this.code.op(Op::Subtract, index, first);
+                    let total = this.code.op(Op::Subtract, stop, first);
                     this.store_cell(&share[0], done);
                     this.store_cell(&share[1], total);
                 }
@@ -130,7 +133,8 @@ impl Lowering<'_> {
 
     pub(super) fn release(&mut self, mark: Word) {
         let arena = &self.jit.context.arena;
-        let (last_kept, drops) = (self.load_cell(&arena.last_kept), self.code.cold_label());
+        let last_kept = self.load_cell(&arena.last_kept);
+        let drops = self.code.cold_label();
         self.code.jump_if(Test::AtLeast, last_kept, mark, drops);
         self.aside(drops, |this| {
             helper!(this, RELEASE, mark);
@@ -158,7 +162,8 @@ impl Lowering<'_> {
         if self.is_hopeful() {
             return self.guard(Test::Equal, flag, 0);
         }
-        let (raised, cost) = (self.code.cold_label(), self.function.cost);
+        let raised = self.code.cold_label();
+        let cost = self.function.cost;
         self.code.jump_if(Test::NotEqual, flag, 0, raised);
         self.aside(raised, |this| {
             helper!(this, POLL);

@@ -270,7 +270,8 @@ impl<'a> Lowering<'a> {
 
     /// Lowers a path that others join afterwards. Gives `None` if it never arrives.
     fn path<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<Option<T>> {
-        let (checkpoint, known) = (self.code.checkpoint(), self.scope.known.clone());
+        let checkpoint = self.code.checkpoint();
+        let known = self.scope.known.clone();
         let outcome = if self.code.dead { Err(Stop::Dead) } else { lower(self) };
         self.code.widen_to(checkpoint);
         self.scope.known.retain(|variable, word| known.get(variable) == Some(word));
@@ -297,7 +298,8 @@ impl<'a> Lowering<'a> {
 
     /// Lowers code that runs only where `cold` is jumped to, out of the way of the rest, and then joins it.
     fn aside(&mut self, cold: Label, lower: impl FnOnce(&mut Self)) {
-        let (join, checkpoint) = (self.code.label(), self.code.checkpoint());
+        let join = self.code.label();
+        let checkpoint = self.code.checkpoint();
         self.code.jump(join);
         self.code.place(cold);
         lower(self);

@@ -115,7 +115,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn add_positions(&mut self, left: Typed, right: Typed) -> Lowered<Typed> {
-        let (left, right) = (self.as_position(left), self.as_position(right));
+        let left = self.as_position(left);
+        let right = self.as_position(right);
         let terms = [left.terms(), right.terms()].concat();
         let long = terms.len() > MOST_TERMS || terms.iter().any(|(term, _)| term.many);
         let listed = Type::sum_of(terms.iter().map(|(term, _)| term));
@@ -128,7 +129,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn coerce_position(&mut self, value: Typed, terms: &[Term]) -> Lowered<Typed> {
-        let (value, to) = (self.as_position(value), Type::Position(terms.into()));
+        let value = self.as_position(value);
+        let to = Type::Position(terms.into());
         let [whole @ Term { many: true, .. }] = terms else {
             return if value.ty == to { Ok(value) } else { self.convert(value, &to) };
         };

@@ -33,7 +33,8 @@ impl Lowering<'_> {
             Id::Steps => Measure::Steps,
             _ => Measure::Remoteness,
         };
-        let (written, position) = (position, self.expression_or(position, Some(self.function.fail))?);
+        let written = position;
+        let position = self.expression_or(position, Some(self.function.fail))?;
         let answer = if position.terms().iter().any(|(term, _)| self.jit.searcher.has_shown_cycle(term.game)) {
             let outcome = self.outcome_with_cycles(&position, measure, misere)?;
             if id == Id::Wins { self.code.compare(Test::Equal, outcome, Outcome::Won as i64) } else { outcome }
@@ -43,8 +44,8 @@ impl Lowering<'_> {
         };
         Ok(match measure {
             Measure::Wins if id == Id::Outcome => {
-                let (letters, answer) =
-                    (self.constant(Outcome::LETTERS.into()), self.code.read(answer, Bounds::new(0, 2)));
+                let letters = self.constant(Outcome::LETTERS.into());
+                let answer = self.code.read(answer, Bounds::new(0, 2));
                 self.item(&letters, answer)?
             }
             Measure::Value => Typed::int(answer),
@@ -80,7 +81,8 @@ impl Lowering<'_> {
             }
             // A list of parts is often just one, and then needs no values.
             [(term, list)] if measure != Measure::Value || misere => {
-                let (mut meeting, several) = (self.meeting((2, 0)), self.code.label());
+                let mut meeting = self.meeting((2, 0));
+                let several = self.code.label();
                 self.path(|this| {
                     this.code.require(Test::Equal, list.words[1], 1, several);
                     let arguments = this.item(list, 0.into())?;
@@ -102,7 +104,8 @@ impl Lowering<'_> {
         if misere || !matches!(measure, Measure::Value | Measure::Wins) {
             return Ok(self.ask(sum.clone(), measure, misere, self.function.fail));
         }
-        let (mut total, mut terms) = (Word::Constant(0), sum.terms());
+        let mut total = Word::Constant(0);
+        let mut terms = sum.terms();
         if let [(first @ Term { many: false, .. }, a), (second @ Term { many: false, .. }, b), ..] = &terms[..]
             && self.is_hopeful()
             && let Some(((instance, a), (other, b))) =
@@ -125,7 +128,8 @@ impl Lowering<'_> {
     }
 
     fn value_of_parts(&mut self, term: &Term, parts: Typed) -> Lowered<Word> {
-        let (total, mut bounds) = (self.code.variable(0), Bounds::new(0, 0));
+        let total = self.code.variable(0);
+        let mut bounds = Bounds::new(0, 0);
         self.each_of(parts, Order::ANY, &mut |this, arguments, _| {
             let value = this.answer_of_part(term, arguments, Measure::Value, false)?;
             bounds = Bounds::of(Op::Xor, bounds, this.code.bounds(value)).unwrap_or(Bounds::ANY);
@@ -161,7 +165,9 @@ impl Lowering<'_> {
     }
 
     fn direct(&self, question: Question, arguments: &Typed) -> Option<Direct> {
-        let (fields, mut places, mut next) = (arguments.fields(), Vec::new(), 1);
+        let fields = arguments.fields();
+        let mut places = Vec::new();
+        let mut next = 1;
         let fixed = self.fixed_arguments(question.game, &fields)?;
         for (field, value) in fields.iter().zip(&fixed) {
             if value.is_none() {
@@ -237,15 +243,18 @@ impl Lowering<'_> {
             self.guard(Test::NotEqual, cell, 0);
             return self.answer_in(instance, cell, bounds);
         }
-        let (outside, unknown, checkpoint) = (self.code.cold_label(), self.code.cold_label(), self.code.checkpoint());
+        let outside = self.code.cold_label();
+        let unknown = self.code.cold_label();
+        let checkpoint = self.code.checkpoint();
         let cell = self.cell(instance, key, outside);
         let recurses = self.rule.as_ref().is_some_and(|rule| rule.inside && Rc::ptr_eq(&rule.instance, instance));
         self.code.jump_if(Test::Equal, cell, 0, unknown);
         self.code.widen_to(checkpoint);
         let answer = self.answer_in(instance, cell, bounds);
         // Solving a position polls by itself, and a hopeful version does not do it at all.
-        let (found, join, before) =
-            (self.code.variable(answer), self.code.label(), (self.function.cost, self.calls_back));
+        let found = self.code.variable(answer);
+        let join = self.code.label();
+        let before = (self.function.cost, self.calls_back);
         self.code.jump(join);
         self.code.place(unknown);
         let (callee, failed) = if recurses {
@@ -298,14 +307,15 @@ impl Lowering<'_> {
         if self.rule.is_some() {
             return self.code.load(instance.table.dense.cell_bytes.get() as usize, address, 0, Bounds::ANY);
         }
-        let (cells, mask) =
-            (self.code.load(4, address, 0, Bounds::ANY), self.load_cell(&instance.table.dense.cell_mask));
+        let cells = self.code.load(4, address, 0, Bounds::ANY);
+        let mask = self.load_cell(&instance.table.dense.cell_mask);
         self.code.op(Op::And, cells, mask)
     }
 
     /// Without `outside`, the key must be in the box.
     pub(super) fn cell_address(&mut self, instance: &Instance, key: &[Word], outside: Option<Label>) -> Word {
-        let (dense, baked) = (&instance.table.dense, self.rule.is_some());
+        let dense = &instance.table.dense;
+        let baked = self.rule.is_some();
         let field =
             |this: &mut Self, cell: &std::cell::Cell<i64>| if baked { cell.get().into() } else { this.load_cell(cell) };
         let own = self.rule.as_ref().filter(|rule| std::ptr::eq(&*rule.instance, instance)).and(self.function.hopeful);
@@ -315,7 +325,8 @@ impl Lowering<'_> {
                 let extent = field(self, &dense.extents[axis]);
                 self.code.require(Test::Below, *coordinate, extent, outside);
             }
-            let (stride, bytes) = (field(self, &dense.strides[axis]), field(self, &dense.cell_bytes));
+            let stride = field(self, &dense.strides[axis]);
+            let bytes = field(self, &dense.cell_bytes);
             let step = self.code.op(Op::Multiply, stride, bytes);
             let offset = self.code.op(Op::Multiply, *coordinate, step);
             address = self.code.op(Op::Add, address, offset);

@@ -58,7 +58,8 @@ pub(in crate::jit) fn compile_rule(jit: &Jit, instance: &Rc<Instance>, inside: b
             true => instance.table.dense.shape().iter().map(|extent| Bounds::new(0, extent - 1)).collect(),
             false => word_bounds(&instance.schema.ty, Bounds::ANY),
         };
-        let (address, key) = (this.code.parameter(Bounds::ANY), std::cell::RefCell::new(Vec::new()));
+        let address = this.code.parameter(Bounds::ANY);
+        let key = std::cell::RefCell::new(Vec::new());
         let solve = |this: &mut Lowering, words: Vec<Word>| {
             key.replace(words.clone());
             this.solve_position(instance, inside, &words)
@@ -80,7 +81,8 @@ pub(in crate::jit) fn compile_rule(jit: &Jit, instance: &Rc<Instance>, inside: b
             rule.shortcut = shortcut;
         }
         if inside {
-            let (stop, single) = (this.code.load_word(address, key.len()), this.code.label());
+            let stop = this.code.load_word(address, key.len());
+            let single = this.code.label();
             this.code.jump_if(Test::Equal, stop, 0, single);
             this.path(|this| this.sweep(instance, key.clone(), stop, hopeful))?;
             this.code.finish_with(0);
@@ -112,7 +114,8 @@ impl<'a> Lowering<'a> {
 
     fn call_solver(&mut self, key: Vec<Word>, hopeful: Option<usize>) -> Word {
         let Some(hopeful) = hopeful else { return self.code.call(Callee::Own(CAREFUL), key) };
-        let (context, disappointed) = (self.jit.context, self.code.cold_label());
+        let context = self.jit.context;
+        let disappointed = self.code.cold_label();
         let marks =
             (self.allocations > 0).then(|| (self.load_cell(&context.arena.top), self.load_cell(&context.buffer.top)));
         let first = self.code.call(Callee::Own(hopeful), key.clone());
@@ -175,16 +178,21 @@ impl<'a> Lowering<'a> {
     }
 
     fn solve_position(&mut self, instance: &Instance, inside: bool, key: &[Word]) -> Lowered<()> {
-        let (question, context, ceiling) = (instance.question, self.jit.context, instance.table.ceiling.get());
+        let question = instance.question;
+        let context = self.jit.context;
+        let ceiling = instance.table.ceiling.get();
         if inside && !self.is_hopeful() {
-            let (stack, floor, deep) =
-                (self.code.stack_pointer(), self.load_cell(&context.search_floor), self.code.cold_label());
+            let stack = self.code.stack_pointer();
+            let floor = self.load_cell(&context.search_floor);
+            let deep = self.code.cold_label();
             self.code.jump_if(Test::Less, stack, floor, deep);
             self.aside(deep, Self::retry);
         }
         self.poll();
-        let (mark, allocations) = (self.load_cell(&context.arena.top), self.allocations);
-        let (tally, moves) = (self.start_tally(instance), self.code.variable(0));
+        let mark = self.load_cell(&context.arena.top);
+        let allocations = self.allocations;
+        let tally = self.start_tally(instance);
+        let moves = self.code.variable(0);
         let waiting = match tally {
             Tally::Marks(marks) if defers(instance) => Some((helper!(self, START_DEFERRING), marks)),
             _ => None,
@@ -229,8 +237,8 @@ impl<'a> Lowering<'a> {
             this.code.jump(this.function.fail);
         });
         if inside {
-            let (address, cell) =
-                (self.cell_address(instance, key, None), self.code.op(Op::Or, answer, instance.table.dense.top_bit()));
+            let address = self.cell_address(instance, key, None);
+            let cell = self.code.op(Op::Or, answer, instance.table.dense.top_bit());
             self.code.store(instance.table.dense.cell_bytes.get() as usize, address, 0, cell);
             self.increase(&instance.table.positions, 1.into());
         }
@@ -294,7 +302,8 @@ impl<'a> Lowering<'a> {
         order: Order,
         consume: MoveConsumer<'_, 'a>,
     ) -> Lowered<()> {
-        let (arguments, body) = (self.arguments(instance, key), &self.jit.program().game(instance.question.game).body);
+        let arguments = self.arguments(instance, key);
+        let body = &self.jit.program().game(instance.question.game).body;
         self.within(Scope::default(), arguments, |this| {
             this.scope.returns = Some(this.meeting((3, 0)));
             let mut sink = |this: &mut Self, target: &Expr| this.move_to(target, consume);
@@ -349,7 +358,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn finish_tally(&mut self, instance: &Instance, tally: Tally, moves: Register) -> Word {
-        let (answer, done) = (self.code.variable(i64::from(instance.question.misere)), self.code.label());
+        let answer = self.code.variable(i64::from(instance.question.misere));
+        let done = self.code.label();
         if instance.question.misere {
             self.code.jump_if(Test::Equal, moves, 0, done);
         }
@@ -392,6 +402,7 @@ fn defers(instance: &Instance) -> bool {
 
 /// How the winner picks among the lost successors and the loser among all, each with the value for none yet.
 fn length_rules(measure: Measure) -> ((Op, i64), (Op, i64)) {
-    let (longest, shortest) = ((Op::Max, -1), (Op::Min, i64::MAX));
+    let longest = (Op::Max, -1);
+    let shortest = (Op::Min, i64::MAX);
     if measure == Measure::Steps { (longest, shortest) } else { (shortest, longest) }
 }

@@ -92,7 +92,8 @@ pub(in crate::jit) fn compile_loop(
     moving: bool,
 ) -> Result<Unit, &'static str> {
     compile(jit, |this| {
-        let (whole, untouched) = (Stmt::Loop(Rc::clone(looped)), this.function.fail);
+        let whole = Stmt::Loop(Rc::clone(looped));
+        let untouched = this.function.fail;
         this.scope.moving = moving;
         this.script.only_appended = inputs
             .iter()
@@ -122,7 +123,8 @@ impl<'a> Lowering<'a> {
         self.is_script = true;
         let mut address = self.code.parameter(Bounds::ANY);
         for entry @ (variable, input) in inputs {
-            let (key, mut width) = (self.key(entry), 0);
+            let key = self.key(entry);
+            let mut width = 0;
             let binding = match input {
                 Input::Constant(value) => Binding::Value(self.constant(value.clone())),
                 Input::Words(ty) => {
@@ -148,7 +150,9 @@ impl<'a> Lowering<'a> {
 
     /// A label that leaves for the interpreter, which does `first` and then all that is pending.
     fn exit(&mut self, first: Option<(Continuation, Vec<Word>)>, reads: Option<Node>, planned: bool) -> Lowered<Label> {
-        let (variables, mut types, mut words) = (self.script.live.clone(), Vec::new(), Vec::new());
+        let variables = self.script.live.clone();
+        let mut types = Vec::new();
+        let mut words = Vec::new();
         for variable in &variables {
             let value = match self.scope.bindings.get(variable) {
                 Some(Binding::Mutable(mutable)) => {
@@ -183,7 +187,8 @@ impl<'a> Lowering<'a> {
         pending: (Continuation, Vec<Word>),
         lower: impl FnOnce(&mut Self) -> Lowered<()>,
     ) -> Lowered<()> {
-        let (live, fail) = (self.script.live.len(), self.function.fail);
+        let live = self.script.live.len();
+        let fail = self.function.fail;
         self.script.pending.push(pending);
         let outcome = lower(self);
         self.script.pending.pop();
@@ -213,7 +218,9 @@ impl<'a> Lowering<'a> {
                 _ if refused => Err(Stop::Unsupported("it uses the value of a function that prints")),
                 // Each branch has its own variables.
                 Stmt::If(condition, then, otherwise) => {
-                    let (other, join, live) = (this.code.label(), this.code.label(), this.script.live.len());
+                    let other = this.code.label();
+                    let join = this.code.label();
+                    let live = this.script.live.len();
                     this.path(|this| this.require(condition, other).and_then(|()| this.block(then, targets)))?;
                     this.script.live.truncate(live);
                     this.code.jump(join);
@@ -233,7 +240,8 @@ impl<'a> Lowering<'a> {
 
     /// Printing is the statement's last act, and is never tried twice.
     fn print(&mut self, statement: &Stmt, value: &Expr) -> Lowered<()> {
-        let (span, quiet) = (value.span, |expr: &Expr| !self.jit.program().effects(Node::Expr(expr)).output);
+        let span = value.span;
+        let quiet = |expr: &Expr| !self.jit.program().effects(Node::Expr(expr)).output;
         match (statement, &value.bare().kind) {
             (Stmt::Show(_), _) if quiet(value) => {
                 let operands = vec![self.expression(value)?];

@@ -53,7 +53,8 @@ impl<'a> Lowering<'a> {
 
     fn allocate(&mut self, words: Word) -> Word {
         let arena = &self.jit.context.arena;
-        let (address, bytes) = (self.load_cell(&arena.top), self.code.op(Op::Multiply, words, 8));
+        let address = self.load_cell(&arena.top);
+        let bytes = self.code.op(Op::Multiply, words, 8);
         let top = self.code.op(Op::Add, address, bytes);
         self.guard(Test::AtMost, top, arena.end);
         self.store_cell(&arena.top, top);
@@ -90,10 +91,13 @@ impl<'a> Lowering<'a> {
         key: Key,
         fill: impl FnOnce(&mut Self, Push<'_, 'a>) -> Lowered<()>,
     ) -> Lowered<Typed> {
-        let (buffer, depth) = (&self.jit.context.buffer, self.function.escapes.len());
+        let buffer = &self.jit.context.buffer;
+        let depth = self.function.escapes.len();
         let start = self.load_cell(&buffer.top);
-        let (cursor, length) = (self.code.variable(start), self.code.variable(0));
-        let (mut stored, mut bounds) = (None, None);
+        let cursor = self.code.variable(start);
+        let length = self.code.variable(0);
+        let mut stored = None;
+        let mut bounds = None;
         fill(self, &mut |this, item| {
             let ty = stored.get_or_insert_with(|| this.assume(key, &item.ty)).clone();
             let item = this.fit(key, &ty, item)?;
@@ -156,7 +160,8 @@ impl<'a> Lowering<'a> {
         let gathered = items.like(self.allocate(words), indices.words[1]);
         self.count(0.into(), indices.words[1], |this, place, _| {
             let index = this.item(indices, place)?.words[0];
-            let (item, address) = (this.item(items, index)?, this.item_address(&gathered, place));
+            let item = this.item(items, index)?;
+            let address = this.item_address(&gathered, place);
             this.code.store_words(address, &item.words);
             Ok(())
         })?;
@@ -167,13 +172,15 @@ impl<'a> Lowering<'a> {
         let ty @ Type::Sequence(..) = left.ty.join(&right.ty) else {
             return Err(Stop::Unsupported("lists are nested too deeply"));
         };
-        let (left, right) = (self.coerce(left, &ty)?, self.coerce(right, &ty)?);
+        let left = self.coerce(left, &ty)?;
+        let right = self.coerce(right, &ty)?;
         Ok((Typed { items: left.items.join(right.items), ..left }, right))
     }
 
     pub(super) fn concatenate(&mut self, left: Typed, right: Typed) -> Lowered<Typed> {
         let (left, right) = self.alike(left, right)?;
-        let (ours, theirs) = (self.word_count(&left), self.word_count(&right));
+        let ours = self.word_count(&left);
+        let theirs = self.word_count(&right);
         let address = helper!(self, CONCATENATE, left.words[0], ours, right.words[0], theirs);
         let length = self.code.op(Op::Add, left.words[1], right.words[1]);
         self.guard(Test::AtMost, length, Bounds::LENGTH.high);
@@ -191,14 +198,16 @@ impl<'a> Lowering<'a> {
     pub(super) fn combine_sets(&mut self, op: BinaryOp, left: Typed, right: Typed) -> Lowered<Typed> {
         let (left, right) = self.alike(left, right)?;
         let keeps = set_operator_keeps(op).iter().rev().fold(0, |bits, kept| 2 * bits + i64::from(*kept));
-        let (ours, theirs) = (self.word_count(&left), self.word_count(&right));
+        let ours = self.word_count(&left);
+        let theirs = self.word_count(&right);
         helper!(self, MERGE, left.words[0], ours, right.words[0], theirs, left.stored().width() as i64, keeps);
         Ok(Typed { items: left.items, ..self.result(&left.ty) })
     }
 
     /// `sorted`, or `set` if the result is to be one.
     pub(super) fn sort(&mut self, list: Typed, kind: Sequence) -> Lowered<Typed> {
-        let (ty, width) = (Type::Sequence(kind, Rc::new(list.stored().clone())), list.stored().width() as i64);
+        let ty = Type::Sequence(kind, Rc::new(list.stored().clone()));
+        let width = list.stored().width() as i64;
         if list.words[1].constant().is_some_and(|length| length <= 1) || *list.stored() == Type::Never {
             return Ok(Typed { ty, constant: None, ..list });
         }
@@ -212,8 +221,8 @@ impl<'a> Lowering<'a> {
 
     /// The items from `start`, which is at least 0, to just below `stop`, cut off at the end.
     pub(super) fn stretch(&mut self, sequence: &Typed, start: Word, stop: Word) -> Typed {
-        let (start, stop) =
-            (self.code.op(Op::Min, start, sequence.words[1]), self.code.op(Op::Min, stop, sequence.words[1]));
+        let start = self.code.op(Op::Min, start, sequence.words[1]);
+        let stop = self.code.op(Op::Min, stop, sequence.words[1]);
         let stop = self.code.op(Op::Max, stop, start);
         let length = self.code.op(Op::Subtract, stop, start);
         sequence.like(self.item_address(sequence, start), self.code.read(length, Bounds::LENGTH))

@@ -57,7 +57,8 @@ impl<'a> Lowering<'a> {
                 _ => return Err(Stop::Unsupported("it assigns a variable from outside")),
             },
             Stmt::If(condition, then, otherwise) => {
-                let (other, join) = (self.code.label(), self.code.label());
+                let other = self.code.label();
+                let join = self.code.label();
                 self.path(|this| {
                     this.require(condition, other)?;
                     this.block(then, targets)
@@ -96,8 +97,10 @@ impl<'a> Lowering<'a> {
         source: Option<Typed>,
         targets: &mut Targets<'_, 'a>,
     ) -> Lowered<()> {
-        let (body, outer) = (Node::Block(&looped.body), (targets.on_break, targets.on_continue));
-        let (order, resumable) = (order_for(looped, targets.order), targets.resumable);
+        let body = Node::Block(&looped.body);
+        let outer = (targets.on_break, targets.on_continue);
+        let order = order_for(looped, targets.order);
+        let resumable = targets.resumable;
         let forget = |this: &mut Self| this.scope.known.retain(|variable, _| !body.assigns(*variable));
         let mut round_of = |this: &mut Self, round: &Round, head: &mut dyn FnMut(&mut Self) -> Lowered<()>| {
             (targets.on_break, targets.on_continue) =
@@ -163,7 +166,8 @@ impl<'a> Lowering<'a> {
         value: &Expr,
         span: Span,
     ) -> Lowered<()> {
-        let (path, value) = (self.expressions(path)?, self.expression(value)?);
+        let path = self.expressions(path)?;
+        let value = self.expression(value)?;
         let current = self.borrow(variable)?;
         let Some((index, deeper)) = path.split_first().filter(|_| matches!(current.ty, Type::Sequence(..))) else {
             let changed = self.changed(current, &path, op, value, span)?;
@@ -174,7 +178,8 @@ impl<'a> Lowering<'a> {
         let item = self.changed(item, deeper, op, value, span)?;
         self.settle(mutable.key, &mutable.ty, &Self::holding(&current, &item)?)?;
         // Copied at the first edit since its items were last shared, and edited in place from then on.
-        let (address, owned) = (self.code.variable(current.words[0]), self.code.label());
+        let address = self.code.variable(current.words[0]);
+        let owned = self.code.label();
         self.code.jump_if(Test::NotEqual, mutable.owned, 0, owned);
         self.path(|this| {
             let copy = this.copy(&current);

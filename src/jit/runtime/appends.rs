@@ -29,7 +29,8 @@ pub(super) fn push_later(jit: &Jit, lists: &mut Value, index: usize, number: i64
     let Some(lists) = editable(jit, lists).map(|lists| lists.values_mut()).filter(|lists| index < lists.len()) else {
         return FAILED;
     };
-    let (appends, is_list) = (&mut *jit.context.appends.borrow_mut(), |item: &Value| matches!(item, Value::List(_)));
+    let appends = &mut *jit.context.appends.borrow_mut();
+    let is_list = |item: &Value| matches!(item, Value::List(_));
     if appends.vetted != lists.as_ptr() as usize {
         if !is_list(&lists[index]) {
             return FAILED;

@@ -47,7 +47,8 @@ impl Query {
     fn divide<'a>(&self, instance: &'a Instance, position: &'a LaidCopy) -> Option<(Words, LaidCopy<'a>)> {
         let Type::Position(terms) = &self.position else { return None };
         let [Term { arguments, many: false, .. }] = &terms[..] else { return None };
-        let (mut fixed, mut key) = (Words::new(), Words::new());
+        let mut fixed = Words::new();
+        let mut key = Words::new();
         let mut expected = instance.schema.types().iter();
         for ((ty, words), value) in split(arguments.fields(), &position.laid().words()[1..]).zip(&instance.fixed) {
             match value {

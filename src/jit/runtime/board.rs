@@ -70,7 +70,8 @@ macro_rules! layout {
             #[inline(always)]
             pub fn least_mirror(board: $bits, height: u32, width: u32) -> $bits {
                 let upside_down = |board: $bits| {
-                    let (bytes, low_bytes) = (board.swap_bytes(), FIRST_COLUMN * 0xff);
+                    let bytes = board.swap_bytes();
+                    let low_bytes = FIRST_COLUMN * 0xff;
                     let rows = if STRIDE == 8 { bytes } else { (bytes & low_bytes) << 8 | (bytes >> 8) & low_bytes };
                     rows >> (STRIDE * (ROWS - height))
                 };
@@ -107,7 +108,8 @@ fn stretched(board: u64) -> u128 {
 
 /// Leaves the list of the regions.
 pub(super) fn regions(jit: &Jit, low: i64, high: i64) -> i64 {
-    let (mut left, arena) = (whole(low, high), &jit.context.arena);
+    let mut left = whole(low, high);
+    let arena = &jit.context.arena;
     let Some(block) = arena.allocate((ROWS * COLUMNS) as usize) else { return FAILED };
     let start = block.address();
     let regions = block.0.as_chunks_mut().0;
@@ -133,7 +135,8 @@ pub(super) fn canonical(jit: &Jit, low: i64, high: i64) -> i64 {
     let rows = (low | high) as u64;
     let columns = (rows | rows >> 16 | rows >> 32 | rows >> 48) as u16;
     let board = board >> (board.trailing_zeros() / 16 * 16 + columns.trailing_zeros());
-    let (height, width) = (8 - board.leading_zeros() / 16, 16 - columns.leading_zeros() - columns.trailing_zeros());
+    let height = 8 - board.leading_zeros() / 16;
+    let width = 16 - columns.leading_zeros() - columns.trailing_zeros();
     let least = match (height, width) {
         (..=4, _) if height < width => low::least_mirror(board as u64, height, width).into(),
         (_, 9..) => large::least_mirror(board, height, width),
@@ -171,7 +174,8 @@ pub(super) fn of_cells(jit: &Jit, coordinates: &[i64], splits: i64) -> i64 {
     } else {
         boards::canonical(&cells, jit.budget()).map(|image| vec![image])
     };
-    let (arena, mut list) = (&jit.context.arena, Words::new());
+    let arena = &jit.context.arena;
+    let mut list = Words::new();
     let lay_board = |board: &Vec<boards::Cell>, out: &mut Words| {
         lay_out(board.iter(), 2, arena, out, |cell, out| {
             out.extend([cell.0, cell.1]);
@@ -196,10 +200,11 @@ pub(super) fn components(jit: &Jit, graph: &Neighbours, vertices: &[i64]) -> i64
     if vertices.iter().any(|vertex| *vertex as usize >= graph.0.len()) {
         return FAILED;
     }
-    let (mut left, mut sets) =
-        (vertices.iter().fold(0u128, |all, vertex| all | 1 << vertex), SmallVec::<[i64; 16]>::new());
+    let mut left = vertices.iter().fold(0u128, |all, vertex| all | 1 << vertex);
+    let mut sets = SmallVec::<[i64; 16]>::new();
     while left != 0 {
-        let (mut component, mut newest) = (0, left & left.wrapping_neg());
+        let mut component = 0;
+        let mut newest = left & left.wrapping_neg();
         while newest != 0 {
             component |= newest;
             newest = ones(newest).fold(0, |all, vertex| all | graph.0[vertex as usize]) & left & !component;

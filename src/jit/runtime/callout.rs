@@ -85,7 +85,8 @@ pub(in crate::jit) fn fail(jit: &Jit, error: Diagnostic) -> i64 {
 
 /// Leaves the value in `scratch` as that type.
 pub(in crate::jit) fn give(jit: &Jit, value: Value, ty: &Type) -> i64 {
-    let (arena, mut words) = (&jit.context.arena, Words::new());
+    let arena = &jit.context.arena;
+    let mut words = Words::new();
     let value = if *ty == Type::Boxed { Ok(value) } else { jit.searcher.interpreter.force(value) };
     let flattened = value.ok().and_then(|value| {
         flatten(&value, ty, arena, &mut words)?;

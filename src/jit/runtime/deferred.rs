@@ -50,7 +50,8 @@ pub(super) fn mark_all(jit: &Jit, start: usize, marks: &mut [i64]) -> i64 {
         let value = match instance.table.get_hashed(key) {
             Some(value) => value,
             None => {
-                let (instance, key) = (Rc::clone(instance), Key::from_slice(key));
+                let instance = Rc::clone(instance);
+                let key = Key::from_slice(key);
                 drop((waiting, instances));
                 jit.answer_at(&instance, &key)
             }

@@ -59,7 +59,9 @@ fn flatten_fields(
     heap: &impl Heap,
     out: &mut Words,
 ) -> Option<()> {
-    (items.len() == fields.len()).then_some(())?;
+    if items.len() != fields.len() {
+        return None;
+    }
     items.zip(fields).try_for_each(|(item, field)| flatten(&item, field, heap, out))
 }
 

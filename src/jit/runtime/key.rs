@@ -256,7 +256,8 @@ fn write_number(mut number: u64, bytes: &mut Bytes) {
 
 /// The zeros that were trimmed from the key's end are read as if they were there.
 fn read_number(bytes: &mut std::slice::Iter<u8>) -> u64 {
-    let (mut number, mut shift) = (0, 0);
+    let mut number = 0;
+    let mut shift = 0;
     for byte in bytes {
         number |= u64::from(byte & 0x7f) << shift;
         shift += 7;

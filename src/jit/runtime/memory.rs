@@ -92,7 +92,8 @@ impl<'a> Laid<'a> {
 
     /// `list` is the two words of a live list of such items.
     fn list(list: &[i64], item: &'a Type) -> impl ExactSizeIterator<Item = Laid<'a>> + use<'a> {
-        let (count, width) = (list[1] as usize, item.width());
+        let count = list[1] as usize;
+        let width = item.width();
         // SAFETY: both callers take the words from a `Laid`.
         let all = unsafe { words(list[0], count * width) };
         (0..count).map(move |index| Laid { words: &all[index * width..][..width], ty: item })

@@ -20,7 +20,8 @@ pub(super) fn isqrt(_: &Jit, number: i64) -> i64 {
 }
 
 pub(super) fn gcd(_: &Jit, a: i64, b: i64) -> i64 {
-    let (mut a, mut b) = (a.unsigned_abs(), b.unsigned_abs());
+    let mut a = a.unsigned_abs();
+    let mut b = b.unsigned_abs();
     while b != 0 {
         (a, b) = (b, a % b);
     }
@@ -50,7 +51,8 @@ pub(super) fn primes(jit: &Jit, limit: i64) -> i64 {
 }
 
 fn prime_factors(jit: &Jit, number: i64) -> Option<SmallVec<[i64; 32]>> {
-    let (number, mut factors) = (u64::try_from(number).ok().filter(|number| *number > 0)?, SmallVec::new());
+    let number = u64::try_from(number).ok().filter(|number| *number > 0)?;
+    let mut factors = SmallVec::new();
     if !number_theory::small_factors(number, jit.budget(), |prime| factors.push(prime.into())).ok()? {
         let large = number_theory::factors(number.into(), jit.budget()).ok()?;
         factors.extend(large.into_iter().filter_map(|factor| i64::try_from(factor).ok()));
@@ -85,7 +87,8 @@ pub(super) fn digits(jit: &Jit, mut number: i64, base: i64) -> i64 {
     if number < 0 || base < 2 {
         return FAILED;
     }
-    let (mut digits, mut start) = ([0; 64], 64);
+    let mut digits = [0; 64];
+    let mut start = 64;
     while number > 0 || start == 64 {
         start -= 1;
         (digits[start], number) = if base == 10 { (number % 10, number / 10) } else { (number % base, number / base) };

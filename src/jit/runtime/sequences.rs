@@ -26,7 +26,8 @@ pub(super) fn copy(jit: &Jit, words: &[i64]) -> i64 {
 
 pub(super) fn concatenate(jit: &Jit, a: &[i64], b: &[i64]) -> i64 {
     let top = jit.context.arena.top.get();
-    let (ours, theirs) = (a.as_ptr_range(), b.as_ptr_range());
+    let ours = a.as_ptr_range();
+    let theirs = b.as_ptr_range();
     // A list that ends where the arena does grows in place, which makes appending in a loop linear.
     if ours.end == theirs.start && theirs.end as i64 == top {
         return ours.start as i64;
@@ -58,7 +59,8 @@ pub(super) fn has_substring(_: &Jit, text: &[i64], part: &[i64]) -> i64 {
 /// Whether the set has the item that is in `scratch`.
 pub(super) fn set_has(jit: &Jit, set: &[i64], width: usize) -> i64 {
     let wanted = &jit.context.scratch[..width];
-    let (mut low, mut high) = (0, if width == 1 { set.len() } else { set.len() / width });
+    let mut low = 0;
+    let mut high = if width == 1 { set.len() } else { set.len() / width };
     while low < high {
         let middle = low.midpoint(high);
         match set[middle * width..][..width].iter().copied().cmp(wanted.iter().map(Cell::get)) {
@@ -94,7 +96,9 @@ pub(super) fn merge(jit: &Jit, mut a: &[i64], mut b: &[i64], width: usize, keeps
 
 /// The same for plain numbers, with no branch that depends on them. Gives the length.
 fn merge_numbers(a: &[i64], b: &[i64], keeps: i64, merged: &mut [i64]) -> usize {
-    let (mut in_a, mut in_b, mut filled) = (0, 0, 0);
+    let mut in_a = 0;
+    let mut in_b = 0;
+    let mut filled = 0;
     while let (Some(ours), Some(theirs)) = (a.get(in_a), b.get(in_b)) {
         merged[filled] = *ours.min(theirs);
         filled += (keeps >> (ours.cmp(theirs) as i64 + 1) & 1) as usize;

@@ -129,21 +129,24 @@ impl pulp::WithSimd for Mex<'_> {
 impl Search {
     #[inline(always)]
     fn mex<T: Lane>(&mut self, rows: &Rows<T>, values: &[u32]) -> u32 {
-        let (heap, bound, marked) =
-            (values.len(), self.classes.bound(), (self.marked / 16).min(self.classes.varied.len()));
+        let heap = values.len();
+        let bound = self.classes.bound();
+        let marked = (self.marked / 16).min(self.classes.varied.len());
         self.mark_takes(values, bound + 8);
         for totals in &mut self.totals {
             self.work += totals.prepare(heap, rows, &self.classes, marked) as u64;
             for take in &totals.takes {
                 let Some(total) = heap.checked_sub(*take) else { break };
-                let (ours, theirs) = (&mut self.marks[..bound], &totals.marks(total)[..bound]);
+                let ours = &mut self.marks[..bound];
+                let theirs = &totals.marks(total)[..bound];
                 for value in 0..bound {
                     ours[value] |= theirs[value];
                 }
             }
         }
         // What is spent on finding values that more marks might have shown.
-        let (mut spent, mut candidate) = (0, 0);
+        let mut spent = 0;
+        let mut candidate = 0;
         'candidates: loop {
             candidate = first_unmarked(&self.marks, candidate);
             if candidate >= bound {
@@ -178,7 +181,8 @@ impl Search {
 
     #[inline]
     fn mark_takes(&mut self, values: &[u32], room: usize) {
-        let (heap, floor) = (values.len(), self.moves.floor);
+        let heap = values.len();
+        let floor = self.moves.floor;
         let left =
             |(first, last): (usize, usize)| heap.saturating_sub(last).max(floor)..(heap + 1).saturating_sub(first);
         self.marks.resize(room.max(self.marks.len()), 0);

@@ -76,7 +76,8 @@ impl<T: Lane> Rows<T> {
     /// The values of the parts of these sizes, and of what each leaves of the total.
     #[inline(always)]
     pub fn pairs(&self, total: usize, sizes: Range<usize>) -> Pairs<'_, T> {
-        let (first, count) = (sizes.start, sizes.len());
+        let first = sizes.start;
+        let count = sizes.len();
         Pairs(&self.forward[first..][..count], &self.down_from(total - first)[..count])
     }
 }

@@ -48,7 +48,8 @@ impl Classes {
     /// the amounts that the splits take, if they share one.
     #[inline]
     pub fn add(&mut self, values: &[u32], parity: Option<usize>) -> bool {
-        let (heap, value) = (values.len() - 1, values[values.len() - 1]);
+        let heap = values.len() - 1;
+        let value = values[values.len() - 1];
         let changes = value as usize >= self.counts[0].len() || heap >= self.next_choice;
         if value as usize >= self.counts[0].len() {
             self.counts.iter_mut().for_each(|counts| counts.resize((value as usize + 1).next_power_of_two(), 0));
@@ -73,7 +74,9 @@ impl Classes {
         (self.mask, self.flips, self.rare_class) = (mask as u32, flips, rare_class);
         let count = (values.len() as i64 + excess) as usize / 2;
         let is_sparse = count < values.len() / SPARSITY;
-        let (mut rare, mut varied, mut met) = (Vec::new(), Vec::new(), vec![[0u32; 2]; self.bound()]);
+        let mut rare = Vec::new();
+        let mut varied = Vec::new();
+        let mut met = vec![[0u32; 2]; self.bound()];
         for (part, size) in (0..).zip(values).map(|(heap, value)| (Part { heap, value: *value }, heap as usize)) {
             let earlier = &mut met[part.value as usize][size % 2];
             if is_sparse && self.class(part.value, size) == rare_class {

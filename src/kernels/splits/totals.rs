@@ -58,7 +58,8 @@ impl Totals {
     #[inline(always)]
     pub fn prepare<T: Lane>(&mut self, heap: usize, rows: &Rows<T>, classes: &Classes, varied: usize) -> usize {
         let Some(newest) = heap.checked_sub(self.first.take) else { return 0 };
-        let (least, span) = (self.first.least, classes.bound().max(256));
+        let least = self.first.least;
+        let span = classes.bound().max(256);
         let parts = [classes.rare.as_deref().unwrap_or_default(), &classes.varied[..varied]];
         self.span = span;
         self.marks.resize(RING * span, 0);
@@ -104,7 +105,8 @@ fn mark_block<T: Lane>(parts: &[Part], rows: &Rows<T>, start: usize, least: usiz
     for part in parts {
         let size = part.heap as usize;
         if size >= least + BLOCK && size + least <= start {
-            let (run, mut xors) = (rows.run_from::<BLOCK>(start - size), [T::narrow(part.value); BLOCK]);
+            let run = rows.run_from::<BLOCK>(start - size);
+            let mut xors = [T::narrow(part.value); BLOCK];
             for lane in 0..BLOCK {
                 xors[lane] = xors[lane] ^ run[lane];
             }

@@ -25,7 +25,8 @@ impl PairSets {
     pub fn prepare(&mut self, total: usize, values: &[u32], bound: usize, budget: &Budget) -> Result<()> {
         while self.sets.len() + self.least <= total {
             budget.poll()?;
-            let (sum, mut set) = (self.sets.len(), vec![0; bound.div_ceil(64)]);
+            let sum = self.sets.len();
+            let mut set = vec![0; bound.div_ceil(64)];
             for value in (self.least..=sum / 2).map(|part| values[part] ^ values[sum - part]) {
                 set[value as usize / 64] |= 1 << (value % 64);
             }

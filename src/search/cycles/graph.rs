@@ -80,7 +80,8 @@ impl Graph {
 
     /// The moves among the nodes from `first` on, turned round. Its nodes count from `first`.
     pub(super) fn reversed(&self, first: usize, budget: &Budget) -> Result<Reversed> {
-        let (count, targets) = (self.len() - first, &self.targets[self.starts[first] as usize..]);
+        let count = self.len() - first;
+        let targets = &self.targets[self.starts[first] as usize..];
         budget.reserve(targets.len() + 4 * count, 4)?;
         let mut starts = vec![0u32; count + 2];
         for target in targets.iter().filter_map(|target| (*target as usize).checked_sub(first)) {

@@ -133,7 +133,8 @@ impl Searcher<'_> {
 
     /// The xor of the parts' finite values, and the other parts.
     pub fn smith_of_parts(&self, position: &Position) -> Result<(IBig, Vec<InfinitePart>)> {
-        let (mut finite, mut infinite) = (IBig::ZERO, Vec::new());
+        let mut finite = IBig::ZERO;
+        let mut infinite = Vec::new();
         for (index, part) in position.parts().iter().enumerate() {
             self.interpreter.budget.step()?;
             match self
@@ -156,7 +157,8 @@ impl Searcher<'_> {
     }
 
     fn read_graph<T>(&self, position: &Position, read: impl Fn(&mut Graph, Node) -> Result<T>) -> Result<T> {
-        let (cycles, mut answer) = (&self.memo.cycles, None);
+        let cycles = &self.memo.cycles;
+        let mut answer = None;
         cycles.readings.set(cycles.readings.get() + 1);
         if !cycles.roots.borrow_mut().insert(position.clone()) {
             let error =

@@ -13,7 +13,8 @@ impl Searcher<'_> {
     /// The first winning move, if a search in the rule's order ends: playing such moves follows that search's proof.
     /// Otherwise the first of those that are nearest to the win.
     pub fn best_move(&self, position: &Position) -> Result<Option<Position>> {
-        let (readings, mut best) = (self.memo.cycles.readings.get(), None);
+        let readings = self.memo.cycles.readings.get();
+        let mut best = None;
         let _ = self.moves(position, Some(&IBig::ZERO), &mut |next| {
             best = Some(next()?);
             STOP
@@ -26,7 +27,8 @@ impl Searcher<'_> {
         if best.is_none() || readings == self.memo.cycles.readings.get() || unless_cycle(in_order())?.is_some() {
             return Ok(best);
         }
-        let (mut nearest, mut known) = (None, HashMap::new());
+        let mut nearest = None;
+        let mut known = HashMap::new();
         let _ = self.moves(position, Some(&IBig::ZERO), &mut |next| {
             let next = next()?;
             let distance = match is_sum {

@@ -24,7 +24,8 @@ pub(super) fn verdict(length: u32) -> Verdict {
 impl Graph {
     pub(super) fn find_lengths(&mut self, budget: &Budget) -> Result<()> {
         let first = self.lengths.len();
-        let (reversed, count) = (self.reversed(first, budget)?, self.len() - first);
+        let reversed = self.reversed(first, budget)?;
+        let count = self.len() - first;
         let mut batch =
             Batch { lengths: vec![DRAWN; count], open_moves: Vec::with_capacity(count), settled: Vec::new() };
         // The moves to earlier nodes that are not drawn, by their lengths.
@@ -39,7 +40,8 @@ impl Graph {
             known.extend(earlier.filter(|length| **length != DRAWN).map(|length| (*length, node as u32)));
         }
         known.sort_unstable();
-        let (mut known, mut done) = (known.into_iter().peekable(), 0);
+        let mut known = known.into_iter().peekable();
+        let mut done = 0;
         loop {
             budget.poll()?;
             let next = batch.settled.get(done).map(|node| (batch.lengths[*node as usize], *node as usize));

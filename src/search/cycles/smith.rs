@@ -67,9 +67,11 @@ struct Pass<'a> {
 impl Graph {
     pub(super) fn find_values(&mut self, budget: &Budget) -> Result<()> {
         let first = self.values.len();
-        let (reversed, count) = (self.reversed(first, budget)?, self.len() - first);
-        let (found, has_move_to_it, unanswered) =
-            (&mut vec![(OPEN, 0); count], &mut vec![false; count], &mut vec![0; count]);
+        let reversed = self.reversed(first, budget)?;
+        let count = self.len() - first;
+        let found = &mut vec![(OPEN, 0); count];
+        let has_move_to_it = &mut vec![false; count];
+        let unanswered = &mut vec![0; count];
         let mut unsettled: Vec<usize> = (0..count).collect();
         for value in 0.. {
             let mut pass = Pass { value, reversed: &reversed, found, has_move_to_it, unanswered, settled: Vec::new() };
@@ -87,7 +89,8 @@ impl Graph {
 
     /// Counts the moves that need an answer, and gives the news from earlier batches in the order of their rounds.
     fn begin(&self, pass: &mut Pass, unsettled: &[usize], budget: &Budget) -> Result<Vec<(u32, News, usize)>> {
-        let (earlier, mut news) = (&self.values.0, Vec::new());
+        let earlier = &self.values.0;
+        let mut news = Vec::new();
         for &node in unsettled {
             budget.poll()?;
             (pass.has_move_to_it[node], pass.unanswered[node]) = (false, 0);
@@ -114,7 +117,9 @@ impl Graph {
 
 impl Pass<'_> {
     fn run(&mut self, news: Vec<(u32, News, usize)>, budget: &Budget) -> Result<()> {
-        let (mut news, mut done, reversed) = (news.into_iter().peekable(), 0, self.reversed);
+        let mut news = news.into_iter().peekable();
+        let mut done = 0;
+        let reversed = self.reversed;
         loop {
             budget.poll()?;
             let next = self.settled.get(done).map(|node| (self.found[*node as usize].1, *node as usize));

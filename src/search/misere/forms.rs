@@ -74,7 +74,8 @@ pub(super) fn mex(values: impl Iterator<Item = u32> + Clone) -> u32 {
 
 pub(super) fn reduced(mut parts: Sum) -> Sum {
     parts.sort_unstable();
-    let (zeros, small) = (parts.partition_point(|part| *part == ZERO), parts.partition_point(|part| *part <= STONE));
+    let zeros = parts.partition_point(|part| *part == ZERO);
+    let small = parts.partition_point(|part| *part <= STONE);
     parts.drain(..small - (small - zeros) % 2);
     parts
 }

@@ -74,7 +74,8 @@ impl Searched {
         }
         let options =
             forms.moves(sum).map(|next| self.exponents(forms, &next, budget)).collect::<Result<Vec<Exponents>>>()?;
-        let (settled, mut own) = (options.iter().map(Exponents::len).max().unwrap_or(0), Exponents::new());
+        let settled = options.iter().map(Exponents::len).max().unwrap_or(0);
+        let mut own = Exponents::new();
         let repeats = |own: &Exponents| own.len() > 2 && own[own.len() - 1] == own[own.len() - 3];
         // A heap of 2 can go to 0 or to 1, and a single stone flips the last bit of a misère value.
         while own.len() < settled + 2 || !repeats(&own) {

@@ -107,7 +107,8 @@ pub(crate) struct Search<'a> {
 impl<'a> Search<'a> {
     /// The answer, and whether a partner helped.
     pub fn run(searcher: &'a Searcher<'a>, task: Task<'a>) -> (Searched<u32>, bool) {
-        let (root, measure) = (task.root, task.measure);
+        let root = task.root;
+        let measure = task.measure;
         let mut search = Search {
             searcher,
             alone_until: Some(searcher.interpreter.budget.work().saturating_add(task.patience)),
@@ -188,7 +189,8 @@ impl<'a> Search<'a> {
         {
             return Err(Halt::Repetitive);
         }
-        let (before, mut moves) = (self.positions, self.spare.pop().unwrap_or_default());
+        let before = self.positions;
+        let mut moves = self.spare.pop().unwrap_or_default();
         let count = self.list(part, wanted, &mut moves.listed)?;
         self.has_split |= moves.listed.part_count() > count;
         moves.counts.clear();
@@ -274,7 +276,9 @@ impl<'a> Search<'a> {
         let Options { listed, open, .. } = moves;
         open.clear();
         for (parts, folded) in listed.each() {
-            let (mut value, mut unknown, mut last) = (folded, 0, Knowledge::RuledOut(0));
+            let mut value = folded;
+            let mut unknown = 0;
+            let mut last = Knowledge::RuledOut(0);
             for part in parts.clone() {
                 match self.known(listed.part(part)) {
                     Knowledge::Value(known) => value ^= known,
@@ -289,7 +293,8 @@ impl<'a> Search<'a> {
             }
         }
         self.order(moves, count)?;
-        let (Options { listed, counts, open }, mut next) = (moves, 0);
+        let Options { listed, counts, open } = moves;
+        let mut next = 0;
         let first_round = open.len();
         while let Some(Open { parts, mut needed, .. }) = open.get(next).cloned() {
             next += 1;
@@ -341,8 +346,9 @@ impl<'a> Search<'a> {
 
     /// A guess at the work of showing that the position has the value, from its distinct moves that still might.
     fn look_ahead(&mut self, part: Part, value: u32) -> Searched<f64> {
-        let (mut moves, mut distinct, mut work) =
-            (self.spare.pop().unwrap_or_default(), hashbrown::HashSet::new(), 0.0);
+        let mut moves = self.spare.pop().unwrap_or_default();
+        let mut distinct = hashbrown::HashSet::new();
+        let mut work = 0.0;
         self.list(part, Some(value), &mut moves.listed)?;
         for (parts, folded) in moves.listed.each().filter(|_| !moves.listed.has_met_goal) {
             for part in parts.clone().map(|index| moves.listed.part(index)) {

@@ -110,7 +110,9 @@ impl<'a> Partnership<'a> {
         mailbox.has_news.store(false, Relaxed);
         self.unread.clear();
         std::mem::swap(&mut self.unread, &mut mailbox.words.lock().unwrap_or_else(PoisonError::into_inner));
-        let (mut known, mut letters, mut rest) = (known.borrow_mut(), Vec::new(), &mut self.unread[..]);
+        let mut known = known.borrow_mut();
+        let mut letters = Vec::new();
+        let mut rest = &mut self.unread[..];
         while let [length, ..] = *rest {
             // The space's number takes the finding's place, just before the rest of the key.
             let (letter, later) = rest.split_at_mut(length as usize + 2);

@@ -185,7 +185,8 @@ impl Misere<'_> {
     ) -> Result<Answer> {
         let (value, method) = match self.facts(forms, sum)? {
             (_, Nature::Wild(_)) => {
-                let (parts, before) = (forms.sum(&self.searcher, sum)?, searched.len());
+                let parts = forms.sum(&self.searcher, sum)?;
+                let before = searched.len();
                 let value = match measure {
                     Measure::Wins => searched.wins(forms, &parts, self.budget()).map(u32::from),
                     _ => searched.exponents(forms, &parts, self.budget()).map(|exponents| exponents[0]),

@@ -39,12 +39,11 @@ impl Misere<'_> {
     fn tame_moves(&self, sum: &Position, target: &IBig, visit: MoveVisitor) -> Result<Flow> {
         let facts = |position: &Position| self.facts(&mut self.state.borrow_mut().forms, position);
         let all = sum.parts().iter().map(facts).collect::<Result<Vec<(IBig, Nature)>>>()?;
-        let (change, firm) = (
-            all.iter().fold(target.clone(), |total, (value, _)| total ^ value),
-            all.iter().filter(|own| own.1 == Nature::Firm).count(),
-        );
+        let change = all.iter().fold(target.clone(), |total, (value, _)| total ^ value);
+        let firm = all.iter().filter(|own| own.1 == Nature::Firm).count();
         self.part_by_part(sum, visit, |index, visit| {
-            let (part, needed) = (&sum.parts()[index], &change ^ &all[index].0);
+            let part = &sum.parts()[index];
+            let needed = &change ^ &all[index].0;
             let rest_is_fickle = firm == usize::from(all[index].1 == Nature::Firm);
             if self.is_subtraction(part) {
                 return self.searcher.moves(
@@ -74,7 +73,8 @@ impl Misere<'_> {
                     .help("check it with `grundy test --verify-same`")
             })
         };
-        let (quotient, elements) = (&periodic.quotient, sum.parts().iter().map(element).collect::<Result<Vec<_>>>()?);
+        let quotient = &periodic.quotient;
+        let elements = sum.parts().iter().map(element).collect::<Result<Vec<_>>>()?;
         let products = |elements: &mut dyn Iterator<Item = &_>| -> Vec<_> {
             [0].into_iter()
                 .chain(elements.scan(0, |all, own| {
@@ -83,9 +83,11 @@ impl Misere<'_> {
                 }))
                 .collect()
         };
-        let (before, after) = (products(&mut elements.iter()), products(&mut elements.iter().rev()));
+        let before = products(&mut elements.iter());
+        let after = products(&mut elements.iter().rev());
         self.part_by_part(sum, visit, |index, visit| {
-            let (part, rest) = (&sum.parts()[index], quotient.times(before[index], after[elements.len() - 1 - index]));
+            let part = &sum.parts()[index];
+            let rest = quotient.times(before[index], after[elements.len() - 1 - index]);
             let wins = |next: &Position| Ok(quotient.is_lost(quotient.times(rest, element(next)?)));
             if let Some(((rule, _), atom)) = self.as_heap(part).zip(part.atom())
                 && let Some(repeat) = periodic.repeat(&rule)

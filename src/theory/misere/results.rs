@@ -78,8 +78,12 @@ impl Misere<'_> {
 
     /// The rule is given if the items are its consecutive heaps.
     pub fn quotient(&self, items: &Value, is_endless: bool, rule: Option<Rc<Recognised>>) -> Result<Value> {
-        let (mut forms, mut periodic, mut sums) = (Forms::default(), PeriodicQuotient::default(), Vec::new());
-        let (rule, mut latest, mut joined) = (rule.filter(|rule| is_endless && rule.can_repeat()), None, 0);
+        let mut forms = Forms::default();
+        let mut periodic = PeriodicQuotient::default();
+        let mut sums = Vec::new();
+        let rule = rule.filter(|rule| is_endless && rule.can_repeat());
+        let mut latest = None;
+        let mut joined = 0;
         let flow = self.searcher.interpreter.each(items, &mut |item| {
             let position = item.position()?.existing()?;
             // Every form that is met joins, those of options that a simpler form leaves out too.
@@ -116,12 +120,14 @@ impl Misere<'_> {
                 .note(format!("the last heap completed is {}, where the quotient has order {order}", brief(position))),
             _ => without_cycles(error),
         })?;
-        let (quotient, presentation) = (&periodic.quotient, Presentation::of(&periodic.quotient));
+        let quotient = &periodic.quotient;
+        let presentation = Presentation::of(&periodic.quotient);
         let element = |sum: &crate::search::misere::Sum| {
             sum.iter().filter_map(|form| quotient.element(*form)).fold(0, |all, own| quotient.times(all, own))
         };
         let mut elements: Vec<String> = sums.iter().map(|sum| presentation.name(element(sum))).collect();
-        let (count, period) = (elements.len(), rule.and_then(|rule| periodic.repeat(&rule)).map(|(_, period)| period));
+        let count = elements.len();
+        let period = rule.and_then(|rule| periodic.repeat(&rule)).map(|(_, period)| period);
         let preperiod = period.map(|period| {
             (period..count)
                 .rfind(|index| elements[*index] != elements[index - period])
@@ -130,7 +136,8 @@ impl Misere<'_> {
         elements.truncate(period.zip(preperiod).map_or(count, |(period, preperiod)| period + preperiod));
         let generators: Vec<String> =
             presentation.generators().map(|(name, form)| format!("{name} = {}", brief(forms.name(form)))).collect();
-        let (losing, relations) = (presentation.losing(), presentation.relations());
+        let losing = presentation.losing();
+        let relations = presentation.relations();
         let mut reason = vec![
             format!(
                 "The sums of these positions fall into {}, which multiply as the sums add.",
@@ -167,7 +174,8 @@ impl Misere<'_> {
         quickly: impl Fn(&mut dyn FnMut() -> Result<()>) -> Result<()>,
     ) -> Result<Option<Grounds>> {
         let Some((_, method)) = self.planner.measure_misere(Measure::Wins, sum)? else { return Ok(None) };
-        let (mut parts, mut witness) = (Vec::new(), None);
+        let mut parts = Vec::new();
+        let mut witness = None;
         quickly(&mut || {
             let forms = &mut self.state.borrow_mut().forms;
             // A huge heap is out of reach, but a smaller one shows that its game is wild.

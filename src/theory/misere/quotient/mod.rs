@@ -69,7 +69,8 @@ impl Quotient {
         let only = |heap: usize| -> Vec<usize> { (0..count).map(|own| usize::from(own == heap)).collect() };
         let mut candidate = self.monoid.clone();
         candidate.images.push(0);
-        let (mut counters, mut earlier) = (vec![Counter::reaching(only(count - 1), 2)], Vec::new());
+        let mut counters = vec![Counter::reaching(only(count - 1), 2)];
+        let mut earlier = Vec::new();
         loop {
             candidate = candidate.recalibrated(&self.heaps, &counters, budget)?;
             let Some(failure) = verify::first_failure(&candidate, &self.heaps, budget)? else { return Ok(candidate) };

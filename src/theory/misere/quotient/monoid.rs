@@ -114,10 +114,12 @@ struct Refined<'a> {
 
 impl<'a> Refined<'a> {
     fn new(old: &'a Monoid, counters: &[Counter], budget: &Budget) -> Result<Self> {
-        let (mut readings, mut sums) = (1, vec![0u16]);
+        let mut readings = 1;
+        let mut sums = vec![0u16];
         let mut images: Vec<Pair> = old.images.iter().map(|image| (*image, 0)).collect();
         for Counter { weights, start, period } in counters {
-            let (size, before) = (readings * (start + period), readings);
+            let size = readings * (start + period);
+            let before = readings;
 
             let digit = |count: usize| if count < *start { count } else { start + (count - start) % period };
             let sum = |a: usize, b: usize| {
@@ -164,7 +166,8 @@ impl<'a> Refined<'a> {
     }
 
     fn losers(&self, heaps: &[Heap], budget: &Budget) -> Result<Vec<bool>> {
-        let (mut options, mut is_lost) = (HashMap::new(), vec![false; self.elements.len()]);
+        let mut options = HashMap::new();
+        let mut is_lost = vec![false; self.elements.len()];
         let options_of = |heap: usize| {
             let product = |sum: &SmallVec<[u32; 4]>| {
                 sum.iter().fold((0, 0), |all, part| self.times(all, self.images[*part as usize]))
@@ -177,7 +180,9 @@ impl<'a> Refined<'a> {
         for element in 1..self.elements.len() {
             budget.spend(128)?;
             // Takes each heap off the earliest sum in turn: what comes after it, times what comes before.
-            let (mut at, mut later, mut last_heap) = (element, (0, 0), u32::MAX);
+            let mut at = element;
+            let mut later = (0, 0);
+            let mut last_heap = u32::MAX;
             is_lost[element] = loop {
                 let (_, earlier, heap) = self.elements[at];
                 if at == 0 {
@@ -199,7 +204,8 @@ impl<'a> Refined<'a> {
         let mut generators: Vec<u32> = self.elements[1..].iter().map(|(_, _, heap)| *heap).collect();
         generators.dedup();
         let (mut classes, mut count): (Vec<u32>, usize) = (is_lost.iter().map(|lost| u32::from(*lost)).collect(), 0);
-        let (mut finer, mut unchanged) = (HashMap::new(), 0);
+        let mut finer = HashMap::new();
+        let mut unchanged = 0;
         for generator in generators.iter().map(|heap| self.images[*heap as usize]).cycle() {
             budget.spend(16 * self.elements.len() as u64)?;
             finer.clear();
@@ -219,13 +225,14 @@ impl<'a> Refined<'a> {
     }
 
     fn reduced(&self, is_lost: &[bool], budget: &Budget) -> Result<Monoid> {
-        let (classes, mut firsts) = (self.classes(is_lost, budget)?, Vec::new());
+        let classes = self.classes(is_lost, budget)?;
+        let mut firsts = Vec::new();
         for (element, class) in classes.iter().enumerate() {
             firsts.extend((*class as usize == firsts.len()).then_some(element));
         }
         budget.reserve(firsts.len() * firsts.len(), size_of::<Element>())?;
-        let (class, pairs) =
-            (|pair: Pair| classes[self.number(pair)] as Element, firsts.iter().map(|first| self.elements[*first]));
+        let class = |pair: Pair| classes[self.number(pair)] as Element;
+        let pairs = firsts.iter().map(|first| self.elements[*first]);
         let mut products = Vec::with_capacity(firsts.len() * firsts.len());
         for (own, ..) in pairs.clone() {
             budget.spend(4 * firsts.len() as u64)?;

@@ -46,7 +46,8 @@ struct Verifier<'a> {
 
 /// Its heaps, the last first. Every sum without the last heap is known to be right.
 pub(super) fn first_failure(monoid: &Monoid, heaps: &[Heap], budget: &Budget) -> Result<Option<Vec<usize>>> {
-    let (order, last) = (monoid.order(), heaps.len() - 1);
+    let order = monoid.order();
+    let last = heaps.len() - 1;
     let lost_beside = |own: usize| {
         set_of(order, (0..order).filter(|other| monoid.is_lost[monoid.row(own as Element)[*other] as usize]))
     };
@@ -56,7 +57,8 @@ pub(super) fn first_failure(monoid: &Monoid, heaps: &[Heap], budget: &Budget) ->
     let (mut generators, mut failures): (Vec<Generator>, Vec<Vec<usize>>) = Default::default();
     for (heap, options) in heaps.iter().enumerate() {
         budget.spend((4 * order + options.len() * order / 64) as u64)?;
-        let (element, mut can_win) = (monoid.images[heap], vec![0; order.div_ceil(64)]);
+        let element = monoid.images[heap];
+        let mut can_win = vec![0; order.div_ceil(64)];
         for option in options {
             let option = monoid.element(option.iter().map(|part| *part as usize));
             can_win.iter_mut().zip(&lost_beside[option as usize]).for_each(|(all, own)| *all |= own);
@@ -73,7 +75,9 @@ pub(super) fn first_failure(monoid: &Monoid, heaps: &[Heap], budget: &Budget) ->
         }
     }
     if let Some(Generator { element, helpless, .. }) = generators.last().filter(|own| own.heap == last) {
-        let (element, helpless, count) = (*element, helpless.clone(), generators.len());
+        let element = *element;
+        let helpless = helpless.clone();
+        let count = generators.len();
         let mut verifier = Verifier { monoid, generators, seen: vec![Vec::new(); order], budget };
         failures.extend(verifier.search(element, helpless, count)?.map(|heaps| [&heaps[..], &[last]].concat()));
     }
@@ -95,11 +99,13 @@ impl Verifier<'_> {
         }
         seen.retain(|(theirs, set)| *theirs > count || !is_within(set, &helpless));
         seen.push((count, helpless.clone()));
-        let (monoid, first) =
-            (self.monoid, helpless.iter().position(|word| *word != 0).map_or(usize::MAX, |word| 64 * word));
+        let monoid = self.monoid;
+        let first = helpless.iter().position(|word| *word != 0).map_or(usize::MAX, |word| 64 * word);
         for index in (0..count).skip_while(|index| self.generators[*index].reach <= first).collect::<Vec<usize>>() {
             let Generator { heap, element: added, helpless: theirs, reach } = &self.generators[index];
-            let (with_added, with_own, heap) = (monoid.row(*added), monoid.row(element), *heap);
+            let with_added = monoid.row(*added);
+            let with_own = monoid.row(element);
+            let heap = *heap;
             let both = set_of(
                 *reach,
                 (0..*reach).filter(|other| has(&helpless, with_added[*other]) && has(theirs, with_own[*other])),
