@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::engine::{Mode, Options, Session};
 
 /// A program that runs for longer than this in a test has hung.
-const TIME_LIMIT: Duration = Duration::from_secs(20);
+const TIME_LIMIT: Duration = Duration::from_secs(10);
 
 pub struct Rig {
     solver: Solver,

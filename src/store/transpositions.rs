@@ -70,7 +70,7 @@ impl Finding {
 #[derive(Default)]
 pub(crate) struct Transpositions {
     findings: Hashed,
-    /// It sheds at so many entries too, however much memory there is.
+    /// For tests: it also sheds at so many entries. That rises each time, or the search would take exponential time.
     pub most_entries: Option<usize>,
 }
 
@@ -103,6 +103,7 @@ impl Transpositions {
         let lacks_room = self.findings.is_full() && budget.reserve(self.findings.bytes(), 3).is_err();
         if lacks_room || self.most_entries.is_some_and(|most| self.findings.len() >= most) {
             self.shed(budget)?;
+            self.most_entries = self.most_entries.map(|most| most + most / 8 + 1);
         }
         self.findings.insert(key, finding.and(self.finding(key)).0.into(), budget)
     }
