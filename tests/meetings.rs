@@ -1,0 +1,106 @@
+//! Places where two features meet, each with its right answer on every road. Those that need only a file are in
+//! `tests/programs/meetings`.
+
+mod support;
+
+use grundy::Rig;
+use support::{folder_with, run, run_in};
+
+const PLANS: [&str; 7] =
+    ["plain", "", "+native,+scripts", "+pruning,bounds", "+kernel,-machine-code", "+sweep,bounds", "+threads,pause=100"];
+
+/// `library` is used for its definitions, so its `let`s are lazy. The input counts from 1.
+fn prints(library: &str, code: &str, expected: &str) {
+    let folder = folder_with(&[("library.game", library.as_bytes())]);
+    let code = format!("use {:?}\n{code}", folder.path().join("library.game"));
+    let input: String = (1..6000).map(|number| format!("{number} ")).collect();
+    for plan in PLANS {
+        let (printed, error) = Rig::new(plan, 2, &input).run(&code);
+        assert_eq!((printed.trim_end(), error.map(|error| error.to_string())), (expected, None), "{plan}: {code}");
+    }
+}
+
+#[test]
+fn a_let_that_is_checked_again_calls_the_new_function() {
+    for plan in PLANS {
+        let mut rig = Rig::new(plan, 2, "");
+        rig.enter("game g(n, s) where n >= 0 { move g(n - k, s) for k in s }\nfn f(m) = m");
+        assert_eq!(rig.enter("let xs = [sg(g(10, [1, m])) + f(m) for m in 2..4]\nxs").0, "[3, 3, 4]\n");
+        rig.enter("fn f(m) = 100 * m");
+        assert_eq!(rig.enter("xs").0, "[201, 300, 400]\n", "{plan}");
+    }
+}
+
+#[test]
+fn a_lazy_let_reads_its_input_once() {
+    prints("let n = read_int()", "print(sum(read_int() + n for _ in 1..5000))", "12517499");
+    // It is first needed when the loop has long been compiled.
+    let late = "var total = 0\nfor i in 1..5000 { total += read_int() + (if i == 4000 then n else 0) }\nprint(total, n)";
+    prints("let n = read_int()", late, "12507501 4001");
+}
+
+#[test]
+fn a_lazy_let_prints_once_and_in_its_turn() {
+    let library = "fn noisy() { print(\"now\"); return 1 }\nlet c = noisy()\ngame g(n, k) where n >= 0 { move g(n - k, k) }";
+    prints(library, "for k in 1..3 { print(k); print(sg(g(3000, k)) + c) }", "1\nnow\n1\n2\n1\n3\n1");
+}
+
+#[test]
+fn a_search_that_stops_early_still_reads_a_lazy_let() {
+    let library = "let c = read_int()\ngame g(n) where n >= 0 { move 0; move g(n - 1) if n > 5 or c > 0 }";
+    prints(library, "print(wins(g(9)), read_int(), c)", "true 2 1");
+}
+
+#[test]
+fn a_sweep_does_not_read_a_let_that_play_never_needs() {
+    let library = "let c = read_int()\ngame g(n) where n >= 0 { move g(n - 2); move g(n - c) if n % 2 == 1 }";
+    prints(library, "print(sg(g(200)), read_int(), c)", "0 1 2");
+}
+
+#[test]
+fn a_rule_is_recognised_through_a_lazy_let_that_asks_a_query() {
+    let rules = "let c = sg(nim(3))\ngame g(n) where n >= 0 { move g(n - k) for k in 1..n if k != c }";
+    let folder = folder_with(&[("a.game", rules.as_bytes())]);
+    let run = run_in(folder.path(), &["eval", "-f", "a.game", "wins(g(10 ** 100))", "--time-limit", "20"], b"");
+    assert_eq!(run.output, "true\n", "{run:?}");
+}
+
+#[test]
+fn a_cycle_in_a_game_that_is_asked_about_is_not_the_askers() {
+    let rules = "game h(k) { move h(k) if k == 1; move 0 if k == 2; move h(2) if k == 2 }\n\
+                 game g(n) where n >= 0 { move g(n - 1); move g(n - 2) if wins(h(int(n == 3))) }";
+    prints(rules, "print(steps(g(3000)), genus(g(40)).tame, best_move(g(31) + g(2)))", "3000 true g(30) + g(2)");
+}
+
+#[test]
+fn an_endless_generator_keeps_the_variables_as_they_were() {
+    prints("", "var m = 5\nvar xs = (sum(m for _ in 1..n) for n in 2..)\nm = 9\nxs = (x + m for x in xs)\nm = 0\nfirst(xs)", "19");
+    prints("", "var m = 1\nlet xs = (n * m for n in 3..10 ** 18)\nm = 2\nfirst(xs)", "3");
+}
+
+#[test]
+fn only_a_steady_drift_is_called_endless() {
+    for (rule, status) in [("move g(n - m, m)", 2), ("move g(n + k, m) for k in [0, 2]", 2), ("move g(n + m - 3, m)", 0)] {
+        let run = run(&["eval", &format!("game g(n, m) {{ {rule} }}\noutcome(g(0, 3))")]);
+        assert_eq!((run.status, run.errors.contains("never ends")), (status, status == 2), "{run:?}");
+    }
+}
+
+#[test]
+fn shared_rows_stay_shared_on_their_way_into_and_out_of_compiled_code() {
+    for (code, expected) in [
+        ("fn f(k, n) = if k == 0 then [[0] * n] * n else f(k - 1, n)\nlen(f(5000, 100_000))", "100000\n"),
+        ("let xs = [[[1]] * 100_000] * 100_000\nsum(len(xs[i]) for i in 0..9999)", "1000000000\n"),
+        ("let xs = [\"a\" * 100_000] * 100_000\nsum(len(xs[i]) for i in 0..9999)", "1000000000\n"),
+    ] {
+        let run = run(&["eval", code, "--memory-limit", "256M", "--time-limit", "20"]);
+        assert_eq!(run.output, expected, "{run:?}");
+    }
+}
+
+#[test]
+fn a_deeply_nested_every_ends_with_a_limit() {
+    let code = "var x = nim(1)\nfor _ in 1..1_000_000 { x = every([x]) }\nwins(x)";
+    let run = run(&["eval", code, "--memory-limit", "256M", "--stats"]);
+    assert_eq!(run.status, 3, "{run:?}");
+}

@@ -1,0 +1,94 @@
+//! The planner takes each method when it is told to, leaves it when it is told to, and chooses alike in every run.
+
+mod support;
+
+use grundy::Rig;
+use support::{folder_with, run, run_in};
+
+const SQUARES: &str = "game g(n) { move g(n - k * k) for k in 1..isqrt(n) }\n";
+const KAYLES: &str = "game g(n) { move g(a) + g(n - k - a) for k in 1..2, a in 0..n - k }\n";
+const SORTED: &str = "game g(xs) { same g(sorted(xs)); move g(replace(xs, i, k)) for i in 0..2, k in 0..<xs[i] }\n";
+const TAKES: &str = "game g(n, s) where n >= 0 { move g(n - k, s) for k in s if n % 7 != k }\n";
+
+/// What the code prints, and the methods that it takes.
+fn under(plan: &str, code: &str) -> (String, String) {
+    let mut rig = Rig::new(plan, 2, "");
+    let (printed, error) = rig.run(code);
+    assert!(error.is_none(), "{plan}: {error:?}");
+    (printed, rig.methods())
+}
+
+#[test]
+fn each_method_can_be_forced_and_forbidden() {
+    for (method, shown, rule, query) in [
+        ("theorem", "theorem (Bouton)", "", "sg(nim(9))"),
+        ("recognition", "kernel (one heap)", "game g(n) where n >= 0 { move g(n - k) for k in [2, 5] }\n", "sg(g(20))"),
+        ("kernel", "kernel (takes)", SQUARES, "sg(g(60))"),
+        ("native", "native code", SQUARES, "sg(g(20))"),
+        ("sweep", "swept upward", SQUARES, "sg(g(20))"),
+        ("pruning", "pruned search", SORTED, "sg(g([1, 2, 4]))"),
+        ("forms", "misère forms", KAYLES, "wins(misere(g(5) + g(6)))"),
+        ("quotient", "misère quotient", KAYLES, "wins(misere(g(5) + g(6)))"),
+        ("threads", "several threads", TAKES, "[sg(g(30, [1, k])) for k in 2..6]"),
+    ] {
+        let code = format!("{rule}{query}");
+        let expected = under("plain", &code).0;
+        for (plan, is_taken) in [(format!("+{method}"), true), (format!("+{method},-{method}"), false)] {
+            let (printed, methods) = under(&plan, &code);
+            assert_eq!((&printed, methods.contains(shown)), (&expected, is_taken), "{plan}: {methods}");
+        }
+    }
+}
+
+#[test]
+fn a_query_survives_a_pause_at_any_point() {
+    for (plan, code) in [
+        ("+native", format!("{SQUARES}sg(g(150))")),
+        ("+kernel", format!("{SQUARES}sg(g(400))")),
+        ("+sweep", format!("{SQUARES}wins(g(150))")),
+        ("+pruning,shed=8", format!("{SORTED}sg(g([2, 3, 5]))")),
+        ("+quotient", format!("{KAYLES}wins(misere(g(5) + g(6)))")),
+    ] {
+        let expected = under("plain", &code).0;
+        for pause in (0..36).map(|power| 1.4f64.powi(power) as u32) {
+            assert_eq!(under(&format!("{plan},bounds,pause={pause}"), &code).0, expected, "{plan}, {pause}");
+        }
+    }
+}
+
+#[test]
+fn a_run_that_takes_turns_does_the_same_work_every_time() {
+    let sweep = "game g(n) { move g(n - d) for d in digits(n) if d > 0 }\nwins(g(3_000_000))".to_owned();
+    for code in [sweep, format!("{KAYLES}wins(misere(g(60) + g(70) + g(33)))")] {
+        // The part of a line that comes before its time.
+        let counts = || run(&["eval", &code, "--stats", "--threads", "1"]).errors.split(" moves").next().unwrap().to_owned();
+        let first = counts();
+        assert!(first.contains("swept upward") || first.contains("quotient"), "{first}");
+        assert_eq!((counts(), counts()), (first.clone(), first));
+    }
+}
+
+#[test]
+fn misere_forms_and_the_audit_list_their_moves_with_compiled_code() {
+    let moves_of = |errors: &str, method: &str| errors.lines().any(|line| line.contains(method));
+    let interpreted = |plan: &str| {
+        let code = format!("{KAYLES}genus(g(60)).tame");
+        let (_, methods) = under(plan, &code);
+        moves_of(&methods, "interpreted search")
+    };
+    assert!(interpreted("-native") && !interpreted("+native"));
+
+    let claim = SORTED.replace("sorted(xs)", "[xs[0], xs[1], xs[2] / 2]") + "test \"t\" { assert wins(g([1, 2, 5])) }";
+    let folder = folder_with(&[("a.game", claim.as_bytes())]);
+    let audit = |plan: &str| run_in(folder.path(), &["test", "a.game", "--verify-same", "--stats", "--plan", plan], b"");
+    for plan in ["+native", "-native"] {
+        let run = audit(plan);
+        assert!(run.status == 1 && (run.output + &run.errors).contains("g([0, 0, 1]), with value 1"), "{plan}");
+    }
+}
+
+#[test]
+fn a_plan_with_an_unknown_word_is_refused() {
+    let run = run(&["eval", "1", "--plan", "+kernal"]);
+    assert!(run.status == 2 && run.errors.contains("kernel"), "{run:?}");
+}
