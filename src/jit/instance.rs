@@ -16,7 +16,7 @@ use crate::value::Value;
 pub(super) const FIRST_SPACE: u32 = CATALOG_SPACE + 1;
 
 pub(crate) struct Instance {
-    /// Its place in the list of all instances.
+    /// The instance's place in the list of all instances.
     pub(super) index: usize,
     pub question: Question,
     /// For each parameter, its value if all of the table's positions share it. The others make up the key.

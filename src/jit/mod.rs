@@ -44,7 +44,7 @@ pub(crate) trait Planner {
     /// Whether a theorem answers the question for all positions with these fixed arguments, so that no table should.
     fn has_theorem(&self, question: Question, fixed: &[Option<Value>]) -> bool;
 
-    /// That theorem, if it can work from the other arguments as bare integers.
+    /// The theorem for the question, if it can work from the other arguments as bare integers.
     fn formula(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Formula>>;
 
     /// What fills a region of such positions faster than their rule, if all other arguments are integers.

@@ -35,7 +35,7 @@ pub(super) enum Type {
 pub(super) enum Sequence {
     List,
     Set,
-    /// Its items are code points.
+    /// The items of a text are code points.
     Text,
 }
 

@@ -20,7 +20,7 @@ const MOST_ITEMS_COPIED: usize = 64;
 pub(super) struct Watched {
     variable: Variable,
     assigned: bool,
-    /// Its identity at first sight, until it is seen with another.
+    /// The identity of the variable's first value, until the variable is seen with another.
     steady: Cell<Option<(u8, i64)>>,
 }
 
@@ -50,8 +50,8 @@ fn room_after(room: usize, value: &Value) -> Option<usize> {
 
 /// A type for the value that also holds the earlier ones, unless only boxing would.
 pub(super) fn wider(earlier: Option<&Type>, value: &Value) -> Type {
-    let own = Type::of(value);
-    earlier.map(|earlier| earlier.join(&own)).filter(|joined| *joined != Type::Boxed || own.width() < 2).unwrap_or(own)
+    let ty = Type::of(value);
+    earlier.map(|earlier| earlier.join(&ty)).filter(|joined| *joined != Type::Boxed || ty.width() < 2).unwrap_or(ty)
 }
 
 impl Jit<'_> {

@@ -38,7 +38,10 @@ impl Jit<'_> {
             };
             match self.hosting(|| self.run_compiled(&spot, looped, source.as_ref(), frame))? {
                 Some(Progress::Ended(exit)) => return Ok(exit),
-                Some(Progress::Left(rest)) => (source, least_rounds) = (rest, 1),
+                Some(Progress::Left(rest)) => {
+                    source = rest;
+                    least_rounds = 1;
+                }
                 None => break,
             }
         }

@@ -29,7 +29,7 @@ const EARLY_FAILURES: u64 = 3;
 
 /// What is known of one site or loop.
 pub(super) struct Spot {
-    /// Whether it is left to the interpreter for good.
+    /// Whether the spot is left to the interpreter for good.
     interpreted: Cell<bool>,
     reads_input: bool,
     heat: Cell<u64>,
@@ -95,7 +95,11 @@ impl Jit<'_> {
             return Ok(None);
         }
         let mark = spot.reads_input.then(|| interpreter.console.mark());
-        let rewind = || mark.into_iter().for_each(|mark| interpreter.console.rewind(mark));
+        let rewind = || {
+            if let Some(mark) = mark {
+                interpreter.console.rewind(mark);
+            }
+        };
         let heat = spot.heat.get();
         let before = self.budget().work();
         if heat < self.searcher.thresholds.hot_script {

@@ -374,7 +374,8 @@ impl Emitter {
 
     /// The product is at most `limit`, whose own bound is `high`.
     fn limit_factors(&mut self, product: Word, limit: Word, high: i64) {
-        let found = self.products.iter().rev().take(16).find(|(own, _)| *own == product).filter(|_| high >= 0);
+        let found =
+            self.products.iter().rev().take(16).find(|(recorded, _)| *recorded == product).filter(|_| high >= 0);
         let (factor, most) = match found.map(|(_, factors)| *factors) {
             Some([a, b]) if a == b => (a, high.isqrt()),
             Some([Word::Constant(times @ 1..), factor] | [factor, Word::Constant(times @ 1..)]) => {

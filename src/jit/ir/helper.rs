@@ -26,11 +26,11 @@ pub(in crate::jit) enum Parameter {
 
 #[derive(Clone, Copy)]
 pub(in crate::jit) struct Effects {
-    /// It may return `FAILED`, and the code must then give up.
+    /// The helper may return `FAILED`, and the code must then give up.
     pub can_fail: bool,
-    /// It always leaves something in the arena.
+    /// The helper always leaves something in the arena.
     pub allocates: bool,
-    /// It may solve positions, and so move any table.
+    /// The helper may solve positions, and so move any table.
     pub reenters: bool,
 }
 

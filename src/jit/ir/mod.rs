@@ -62,7 +62,7 @@ impl From<Register> for Word {
 /// What a helper or a function returns when the code must give up.
 pub(in crate::jit) const FAILED: i64 = -1;
 
-/// These wrap. A shift counts modulo 64.
+/// All these operations wrap. A shift counts modulo 64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::jit) enum Op {
     Add,
@@ -243,11 +243,11 @@ impl Inst {
 /// Takes its first registers as parameters, and returns one word.
 #[derive(Debug, Default)]
 pub(in crate::jit) struct Function {
-    /// Its place in the unit.
+    /// The function's place in the unit.
     pub number: u32,
     /// The address of the flag that is raised when a table moves, if the code has tables' layouts built in.
     pub stale_flag: Option<i64>,
-    /// Whether it promises to solve no position and to call no other function of the unit.
+    /// Whether the function promises to solve no position and to call no other function of the unit.
     pub is_leaf: bool,
     pub parameters: usize,
     pub registers: usize,

@@ -56,8 +56,8 @@ impl Lowering<'_> {
                 rounded_up = self.code.op(Op::Multiply, rounded_up, inexact);
             }
             let correction = self.code.op(Op::And, rounded_up, b);
-            (quotient, remainder) =
-                (self.code.op(Op::Add, quotient, rounded_up), self.code.op(Op::Add, remainder, correction));
+            quotient = self.code.op(Op::Add, quotient, rounded_up);
+            remainder = self.code.op(Op::Add, remainder, correction);
         }
         (quotient, if right.low > 0 { self.code.read(remainder, Bounds::new(0, right.high - 1)) } else { remainder })
     }

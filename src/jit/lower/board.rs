@@ -2,7 +2,7 @@
 
 use super::iterate::{Consumer, Order};
 use super::loops::Round;
-use super::{Lowered, Lowering, Stop, Typed, helper};
+use super::{Key, Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::{Builtin, Id};
 use crate::check::tree::{BinaryOp, Expr, ExprKind};
 use crate::diagnostic::Span;
@@ -65,7 +65,8 @@ impl<'a> Lowering<'a> {
         if value.ty != Type::Board {
             return Ok(value);
         }
-        let cells = self.collect((4, 0), |this, push| this.each_cell(&value, &mut |this, cell, _| push(this, cell)))?;
+        let cells =
+            self.collect(Key::Cells, |this, push| this.each_cell(&value, &mut |this, cell, _| push(this, cell)))?;
         Ok(Typed { ty: Type::cells(), ..cells })
     }
 
@@ -135,7 +136,10 @@ impl<'a> Lowering<'a> {
 
     fn board_of_items(&mut self, items: &Expr, strays: Strays) -> Lowered<Option<Typed>> {
         // Trying the items again for a list would cost twice as much for each set that lies inside another.
-        let key = (self.key(items).0 + 2, self.key(items).1 ^ strays as u64);
+        let mut occurrence = self.occurrence(items);
+        // Each way of treating strays gets a try of its own.
+        occurrence.inlined_through ^= strays as u64;
+        let key = Key::NotBoard(occurrence);
         if self.assumptions.types.contains_key(&key) {
             return Ok(None);
         }
@@ -167,7 +171,7 @@ impl<'a> Lowering<'a> {
 
     /// The cells that are on the board, or else those that are not.
     fn sifted(&mut self, cells: Typed, board: &Typed, keeps_members: bool) -> Lowered<Typed> {
-        let kept = self.collect((4, 0), |this, push| {
+        let kept = self.collect(Key::Cells, |this, push| {
             this.each_of(cells, Order::KEPT, &mut |this, cell, round| {
                 if keeps_members {
                     this.require_cell(&cell, board, round.next);
@@ -219,27 +223,26 @@ impl<'a> Lowering<'a> {
         arguments: &[Expr],
     ) -> Lowered<Typed> {
         let operands = self.expressions(arguments)?;
-        let own = operands[0].ty.clone();
+        let ty = operands[0].ty.clone();
         let is_list = builtin.id != Id::Canonical;
         let result = |part: Type| if is_list { Type::list(part) } else { part };
         match (builtin.id, operands[0].bits(), operands.get(1).and_then(|edges| self.neighbours(builtin, edges))) {
             (Id::Regions, Some([low, high]), _) => drop(helper!(self, REGIONS, low, high)),
             (Id::Canonical, Some([low, high]), _) => drop(helper!(self, CANONICAL, low, high)),
-            (Id::Regions | Id::Canonical, ..) if own == Type::cells() => {
+            (Id::Regions | Id::Canonical, ..) if ty == Type::cells() => {
                 helper!(self, OF_CELLS, operands[0].words[0], self.word_count(&operands[0]), i64::from(is_list));
-                return Ok(self.result(&result(own)));
+                return Ok(self.result(&result(ty)));
             }
-            (_, _, Some(graph)) if own == Type::Sequence(Sequence::Set, Type::Int.into()) => {
+            (_, _, Some(graph)) if ty == Type::Sequence(Sequence::Set, Type::Int.into()) => {
                 let set = &operands[0].words;
                 let items = operands[0].items;
                 helper!(self, COMPONENTS, self.keep(graph), set[0], set[1]);
-                return Ok(Typed { items, ..self.result(&result(own)) });
+                return Ok(Typed { items, ..self.result(&result(ty)) });
             }
             _ => {
-                let part =
-                    if matches!(own, Type::Sequence(Sequence::Set, _) | Type::Board) { own } else { Type::Boxed };
+                let part = if matches!(ty, Type::Sequence(Sequence::Set, _) | Type::Board) { ty } else { Type::Boxed };
                 let result = if part == Type::Boxed { part } else { result(part) };
-                return self.operate(span, operands, &result, |own| ExprKind::Builtin(builtin, own));
+                return self.operate(span, operands, &result, |operands| ExprKind::Builtin(builtin, operands));
             }
         }
         Ok(self.result(&result(Type::Board)))

@@ -63,14 +63,14 @@ impl Lowering<'_> {
             _ => {
                 let operands = self.expressions(arguments)?;
                 match (builtin.id, &operands[..]) {
-                    (Id::Int, [own @ Typed { ty: Type::Int | Type::Bool, .. }]) => Ok(Typed::int(own.words[0])),
-                    (Id::Ord, [own @ Typed { ty: Type::Sequence(Sequence::Text, _), .. }]) => {
-                        self.guard(Test::Equal, own.words[1], 1);
-                        Ok(Typed::int(self.code.load(8, own.words[0], 0, Bounds::new(0, char::MAX as i64))))
+                    (Id::Int, [number @ Typed { ty: Type::Int | Type::Bool, .. }]) => Ok(Typed::int(number.words[0])),
+                    (Id::Ord, [text @ Typed { ty: Type::Sequence(Sequence::Text, _), .. }]) => {
+                        self.guard(Test::Equal, text.words[1], 1);
+                        Ok(Typed::int(self.code.load(8, text.words[0], 0, Bounds::new(0, char::MAX as i64))))
                     }
-                    _ => {
-                        self.operate(call.span, operands, &result_type(builtin), |own| ExprKind::Builtin(builtin, own))
-                    }
+                    _ => self.operate(call.span, operands, &result_type(builtin), |operands| {
+                        ExprKind::Builtin(builtin, operands)
+                    }),
                 }
             }
         }
@@ -173,14 +173,14 @@ impl Lowering<'_> {
         let Type::Sequence(kind, stored) = &sequence.ty else {
             return Err(Stop::Unsupported("a boxed value is reversed"));
         };
-        let own = self.copy(&sequence);
-        let last = self.code.op(Op::Subtract, own.words[1], 1);
-        self.count(0.into(), own.words[1], |this, index, _| {
+        let reversed = self.copy(&sequence);
+        let last = self.code.op(Op::Subtract, reversed.words[1], 1);
+        self.count(0.into(), reversed.words[1], |this, index, _| {
             let item = this.item(&sequence, index)?;
             let place = this.code.op(Op::Subtract, last, index);
-            this.put(&own, place, item)
+            this.put(&reversed, place, item)
         })?;
-        Ok(if *kind == Sequence::Set { Typed { ty: Type::list(Type::clone(stored)), ..own } } else { own })
+        Ok(if *kind == Sequence::Set { Typed { ty: Type::list(Type::clone(stored)), ..reversed } } else { reversed })
     }
 
     fn edited(&mut self, id: Id, arguments: &[Expr]) -> Lowered<Typed> {

@@ -12,6 +12,9 @@ use crate::check::tree::{Expr, ExprKind, FunctionId, Stmt, Variable};
 use crate::jit::ir::{Bounds, Callee, Emitter, FAILED, Function, Label, Test, Word};
 use crate::jit::types::Type;
 
+/// Stands for the hash of the calls in a function that is compiled on its own. Its copy for moves has the next number.
+const NOT_INLINED: u64 = 4;
+
 impl Lowering<'_> {
     pub(super) fn call(
         &mut self,
@@ -31,7 +34,7 @@ impl Lowering<'_> {
     }
 
     fn inlined(&self, call: &Expr, missing: Option<Label>) -> Scope {
-        let inlined_through = foldhash::fast::FixedState::default().hash_one(self.key(call));
+        let inlined_through = foldhash::fast::FixedState::default().hash_one(self.occurrence(call));
         Scope { moving: self.scope.moving, inlined_through, missing, ..Scope::default() }
     }
 
@@ -94,10 +97,9 @@ impl Lowering<'_> {
 
     /// One copy serves all calls. The result is left in `scratch`.
     fn call_compiled(&mut self, id: FunctionId, arguments: Vec<Typed>) -> Lowered<Typed> {
-        let function = self.jit.program().function(id);
-        let moving = u64::from(self.scope.moving);
-        let key: Key = (std::ptr::from_ref(&function.parameters) as usize, moving);
-        let result_key: Key = (key.0, moving + 2);
+        let moving = self.scope.moving;
+        let key = Key::Arguments { function: id, moving };
+        let result_key = Key::Result { function: id, moving };
         let given = Typed::tuple(arguments);
         if !self.compiled.contains_key(&key) {
             let parameters @ Type::Tuple(_) = self.assume(key, &given.ty) else {
@@ -106,7 +108,7 @@ impl Lowering<'_> {
             let index = self.functions.len();
             let result = self.assume(result_key, &Type::Never);
             self.compiled.insert(key, index);
-            let scope = Scope { moving: self.scope.moving, inlined_through: moving + 4, ..Scope::default() };
+            let scope = Scope { moving, inlined_through: NOT_INLINED + u64::from(moving), ..Scope::default() };
             let lowered = self.separately(
                 &word_bounds(&parameters, Bounds::ANY),
                 |this, words| {

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use super::iterate::Order;
 use super::statement::Targets;
 use super::variables::Scope;
-use super::{Lowered, Lowering, Stop, Typed};
+use super::{Key, Lowered, Lowering, Stop, Typed};
 use crate::check::tree::{BinaryOp, Expr};
 use crate::jit::ir::{Label, Test};
 use crate::jit::types::{Term, Type};
@@ -24,7 +24,7 @@ impl Lowering<'_> {
         }
         self.code.require(Test::NotEqual, position.words[0], 0, missing);
         for (index, (term, part)) in terms.into_iter().enumerate() {
-            let place = foldhash::fast::FixedState::default().hash_one((self.key(written), index));
+            let place = foldhash::fast::FixedState::default().hash_one((self.occurrence(written), index));
             let simple = match term.many {
                 _ if !searcher.trusts_claim(term.game) => Typed::position(1.into(), vec![(term, part)]),
                 true => self.each_claimed(&term, part, place)?,
@@ -44,8 +44,8 @@ impl Lowering<'_> {
             return Err(Stop::Unsupported("a `same` asks about its own game"));
         }
         let arguments = self.recall_fixed(term.game, &arguments);
-        let own = Typed::position(1.into(), vec![(Term { many: false, ..term.clone() }, arguments.clone())]);
-        let scope = Scope { inlined_through: place, by_default: Some(own), ..Scope::default() };
+        let unchanged = Typed::position(1.into(), vec![(Term { many: false, ..term.clone() }, arguments.clone())]);
+        let scope = Scope { inlined_through: place, by_default: Some(unchanged), ..Scope::default() };
         self.claims.push(term.game);
         let simple = self.within(scope, arguments.fields(), |this| {
             this.scope.returns = Some(this.meeting(this.key(&game.claim)));
@@ -64,14 +64,15 @@ impl Lowering<'_> {
     }
 
     fn each_claimed(&mut self, term: &Term, parts: Typed, place: u64) -> Lowered<Typed> {
-        let all = self.collect((5, place), |this, push| {
+        let all = self.collect(Key::ClaimedParts(place), |this, push| {
             this.each_of(parts, Order::ANY, &mut |this, arguments, _| {
                 let simple = this.claimed(term, arguments, place)?;
                 let simple = this.as_position(simple);
-                if !matches!(&simple.ty, Type::Position(terms) if terms.iter().all(|own| own.game == term.game)) {
+                if !matches!(&simple.ty, Type::Position(terms) if terms.iter().all(|claimed| claimed.game == term.game))
+                {
                     return Err(Stop::Unsupported("the `same` of a part of a long sum names another game"));
                 }
-                simple.terms().into_iter().try_for_each(|(own, part)| match own.many {
+                simple.terms().into_iter().try_for_each(|(claimed, part)| match claimed.many {
                     true => this.each_of(part, Order::ANY, &mut |this, arguments, _| push(this, arguments)),
                     false => push(this, part),
                 })

@@ -1,7 +1,7 @@
 //! Lowers conditions to jumps.
 
 use super::iterate::Order;
-use super::{Lowered, Lowering, Stop, Typed, helper};
+use super::{Key, Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::Id;
 use crate::check::tree::{CompareOp, Expr, ExprKind, UnaryOp};
 use crate::diagnostic::Span;
@@ -78,7 +78,7 @@ impl Lowering<'_> {
 
     /// 1 if `require` goes on, and 0 if it jumps to its label.
     pub(super) fn flag(&mut self, require: impl FnOnce(&mut Self, Label) -> Lowered<()>) -> Lowered<Word> {
-        let mut meeting = self.meeting((0, 0));
+        let mut meeting = self.meeting(Key::Flag);
         let otherwise = self.code.label();
         self.path(|this| {
             require(this, otherwise)?;
@@ -252,7 +252,9 @@ impl Lowering<'_> {
                     helper!(self, HAS_SUBSTRING, container.words[0], container.words[1], item.words[0], item.words[1]);
                 self.code.require(Test::NotEqual, found, 0, otherwise);
             }
-            (Type::Sequence(Sequence::Set, own), _) if **own == item.ty && own.is_flat() && own.width() > 0 => {
+            (Type::Sequence(Sequence::Set, stored), _)
+                if **stored == item.ty && stored.is_flat() && stored.width() > 0 =>
+            {
                 self.code.store_words(self.scratch(), &item.words);
                 let found =
                     helper!(self, SET_HAS, container.words[0], self.word_count(&container), item.ty.width() as i64);

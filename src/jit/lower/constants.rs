@@ -45,8 +45,9 @@ impl Constants {
             let mut words = Words::new();
             flatten(&value, &ty, &(&storage, budget), &mut words).map(|()| (ty, storage, words))
         };
-        let (ty, storage, words) =
-            as_type(Type::of(&value)).or_else(|| as_type(Type::Boxed)).expect("a box takes no room to speak of");
+        let (ty, storage, words) = as_type(Type::of(&value))
+            .or_else(|| as_type(Type::Boxed))
+            .expect("a boxed value takes no room to speak of");
         let items = integers_in(&value, &ty).unwrap_or(Bounds::ANY);
         let constant = Rc::new(Constant { value, ty, words, items, _storage: storage });
         self.0.borrow_mut().extend(address.map(|address| (address, Rc::downgrade(&constant))));

@@ -98,8 +98,8 @@ impl Lowering<'_> {
                 let owner = self.expression(owner)?;
                 match self.argument_named(&owner, name) {
                     Some(argument) => Ok(argument),
-                    None => self.operate(span, vec![owner], &Type::Boxed, |mut own| {
-                        ExprKind::Field(Box::new(own.remove(0)), name.clone())
+                    None => self.operate(span, vec![owner], &Type::Boxed, |mut operands| {
+                        ExprKind::Field(Box::new(operands.remove(0)), name.clone())
                     }),
                 }
             }

@@ -1,7 +1,7 @@
 //! The built-in functions that reduce a sequence to one value, fused with the loop that makes it.
 
 use super::iterate::Order;
-use super::{Lowered, Lowering, Stop, Typed};
+use super::{Key, Lowered, Lowering, Stop, Typed};
 use crate::check::tree::{Expr, ExprKind};
 use crate::jit::ir::{Bounds, Op, Test, Word};
 use crate::jit::types::{Term, Type};
@@ -45,13 +45,13 @@ impl Lowering<'_> {
     }
 
     /// Every part is named before any is solved: one that does not exist makes the whole move none.
-    fn sum_of_positions(&mut self, items: &Expr, key: super::Key, term: Term) -> Lowered<Typed> {
+    fn sum_of_positions(&mut self, items: &Expr, key: Key, term: Term) -> Lowered<Typed> {
         let exists = self.code.variable(1);
         let ty = Type::Position([term.clone()].into());
         let parts = self.collect(self.items_key(items), |this, push| {
             this.each(items, Order::KEPT, &mut |this, item, _| {
                 let single =
-                    matches!(&item.ty, Type::Position(own) if own[..] == [Term { many: false, ..term.clone() }]);
+                    matches!(&item.ty, Type::Position(terms) if terms[..] == [Term { many: false, ..term.clone() }]);
                 let item = if single { item } else { this.fit(key, &ty, item)? };
                 this.code.update(exists, Op::And, item.words[0]);
                 if single {

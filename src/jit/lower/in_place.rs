@@ -38,7 +38,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// Its address too, which must be used before the next edit.
+    /// The address and the expected type of what is passed by reference. The address must be used before the next edit.
     pub(super) fn referenced(&mut self, expr: &Expr) -> Lowered<Option<(Word, Type)>> {
         let Some(ty) = self.referenced_type(expr) else { return Ok(None) };
         let address = match &expr.kind {

@@ -2,7 +2,7 @@
 
 use super::loops::Round;
 use super::statement::Targets;
-use super::{Lowered, Lowering, Stop, Typed, helper};
+use super::{Key, Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::Id;
 use crate::check::tree::{Expr, ExprKind};
 use crate::jit::ir::{Bounds, Label, Op, Test, Word};
@@ -14,7 +14,7 @@ use crate::value::Value;
 pub(super) struct Order {
     /// Whether the items must come in their order.
     pub kept: bool,
-    /// Whether it may stop early, so that a lazy list must not be written out first.
+    /// Whether the loop may stop early, so that a lazy list must not be written out first.
     pub may_stop: bool,
     /// Whether the interpreter might never have asked for the items, so that they must not take long.
     pub speculative: bool,
@@ -260,7 +260,7 @@ impl<'a> Lowering<'a> {
         };
         let stop = self.code.op(Op::Add, most, 1);
         self.count(least, stop, |this, size, _| {
-            let indices = this.collect((1, 0), |this, push| {
+            let indices = this.collect(Key::ChosenIndices, |this, push| {
                 this.count(0.into(), size, |this, index, _| push(this, Typed::int(index)))
             })?;
             let indices = Typed { items: Bounds::LENGTH, ..this.coerce(indices, &Type::list(Type::Int))? };

@@ -39,7 +39,7 @@ use super::Jit;
 use super::ir::{self, Bounds, Callee, Emitter, FAILED, Function, Helper, Label, Register, Test, Word};
 use super::types::Type;
 use super::unit::Unit;
-use crate::check::tree::GlobalId;
+use crate::check::tree::{FunctionId, GlobalId};
 use crate::diagnostic::Span;
 use crate::value::{GameId, Value};
 pub(super) use constants::Constants;
@@ -118,7 +118,38 @@ enum Stop {
 type Lowered<T> = Result<T, Stop>;
 
 /// A node of the tree, and a hash of the calls that it is inlined through.
-type Key = (usize, u64);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Occurrence {
+    address: usize,
+    inlined_through: u64,
+}
+
+/// What an assumption is about.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key {
+    /// The value of a node, or the variable that it declares.
+    Node(Occurrence),
+    /// The items that are collected from a node.
+    Items(Occurrence),
+    /// Has an entry once a node's items have failed to make a bitboard.
+    NotBoard(Occurrence),
+    /// The arguments of a recursive function, which is compiled once for use in moves and once for other uses.
+    Arguments { function: FunctionId, moving: bool },
+    /// The result of a recursive function.
+    Result { function: FunctionId, moving: bool },
+    /// Any condition that is turned into 0 or 1.
+    Flag,
+    /// The indices of the items in any combination.
+    ChosenIndices,
+    /// The answer to any query about a list of parts.
+    AnswerOfParts,
+    /// What a `return` in a rule's body gives.
+    RuleReturn,
+    /// The cells of any list that is made from a bitboard, or sifted by one.
+    Cells,
+    /// The parts that `same` gives for a list of parts, under the hash of the place where that list is named.
+    ClaimedParts(u64),
+}
 
 /// What earlier tries have taught.
 #[derive(Default)]
@@ -175,9 +206,9 @@ struct Lowering<'a> {
     /// Counts the places that allocate, so that a loop without any need not free anything.
     allocations: usize,
     /// The rule being compiled, which makes tables' layouts constants.
-    rule: Option<rule::Rule>,
+    rule: Option<rule::RuleState>,
     /// The game whose moves are being lowered, and the arguments that all of its table's positions share.
-    own_fixed: Option<(GameId, Vec<Option<Typed>>)>,
+    shared_arguments: Option<(GameId, Vec<Option<Typed>>)>,
     /// Whether the code may solve positions other than by missing them in a dense table.
     calls_back: bool,
     script: script::Script,
@@ -185,7 +216,7 @@ struct Lowering<'a> {
     is_script: bool,
     /// The games whose `where` is being inlined.
     conditions: Vec<GameId>,
-    /// Those whose `same` is.
+    /// The games whose `same` is being inlined.
     claims: Vec<GameId>,
     functions: Vec<Function>,
     compiled: HashMap<Key, usize>,
@@ -237,7 +268,7 @@ impl<'a> Lowering<'a> {
             is_script: false,
             conditions: Vec::new(),
             claims: Vec::new(),
-            own_fixed: None,
+            shared_arguments: None,
             functions: vec![Function::default()],
             compiled: HashMap::new(),
             kept: Vec::new(),
@@ -283,13 +314,16 @@ impl<'a> Lowering<'a> {
 
     /// `None`, with no code left of the try, if something in it has no lowering.
     fn attempt<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<Option<T>> {
-        let before =
-            (self.code.checkpoint(), self.scope.known.clone(), self.function.escapes.len(), self.function.copies);
+        let checkpoint = self.code.checkpoint();
+        let known = self.scope.known.clone();
+        let open_loops = self.function.escapes.len();
+        let copies = self.function.copies;
         match lower(self) {
             Err(Stop::Unsupported(_)) => {
-                self.code.undo_to(before.0);
-                self.function.escapes.truncate(before.2);
-                (self.scope.known, self.function.copies) = (before.1, before.3);
+                self.code.undo_to(checkpoint);
+                self.function.escapes.truncate(open_loops);
+                self.scope.known = known;
+                self.function.copies = copies;
                 Ok(None)
             }
             other => other.map(Some),
@@ -384,13 +418,16 @@ impl<'a> Lowering<'a> {
         self.load(ty, self.scratch(), Bounds::ANY)
     }
 
-    fn key<T>(&self, node: &T) -> Key {
-        (std::ptr::from_ref(node) as usize, self.scope.inlined_through)
+    fn occurrence<T>(&self, node: &T) -> Occurrence {
+        Occurrence { address: std::ptr::from_ref(node) as usize, inlined_through: self.scope.inlined_through }
     }
 
-    /// The key for the type of a node's items, beside the one for its own.
+    fn key<T>(&self, node: &T) -> Key {
+        Key::Node(self.occurrence(node))
+    }
+
     fn items_key<T>(&self, node: &T) -> Key {
-        (self.key(node).0 + 1, self.scope.inlined_through)
+        Key::Items(self.occurrence(node))
     }
 
     /// A type for the key that holds this one and all that it has held in earlier tries.

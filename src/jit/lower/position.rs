@@ -101,7 +101,8 @@ impl Lowering<'_> {
 
     pub(super) fn argument_named(&self, position: &Typed, name: &Rc<str>) -> Option<Typed> {
         let [(Term { game, many: false, .. }, arguments)] = &position.terms()[..] else { return None };
-        let index = self.jit.program().game(*game).signature.parameters.iter().position(|own| own == name)?;
+        let index =
+            self.jit.program().game(*game).signature.parameters.iter().position(|parameter| parameter == name)?;
         Some(arguments.fields().swap_remove(index))
     }
 

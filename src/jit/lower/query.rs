@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::iterate::Order;
-use super::{Lowered, Lowering, Stop, Typed, helper};
+use super::{Key, Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::Id;
 use crate::check::tree::{Expr, ExprKind};
 use crate::game::{Measure, Outcome, Question};
@@ -81,7 +81,7 @@ impl Lowering<'_> {
             }
             // A list of parts is often just one, and then needs no values.
             [(term, list)] if measure != Measure::Value || misere => {
-                let mut meeting = self.meeting((2, 0));
+                let mut meeting = self.meeting(Key::AnswerOfParts);
                 let several = self.code.label();
                 self.path(|this| {
                     this.code.require(Test::Equal, list.words[1], 1, several);
@@ -146,9 +146,9 @@ impl Lowering<'_> {
         measure: Measure,
         misere: bool,
     ) -> Lowered<Word> {
-        let is_own = self.rule.as_ref().is_some_and(|rule| rule.instance.question.game == term.game);
+        let is_same_game = self.rule.as_ref().is_some_and(|rule| rule.instance.question.game == term.game);
         if let Some((instance, key)) = self.locate(term, &arguments, measure, misere)?
-            && (is_own || !self.jit.planner.prefers_pruning(&instance))
+            && (is_same_game || !self.jit.planner.prefers_pruning(&instance))
         {
             return Ok(self.look_up(&instance, &key.words));
         }
@@ -160,8 +160,8 @@ impl Lowering<'_> {
 
     /// For each parameter, its value if no move changes it. `None` if one of those is not known now.
     fn fixed_arguments(&self, game: GameId, fields: &[Typed]) -> Option<Vec<Option<Value>>> {
-        let own = |(field, fixed): (&Typed, &bool)| if *fixed { field.value().map(Some) } else { Some(None) };
-        fields.iter().zip(self.jit.fixed_parameters(game).iter()).map(own).collect()
+        let if_fixed = |(field, fixed): (&Typed, &bool)| if *fixed { field.value().map(Some) } else { Some(None) };
+        fields.iter().zip(self.jit.fixed_parameters(game).iter()).map(if_fixed).collect()
     }
 
     fn direct(&self, question: Question, arguments: &Typed) -> Option<Direct> {
@@ -254,7 +254,8 @@ impl Lowering<'_> {
         // Solving a position polls by itself, and a hopeful version does not do it at all.
         let found = self.code.variable(answer);
         let join = self.code.label();
-        let before = (self.function.cost, self.calls_back);
+        let cost = self.function.cost;
+        let calls_back = self.calls_back;
         self.code.jump(join);
         self.code.place(unknown);
         let (callee, failed) = if recurses {
@@ -271,7 +272,8 @@ impl Lowering<'_> {
         self.code.set(found, answer);
         self.code.widen_to(checkpoint);
         self.code.place(join);
-        (self.function.cost, self.calls_back) = before;
+        self.function.cost = cost;
+        self.calls_back = calls_back;
         self.code.read(found, bounds)
     }
 
@@ -312,14 +314,15 @@ impl Lowering<'_> {
         self.code.op(Op::And, cells, mask)
     }
 
-    /// Without `outside`, the key must be in the box.
+    /// Without `outside`, the key must be in the dense region.
     pub(super) fn cell_address(&mut self, instance: &Instance, key: &[Word], outside: Option<Label>) -> Word {
         let dense = &instance.table.dense;
         let baked = self.rule.is_some();
         let field =
             |this: &mut Self, cell: &std::cell::Cell<i64>| if baked { cell.get().into() } else { this.load_cell(cell) };
-        let own = self.rule.as_ref().filter(|rule| std::ptr::eq(&*rule.instance, instance)).and(self.function.hopeful);
-        let mut address = own.unwrap_or_else(|| field(self, &dense.address));
+        let in_register =
+            self.rule.as_ref().filter(|rule| std::ptr::eq(&*rule.instance, instance)).and(self.function.hopeful);
+        let mut address = in_register.unwrap_or_else(|| field(self, &dense.address));
         for (axis, coordinate) in key.iter().enumerate() {
             if let Some(outside) = outside {
                 let extent = field(self, &dense.extents[axis]);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::iterate::Order;
 use super::statement::Targets;
 use super::variables::{Scope, word_bounds};
-use super::{Lowered, Lowering, Stop, Typed, compile, helper};
+use super::{Key, Lowered, Lowering, Stop, Typed, compile, helper};
 use crate::analysis::handed_on;
 use crate::check::tree::{Expr, ExprKind};
 use crate::game::Measure;
@@ -21,11 +21,12 @@ pub(super) const CAREFUL: usize = 1;
 /// The marks for larger values would take too much of the stack.
 const HIGHEST_CEILING: i64 = 1 << 20;
 
-pub(super) struct Rule {
+/// What lowering knows of the rule that it is compiling.
+pub(super) struct RuleState {
     pub instance: Rc<Instance>,
-    /// Whether the code is for keys in the table's box. Then it stores its own answers, and calls itself directly.
+    /// Whether the code is for keys in the dense region. Such code stores its own answers, and calls itself directly.
     pub inside: bool,
-    /// Whether it has a loop of moves that may be long, for which a byte for each value is quicker than a bit.
+    /// Whether the rule has a loop of moves that may be long, for which a byte for each value is quicker than a bit.
     pub has_long_loop: bool,
     pub shortcut: Option<usize>,
 }
@@ -43,14 +44,14 @@ enum Tally {
     Lengths(Register, Register),
 }
 
-/// The entry takes a key. For keys in the box, one more word is 0, or asks for a sweep: of the unknown positions that
-/// exist, from this key up to just below that last coordinate.
+/// The entry takes a key. For keys in the dense region, one more word is 0, or asks for a sweep: of the unknown
+/// positions that exist, from this key up to just below that last coordinate.
 pub(in crate::jit) fn compile_rule(jit: &Jit, instance: &Rc<Instance>, inside: bool) -> Result<Unit, &'static str> {
     if instance.question.measure == Measure::Value && instance.table.ceiling.get() > HIGHEST_CEILING {
         return Err("its values pass a million");
     }
     compile(jit, |this| {
-        this.rule = Some(Rule { instance: Rc::clone(instance), inside, has_long_loop: false, shortcut: None });
+        this.rule = Some(RuleState { instance: Rc::clone(instance), inside, has_long_loop: false, shortcut: None });
         this.kept.push(instance.clone());
         this.code.depend_on(this.stale.as_ptr() as i64);
         instance.table.add_dependent(&this.stale);
@@ -153,23 +154,28 @@ impl<'a> Lowering<'a> {
         let fixed: Vec<Option<Typed>> =
             instance.fixed.iter().map(|fixed| Some(self.constant(fixed.clone()?))).collect();
         let arguments = fixed.iter().filter_map(|fixed| fixed.clone().or_else(|| varying.next())).collect();
-        self.own_fixed = Some((instance.question.game, fixed));
+        self.shared_arguments = Some((instance.question.game, fixed));
         arguments
     }
 
     /// An argument that has been through a list of parts is no longer known to be the constant that it was handed on
     /// as. It should have that constant's very words, which is checked.
     pub(super) fn recall_fixed(&mut self, game: GameId, arguments: &Typed) -> Typed {
-        let Some((own, fixed)) = self.own_fixed.clone().filter(|(_, fixed)| fixed.iter().any(Option::is_some)) else {
+        let Some((from, fixed)) = self.shared_arguments.clone().filter(|(_, fixed)| fixed.iter().any(Option::is_some))
+        else {
             return arguments.clone();
         };
-        let origins = handed_on(self.jit.program(), own, game);
+        let origins = handed_on(self.jit.program(), from, game);
         if origins.is_empty() || origins.len() != arguments.ty.fields().len() {
             return arguments.clone();
         }
         let recall = |(field, origin): (Typed, Option<usize>)| match origin.and_then(|index| fixed[index].clone()) {
             Some(fixed) if field.value().is_none() && field.ty == fixed.ty => {
-                field.words.iter().zip(&fixed.words).for_each(|(given, own)| self.guard(Test::Equal, *given, *own));
+                field
+                    .words
+                    .iter()
+                    .zip(&fixed.words)
+                    .for_each(|(given, expected)| self.guard(Test::Equal, *given, *expected));
                 fixed
             }
             _ => field,
@@ -305,7 +311,7 @@ impl<'a> Lowering<'a> {
         let arguments = self.arguments(instance, key);
         let body = &self.jit.program().game(instance.question.game).body;
         self.within(Scope::default(), arguments, |this| {
-            this.scope.returns = Some(this.meeting((3, 0)));
+            this.scope.returns = Some(this.meeting(Key::RuleReturn));
             let mut sink = |this: &mut Self, target: &Expr| this.move_to(target, consume);
             this.path(|this| this.block(body, &mut Targets::new(order, &mut sink)))?;
             let returned = this.scope.returns.take().ok_or(Stop::Dead)?;
@@ -332,7 +338,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn note(&mut self, answer: Word, instance: &Instance, tally: Tally, done: Label) {
-        let latest = self.function.latest.filter(|(own, ..)| *own == answer);
+        let latest = self.function.latest.filter(|(read, ..)| *read == answer);
         let (raised, raised_by) = latest.map_or((answer, 0), |(_, cell, top_bit)| (cell, top_bit));
         // A value at or past the ceiling cannot matter to a mex that stays below it.
         match tally {
@@ -395,7 +401,7 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// Whether look-ups in the table wait until the end of a rule. Those in a box take no time.
+/// Whether look-ups in the table wait until the end of a rule. Those in a dense region take no time.
 fn defers(instance: &Instance) -> bool {
     instance.table.dense.is_empty() && !instance.schema.may_interpret()
 }

@@ -22,7 +22,7 @@ use crate::value::Value;
 
 /// How a variable from outside reaches the code.
 pub(in crate::jit) enum Input {
-    /// It is built in, and the code serves only while the variable has this value.
+    /// The value is built in, and the code serves only while the variable has this value.
     Constant(Value),
     Words(Type),
     /// By its address.
@@ -163,9 +163,9 @@ impl<'a> Lowering<'a> {
             types.push(value.ty);
             words.extend(value.words);
         }
-        let (continuations, own): (Vec<Continuation>, Vec<Vec<Word>>) =
+        let (continuations, their_words): (Vec<Continuation>, Vec<Vec<Word>>) =
             first.into_iter().chain(self.script.pending.iter().rev().cloned()).unzip();
-        words.extend(own.concat());
+        words.extend(their_words.concat());
         let mut layout = vec![Type::Tuple(types.into())];
         for continuation in &continuations {
             if let Continuation::Rounds { sequence: Some(sequence), .. } = continuation {
@@ -200,15 +200,16 @@ impl<'a> Lowering<'a> {
     /// Lowers the first of the statements.
     pub(super) fn resumable_statement(&mut self, statements: &[Stmt], targets: &mut Targets<'_, 'a>) -> Lowered<()> {
         let statement = &statements[0];
-        let own = match statement {
+        let head_code = match statement {
             Stmt::If(head, ..) => Node::Expr(head),
             Stmt::Loop(looped) => Node::Expr(looped.head.expr()),
             _ => Node::Stmt(statement),
         };
         let planned = matches!(statement, Stmt::Return(_) | Stmt::Break);
         let prints = |code: Node| self.jit.program().effects(code).output;
-        let refused = prints(own) && !planned;
-        let fail = self.exit(Some((Continuation::Statements(statements.into()), Vec::new())), Some(own), planned)?;
+        let refused = prints(head_code) && !planned;
+        let fail =
+            self.exit(Some((Continuation::Statements(statements.into()), Vec::new())), Some(head_code), planned)?;
         self.with_pending((Continuation::Statements(statements[1..].into()), Vec::new()), |this| {
             this.function.fail = fail;
             match statement {
@@ -245,14 +246,14 @@ impl<'a> Lowering<'a> {
         match (statement, &value.bare().kind) {
             (Stmt::Show(_), _) if quiet(value) => {
                 let operands = vec![self.expression(value)?];
-                self.perform(span, operands, &Type::None, true, |mut own| Stmt::Show(own.remove(0)))
+                self.perform(span, operands, &Type::None, true, |mut operands| Stmt::Show(operands.remove(0)))
             }
             (Stmt::Discard(_), ExprKind::Builtin(builtin, arguments))
                 if builtin.id == Id::Print && arguments.iter().all(quiet) =>
             {
                 let operands = self.expressions(arguments)?;
-                self.perform(span, operands, &Type::None, true, |own| {
-                    Stmt::Discard(Expr { kind: ExprKind::Builtin(builtin, own), span })
+                self.perform(span, operands, &Type::None, true, |operands| {
+                    Stmt::Discard(Expr { kind: ExprKind::Builtin(builtin, operands), span })
                 })
             }
             _ => self.interpret_statement(statement.clone(), span, &Type::None, true),

@@ -214,9 +214,10 @@ impl<'a> Lowering<'a> {
         if !list.stored().is_flat() || width == 0 {
             return Err(Stop::Unsupported("these items are not sorted as words"));
         }
-        let own = self.copy(&list);
-        let length = helper!(self, SORT, own.words[0], self.word_count(&own), width, i64::from(kind == Sequence::Set));
-        Ok(Typed { ty, ..own.like(own.words[0], self.code.read(length, Bounds::LENGTH)) })
+        let sorted = self.copy(&list);
+        let length =
+            helper!(self, SORT, sorted.words[0], self.word_count(&sorted), width, i64::from(kind == Sequence::Set));
+        Ok(Typed { ty, ..sorted.like(sorted.words[0], self.code.read(length, Bounds::LENGTH)) })
     }
 
     /// The items from `start`, which is at least 0, to just below `stop`, cut off at the end.
@@ -279,8 +280,8 @@ impl<'a> Lowering<'a> {
                     (Type::Range(_), Type::Int) => Type::Int,
                     _ => Type::Boxed,
                 };
-                self.operate(span, vec![owner, index], &result, |mut own| {
-                    ExprKind::Index(Box::new(own.remove(0)), Box::new(own.remove(0)))
+                self.operate(span, vec![owner, index], &result, |mut operands| {
+                    ExprKind::Index(Box::new(operands.remove(0)), Box::new(operands.remove(0)))
                 })
             }
         }
@@ -314,8 +315,8 @@ impl<'a> Lowering<'a> {
     pub(super) fn replaced(&mut self, sequence: Typed, index: Word, item: Typed) -> Lowered<Typed> {
         let sequence = self.coerce(sequence.clone(), &Self::holding(&sequence, &item)?)?;
         self.guard(Test::Below, index, sequence.words[1]);
-        let own = Typed { items: sequence.items.join(self.integers_of(&item)), ..self.copy(&sequence) };
-        self.put(&own, index, item)?;
-        Ok(own)
+        let edited = Typed { items: sequence.items.join(self.integers_of(&item)), ..self.copy(&sequence) };
+        self.put(&edited, index, item)?;
+        Ok(edited)
     }
 }

@@ -90,7 +90,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// `source`, if given, stands for the value of a `for`'s own.
+    /// `source`, if given, is the sequence that a `for` goes through, in place of the written one.
     pub(super) fn lower_loop(
         &mut self,
         looped: &Rc<Loop>,
@@ -98,13 +98,14 @@ impl<'a> Lowering<'a> {
         targets: &mut Targets<'_, 'a>,
     ) -> Lowered<()> {
         let body = Node::Block(&looped.body);
-        let outer = (targets.on_break, targets.on_continue);
+        let outer_break = targets.on_break;
+        let outer_continue = targets.on_continue;
         let order = order_for(looped, targets.order);
         let resumable = targets.resumable;
         let forget = |this: &mut Self| this.scope.known.retain(|variable, _| !body.assigns(*variable));
         let mut round_of = |this: &mut Self, round: &Round, head: &mut dyn FnMut(&mut Self) -> Lowered<()>| {
-            (targets.on_break, targets.on_continue) =
-                (if looped.catches_break { Some(round.done) } else { outer.0 }, Some(round.next));
+            targets.on_break = if looped.catches_break { Some(round.done) } else { outer_break };
+            targets.on_continue = Some(round.next);
             forget(this);
             if targets.resumable {
                 return this.resumable_round(looped, round, head, targets);
@@ -153,7 +154,8 @@ impl<'a> Lowering<'a> {
             }
         };
         forget(self);
-        (targets.on_break, targets.on_continue) = outer;
+        targets.on_break = outer_break;
+        targets.on_continue = outer_continue;
         outcome
     }
 
@@ -187,9 +189,9 @@ impl<'a> Lowering<'a> {
             Ok(())
         })?;
         self.code.place(owned);
-        let own = current.like(self.code.current(address), current.words[1]);
-        self.put(&own, index.words[0], item)?;
-        self.assign(variable, mutable, own, true)
+        let unshared = current.like(self.code.current(address), current.words[1]);
+        self.put(&unshared, index.words[0], item)?;
+        self.assign(variable, mutable, unshared, true)
     }
 
     /// What `target` becomes by `target[path…] op= value`.
@@ -214,7 +216,7 @@ impl<'a> Lowering<'a> {
             return self.replaced(target, index.words[0], item);
         }
         let replace = Id::Replace.builtin();
-        self.operate(span, vec![target, index, item], &Type::Boxed, |own| ExprKind::Builtin(replace, own))
+        self.operate(span, vec![target, index, item], &Type::Boxed, |operands| ExprKind::Builtin(replace, operands))
     }
 }
 

@@ -30,7 +30,7 @@ pub(super) struct Scope {
 pub(super) enum Binding {
     Value(Typed),
     Mutable(Rc<Mutable>),
-    /// It stays in the interpreter's variable at this address, and is expected to have this type.
+    /// The value stays in the interpreter's variable at this address, and is expected to have this type.
     ByReference(Word, Key, Type),
 }
 

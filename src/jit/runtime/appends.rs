@@ -53,7 +53,8 @@ impl Appends {
     /// For the end of the loop, after which the lists may change in any way.
     pub fn finish(&mut self) {
         self.push_all();
-        (self.vetted, self.unvetted) = (0, 0);
+        self.vetted = 0;
+        self.unvetted = 0;
     }
 
     fn push_all(&mut self) {

@@ -120,7 +120,9 @@ pub(super) fn regions(jit: &Jit, low: i64, high: i64) -> i64 {
             (_, 0) => stretched(narrow::first_region(squeezed(left))),
             _ => large::first_region(left),
         };
-        (regions[count], left, count) = (halves(region), left ^ region, count + 1);
+        regions[count] = halves(region);
+        left ^= region;
+        count += 1;
     }
     arena.shorten(block, 2 * count);
     jit.context.give(&[start, count as i64])

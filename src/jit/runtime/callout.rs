@@ -22,7 +22,7 @@ pub(in crate::jit) struct Callout {
     pub slots: usize,
     pub moving: bool,
     pub result: Type,
-    /// Whether it prints, and so must not be run again to find its error.
+    /// Whether the statement prints, and so must not be run again to find its error.
     pub commits: bool,
 }
 

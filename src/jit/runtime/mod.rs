@@ -103,7 +103,7 @@ fn poll(jit: &Jit) -> i64 {
     jit.context.or_stop(jit.budget().spend(0).map(|()| 0))
 }
 
-/// Its argument has done the work.
+/// Nothing is left to do: reading the argument has done the work.
 fn released(_: &Jit, (): ()) -> i64 {
     0
 }
