@@ -1,7 +1,7 @@
-//! Kernels that solve a whole box of positions, for rules whose moves are linear in up to three integers, or are takes.
+//! Kernels that solve a whole dense region, for rules whose moves are linear in up to three integers, or are takes.
 //!
-//! They need no proof that moves go down or stay in the box. A position with a move to a cell that is outside, or not
-//! yet known, is left unknown, and the compiled rule solves it if it is ever asked for.
+//! They need no proof that moves go down or stay in the region. A position with a move to a cell that is outside, or
+//! not yet known, is left unknown, and the compiled rule solves it if it is ever asked for.
 
 mod pairs;
 mod runs;
@@ -22,7 +22,8 @@ use crate::search::{Kernel, Thresholds};
 use crate::value::Value;
 use spans::{Linear, LinearFamily, Point};
 
-struct Rule {
+/// A rule whose moves are linear in its arguments, and the question that is asked of it.
+struct LinearRule {
     families: Vec<LinearFamily>,
     /// A position exists where none of these is negative.
     domain: Vec<Linear>,
@@ -58,12 +59,13 @@ fn linear_kernel(form: &Form, question: Question, thresholds: &Thresholds) -> Op
         (Measure::Value | Measure::Wins, _) => 1,
         _ => return None,
     };
-    let rule = Rule { families, domain, arguments: form.arguments, question };
+    let rule = LinearRule { families, domain, arguments: form.arguments, question };
     let has_runs = rule.families.iter().any(|moves| runs::direction(moves, rule.arguments).is_some());
     let is_worthwhile = has_runs
         || rule.only_splits()
         || rule.families.iter().filter(|moves| !moves.has_counter).count() >= thresholds.kernel_moves;
-    if !is_worthwhile || !rule.fills_its_box() || !rule.families.iter().all(|moves| moves.parts.len() <= most_parts) {
+    if !is_worthwhile || !rule.fills_its_region() || !rule.families.iter().all(|moves| moves.parts.len() <= most_parts)
+    {
         return None;
     }
     Some(match sieve::Sieve::of(rule) {
@@ -72,8 +74,8 @@ fn linear_kernel(form: &Form, question: Question, thresholds: &Thresholds) -> Op
     })
 }
 
-impl Rule {
-    /// Whether it has long families, and all are splits that can be read a vector at a time.
+impl LinearRule {
+    /// Whether the rule has long families, and all are splits that can be read a vector at a time.
     fn only_splits(&self) -> bool {
         let mut long = self.families.iter().filter(|moves| moves.has_counter).peekable();
         self.arguments > 1
@@ -81,21 +83,24 @@ impl Rule {
             && long.all(|moves| pairs::Across::suits(moves) || pairs::lies_along_row(moves))
     }
 
-    /// Whether the moves go in enough directions. If not, play stays on a line or a plane, and a box would be waste.
-    fn fills_its_box(&self) -> bool {
+    /// Whether the moves go in enough directions. If not, play stays on a line or a plane, and a dense region
+    /// would be waste.
+    fn fills_its_region(&self) -> bool {
         let mut basis: Vec<[i128; 3]> = Vec::new();
         for part in self.families.iter().flat_map(|moves| &moves.parts) {
-            let own = [part.map(|linear| linear.by_counter), part.map(|linear| linear.constant)];
+            let shifts = [part.map(|linear| linear.by_counter), part.map(|linear| linear.constant)];
             let by_axis = (3 - self.arguments..3)
                 .map(|axis| -> Point { std::array::from_fn(|row| part[row].by_axis[axis] - i64::from(row == axis)) });
-            for mut change in own.into_iter().chain(by_axis).map(|change| change.map(|n| i128::from(n as i32))) {
+            for mut change in shifts.into_iter().chain(by_axis).map(|change| change.map(|n| i128::from(n as i32))) {
                 for known in &basis {
                     let pivot = known.iter().position(|n| *n != 0).unwrap_or(0);
                     change = std::array::from_fn(|axis| {
                         change[axis].wrapping_mul(known[pivot]).wrapping_sub(known[axis].wrapping_mul(change[pivot]))
                     });
                 }
-                basis.extend((change != [0; 3]).then_some(change));
+                if change != [0; 3] {
+                    basis.push(change);
+                }
             }
         }
         basis.len() >= self.arguments

@@ -1,4 +1,4 @@
-//! Splits in a box, a vector at a time, while all values fit a set of one word.
+//! Splits in a dense region, a vector at a time, while all values fit a set of one word.
 //!
 //! A split along the row is the xor of the row with its own reverse. A split across the rows is the xor of two earlier
 //! rows, which serves a block of cells at once.
@@ -36,7 +36,7 @@ impl Xors {
 
 pub(super) fn lies_along_row(family: &LinearFamily) -> bool {
     let [ours, theirs] = &family.parts[..] else { return false };
-    let steps = [ours, theirs].map(|part| part.map(|own| own.by_counter));
+    let steps = [ours, theirs].map(|part| part.map(|coordinate| coordinate.by_counter));
     matches!(steps, [[0, 0, 1], [0, 0, -1]] | [[0, 0, -1], [0, 0, 1]])
 }
 
@@ -67,7 +67,7 @@ pub(super) struct Across {
 impl Across {
     /// Whether the counters are the same all along a row, and the two parts move with it.
     pub fn suits(family: &LinearFamily) -> bool {
-        let follows = |part: &[_; 3]| part.map(|own: Linear| own.by_axis[2]) == [0, 0, 1];
+        let follows = |part: &[_; 3]| part.map(|coordinate: Linear| coordinate.by_axis[2]) == [0, 0, 1];
         family.parts.len() == 2
             && family.parts.iter().all(follows)
             && family.guards.iter().all(|guard| guard.by_counter == 0 || guard.by_axis[2] == 0)
@@ -89,7 +89,8 @@ impl Across {
         }
         let mut length = (layout.extents[2] - point[2]).min(LANES as i64);
         let span = family.span(point, layout, &mut length);
-        (self.cells, self.sets) = (index..index + length, None);
+        self.cells = index..index + length;
+        self.sets = None;
         let Span::Between(low, high) = span else { return };
         let targets = [0, 1].map(|part| family.target(part, point, layout));
         let mut xors = Xors::EMPTY;
@@ -100,6 +101,7 @@ impl Across {
             let Some((ours, theirs)) = block(targets[0]).zip(block(targets[1])) else { return };
             xors.add(ours, theirs);
         }
-        (self.sets, self.moves) = (xors.are_known(length as usize).then_some(xors.sets), high.at - low.at + 1);
+        self.sets = xors.are_known(length as usize).then_some(xors.sets);
+        self.moves = high.at - low.at + 1;
     }
 }

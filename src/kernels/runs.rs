@@ -5,7 +5,7 @@
 
 use super::spans::{Layout, LinearFamily, Point, dot};
 use super::stretch::{Active, BLOCK, Run, Stretch};
-use super::{Rule, pairs};
+use super::{LinearRule, pairs};
 use crate::budget::{Budget, STEP};
 use crate::diagnostic::Result;
 use crate::game::Measure;
@@ -18,7 +18,7 @@ const LONGEST_STRETCH: i64 = 1 << 12;
 const MOST_LINES: i64 = 1 << 22;
 
 pub(super) struct Runs {
-    rule: Rule,
+    rule: LinearRule,
     directions: Vec<Option<Point>>,
 }
 
@@ -32,13 +32,13 @@ pub(super) fn direction(moves: &LinearFamily, arguments: usize) -> Option<Point>
     let steps = reach(0).flat_map(|a| reach(1).flat_map(move |b| reach(2).map(move |c| [a, b, c])));
     let fitting = steps.filter(|step| *step > [0; 3]).filter(|step| {
         let moved = part.map(|coordinate| dot(coordinate.by_axis, *step));
-        moved == along.map(|own| moved[pivot] / along[pivot] * own)
+        moved == along.map(|component| moved[pivot] / along[pivot] * component)
     });
     fitting.min_by_key(|step| step.map(i64::abs))
 }
 
 impl Runs {
-    pub fn new(rule: Rule) -> Self {
+    pub fn new(rule: LinearRule) -> Self {
         Self { directions: rule.families.iter().map(|moves| direction(moves, rule.arguments)).collect(), rule }
     }
 }
@@ -144,7 +144,7 @@ struct StretchFiller<'a, const WIDTH: usize> {
     /// The values of the present position's moves outside its runs, as bits. It has room for one more than the largest so far.
     seen: &'a mut Vec<Chunk>,
     filled: &'a mut Filled,
-    rule: &'a Rule,
+    rule: &'a LinearRule,
 }
 
 impl<const WIDTH: usize> StretchFiller<'_, WIDTH> {
@@ -207,7 +207,7 @@ impl<const WIDTH: usize> StretchFiller<'_, WIDTH> {
     /// Marks a cell's moves outside its runs. False if one's value is not known.
     #[inline(always)]
     fn mark_rest(&mut self, stretch: &Stretch, first: usize, done: usize, has_far: bool) -> bool {
-        for sets in stretch.across.iter().flatten().filter_map(|own| own.from(first as i64)) {
+        for sets in stretch.across.iter().flatten().filter_map(|across| across.from(first as i64)) {
             self.seen[0][0] |= u64::from(sets[done]);
         }
         let mut is_known = has_far || stretch.far.iter().all(|target| self.mark(read_cell(&self.cells[target + done])));
@@ -294,8 +294,8 @@ impl<const WIDTH: usize> StretchFiller<'_, WIDTH> {
         loop {
             let mut set: Chunk = self.seen.get(index).copied().unwrap_or_default();
             for run in runs {
-                let own = self.lines[run.window].chunk(index);
-                set = [set[0] | own[0], set[1] | own[1], set[2] | own[2], set[3] | own[3]];
+                let chunk = self.lines[run.window].chunk(index);
+                set = [set[0] | chunk[0], set[1] | chunk[1], set[2] | chunk[2], set[3] | chunk[3]];
             }
             if !is_full(&set) {
                 // Which word has the gap is hard to foresee, so nothing branches on it.

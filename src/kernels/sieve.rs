@@ -1,10 +1,10 @@
 //! Winners, sieved from the few losers.
 //!
 //! Where a move adds the same amounts to the arguments wherever it starts, it can be followed backwards. Going through
-//! the box in order, each lost position marks all that move to it as won. So a position that is still unmarked when its
-//! turn comes is lost, provided that all its moves lead to earlier cells.
+//! the dense region in order, each lost position marks all that move to it as won. So a position that is still unmarked
+//! when its turn comes is lost, provided that all its moves lead to earlier cells.
 
-use super::Rule;
+use super::LinearRule;
 use super::spans::{Layout, Linear, LinearFamily, Point, Span};
 use crate::budget::STEP;
 use crate::diagnostic::Result;
@@ -17,28 +17,29 @@ const LOST: u8 = 0x80;
 const WON: u8 = 0x81;
 
 pub(super) struct Sieve {
-    rule: Rule,
+    rule: LinearRule,
     /// Each family as moves from where it ends to where it starts.
     backwards: Vec<LinearFamily>,
 }
 
 impl Sieve {
     /// Gives the rule back if it does not fit.
-    pub fn of(rule: Rule) -> Result<Self, Rule> {
+    pub fn of(rule: LinearRule) -> Result<Self, LinearRule> {
         match rule.families.iter().map(|moves| reversed(moves, &rule)).collect() {
             Some(backwards) if rule.question.measure == Measure::Wins => Ok(Self { rule, backwards }),
             _ => Err(rule),
         }
     }
 
-    /// The backward families, kept to the box by guards of their own.
+    /// The backward families, kept to the region by guards of their own.
     fn within(&self, layout: &Layout) -> Vec<LinearFamily> {
         let bounded = |moves: &LinearFamily| {
             let mut moves = moves.clone();
-            for (own, extent) in moves.parts[0].into_iter().zip(layout.extents).skip(3 - self.rule.arguments) {
-                let by_axis = own.by_axis.map(|slope| -slope);
-                let below = Linear { by_axis, by_counter: -own.by_counter, constant: extent - 1 - own.constant };
-                moves.guards.extend([own, below]);
+            for (coordinate, extent) in moves.parts[0].into_iter().zip(layout.extents).skip(3 - self.rule.arguments) {
+                let by_axis = coordinate.by_axis.map(|slope| -slope);
+                let below =
+                    Linear { by_axis, by_counter: -coordinate.by_counter, constant: extent - 1 - coordinate.constant };
+                moves.guards.extend([coordinate, below]);
             }
             moves
         };
@@ -66,22 +67,26 @@ impl Sieve {
     }
 }
 
-fn reversed(moves: &LinearFamily, rule: &Rule) -> Option<LinearFamily> {
+fn reversed(moves: &LinearFamily, rule: &LinearRule) -> Option<LinearFamily> {
     let [part] = &moves.parts[..] else { return None };
-    let only_adds = |axis: usize| part[axis].by_axis == std::array::from_fn(|own| i64::from(own == axis));
+    let only_adds = |axis: usize| part[axis].by_axis == std::array::from_fn(|other| i64::from(other == axis));
     if !(3 - rule.arguments..3).all(only_adds) {
         return None;
     }
-    let by_counter = part.map(|own| own.by_counter);
-    let constant = part.map(|own| own.constant);
-    let from_the_end = |own: &Linear| Linear {
-        by_axis: own.by_axis,
-        by_counter: own.by_counter - super::spans::dot(own.by_axis, by_counter),
-        constant: own.constant - super::spans::dot(own.by_axis, constant),
+    let by_counter = part.map(|coordinate| coordinate.by_counter);
+    let constant = part.map(|coordinate| coordinate.constant);
+    let from_the_end = |guard: &Linear| Linear {
+        by_axis: guard.by_axis,
+        by_counter: guard.by_counter - super::spans::dot(guard.by_axis, by_counter),
+        constant: guard.constant - super::spans::dot(guard.by_axis, constant),
     };
-    let start = part.map(|own| Linear { by_counter: -own.by_counter, constant: -own.constant, ..own });
+    let start = part.map(|coordinate| Linear {
+        by_counter: -coordinate.by_counter,
+        constant: -coordinate.constant,
+        ..coordinate
+    });
     let guards = moves.guards.iter().chain(&rule.domain).map(from_the_end).collect();
-    // A counter that changes no argument would have no bound in the box.
+    // A counter that changes no argument would have no bound in the region.
     (!moves.has_counter || by_counter != [0; 3]).then(|| LinearFamily {
         has_counter: moves.has_counter,
         guards,
@@ -98,7 +103,7 @@ impl Kernel for Sieve {
         let mut singles = Vec::new();
         let mut runs = Vec::new();
         let known = |cells: &[u8]| {
-            cells.chunks(128).map(|own| own.iter().map(|cell| cell >> 7).sum::<u8>() as u64).sum::<u64>()
+            cells.chunks(128).map(|chunk| chunk.iter().map(|cell| cell >> 7).sum::<u8>() as u64).sum::<u64>()
         };
         let before = known(cells);
         let mut outcome = Ok(());

@@ -9,7 +9,7 @@ use crate::store::Cells;
 /// A rule with fewer arguments has them last. The last axis runs along a row.
 pub(super) type Point = [i64; 3];
 
-/// With these limits, and a box that fits in memory, nothing here overflows.
+/// With these limits, and a dense region that fits in memory, nothing here overflows.
 const STEEPEST: i128 = 1 << 6;
 const FURTHEST: i128 = 1 << 40;
 
@@ -22,8 +22,8 @@ pub(super) struct Layout {
 
 impl Layout {
     pub fn of(cells: &Cells) -> Self {
-        let padded = |own: &[i64], filler: i64| {
-            std::array::from_fn(|axis| (axis + own.len()).checked_sub(3).map_or(filler, |at| own[at]))
+        let padded = |given: &[i64], filler: i64| {
+            std::array::from_fn(|axis| (axis + given.len()).checked_sub(3).map_or(filler, |at| given[at]))
         };
         Self { extents: padded(cells.extents, 1), strides: padded(cells.strides, 0) }
     }
@@ -79,7 +79,7 @@ pub(super) struct Ray {
 impl Ray {
     #[inline]
     pub fn plus(self, times: i64, other: Ray) -> Ray {
-        let mix = |own: i64, theirs: i64| own.wrapping_add(times.wrapping_mul(theirs));
+        let mix = |ours: i64, theirs: i64| ours.wrapping_add(times.wrapping_mul(theirs));
         Ray { at: mix(self.at, other.at), slope: mix(self.slope, other.slope) }
     }
 
@@ -88,7 +88,7 @@ impl Ray {
         self.at.wrapping_add(self.slope.wrapping_mul(cells))
     }
 
-    /// Whether it is at least 0, which stays so throughout the stretch.
+    /// Whether the ray is at least 0, which stays so throughout the stretch.
     #[inline]
     pub fn holds(self, length: &mut i64) -> bool {
         let holds = self.at >= 0;
@@ -123,7 +123,7 @@ pub(super) struct LinearFamily {
 #[derive(Clone, Copy)]
 pub(super) enum Span {
     Empty,
-    /// Some move leaves the box.
+    /// Some move leaves the dense region.
     Outside,
     /// The least and the greatest counter.
     Between(Ray, Ray),
@@ -133,9 +133,11 @@ impl LinearFamily {
     /// A guard of `!=` cuts a family into the pieces on each side of it.
     pub fn of(family: &Family, arguments: usize) -> Option<Vec<Self>> {
         let linear = |affine: &Affine| Linear::of(affine, arguments);
-        let part = |own: &Vec<Affine>| {
+        let part = |coordinates: &Vec<Affine>| {
             let mut part = [Linear::default(); 3];
-            part[3 - arguments..].iter_mut().zip(own).try_for_each(|(slot, own)| linear(own).map(|own| *slot = own))?;
+            for (slot, coordinate) in part[3 - arguments..].iter_mut().zip(coordinates) {
+                *slot = linear(coordinate)?;
+            }
             Some(part)
         };
         let parts = family.parts.iter().map(part).collect::<Option<_>>()?;
@@ -160,7 +162,7 @@ impl LinearFamily {
         (family.counters == 0 || (family.counters == 1 && pieces.iter().all(is_bounded))).then_some(pieces)
     }
 
-    /// Whether it plainly has all of the other's moves: they lead to the same places, under no more guards.
+    /// Whether this family plainly has all of the other's moves: they lead to the same places, under no more guards.
     pub fn covers(&self, other: &Self) -> bool {
         self.has_counter == other.has_counter
             && self.parts == other.parts
@@ -172,11 +174,11 @@ impl LinearFamily {
         let Some((low, high)) = self.counters(point, length) else { return Span::Empty };
         for part in &self.parts {
             for (coordinate, extent) in part.iter().zip(layout.extents) {
-                let own = coordinate.from(point);
+                let ray = coordinate.from(point);
                 let by_counter = coordinate.by_counter;
                 let (least, most) = if by_counter < 0 { (high, low) } else { (low, high) };
-                let room = Ray { at: extent - 1, slope: 0 }.plus(-1, own.plus(by_counter, most));
-                if !own.plus(by_counter, least).holds(length) || !room.holds(length) {
+                let room = Ray { at: extent - 1, slope: 0 }.plus(-1, ray.plus(by_counter, most));
+                if !ray.plus(by_counter, least).holds(length) || !room.holds(length) {
                     return Span::Outside;
                 }
             }
@@ -196,9 +198,9 @@ impl LinearFamily {
                 }
                 continue;
             }
-            let own = guard.from(point).divided(guard.by_counter.abs(), length);
+            let limit = guard.from(point).divided(guard.by_counter.abs(), length);
             let bound = &mut bounds[usize::from(guard.by_counter < 0)];
-            *bound = bound.filter(|best| own.plus(-1, *best).holds(length)).or(Some(own));
+            *bound = bound.filter(|best| limit.plus(-1, *best).holds(length)).or(Some(limit));
         }
         let low = Ray::default().plus(-1, bounds[0]?);
         let high = bounds[1]?;

@@ -22,7 +22,7 @@ pub(super) struct Run {
     pub start: Ray,
     pub end: Ray,
     pub step: i64,
-    /// Its family's windows, which the cells use in rotation. Which one a cell gets matters to speed alone.
+    /// The family's windows, which the cells use in rotation. Which one a cell gets matters to speed alone.
     windows: Range<usize>,
     pub window: usize,
 }
@@ -34,7 +34,7 @@ impl Run {
         let [first, last] = if step < 0 { [moves.high, moves.low] } else { [moves.low, moves.high] };
         let start = target.plus(step, first);
         let last = target.plus(step, last);
-        // A step of 0 means a line that meets the box in one cell.
+        // A step of 0 means a line that meets the region in one cell.
         let step = step.abs().max(1);
         let window = windows.start + (index + windows.len() - 1) % windows.len();
         Self { start, end: Ray { at: last.at + step, ..last }, step, windows, window }
@@ -56,7 +56,7 @@ pub(super) struct Stretch {
     pub across: Vec<Option<Across>>,
     /// How many moves a cell has in all.
     pub moves: Ray,
-    /// Whether it has any outside its runs.
+    /// Whether a cell has any moves outside its runs.
     pub is_mixed: bool,
 }
 
@@ -66,7 +66,7 @@ impl Stretch {
         Self { runs: Vec::new(), far: Vec::new(), others: Vec::new(), across, moves: Ray::default(), is_mixed: false }
     }
 
-    /// `rings` has each family's windows. False if the positions have moves that leave the box.
+    /// `rings` has each family's windows. False if the positions have moves that leave the region.
     pub fn begin(
         &mut self,
         families: &[LinearFamily],
@@ -79,11 +79,13 @@ impl Stretch {
         self.runs.clear();
         self.far.clear();
         self.others.clear();
-        (self.moves, self.is_mixed) = (Ray::default(), false);
+        self.moves = Ray::default();
+        self.is_mixed = false;
         for ((family, ring), across) in families.iter().zip(rings).zip(&self.across) {
-            if let Some((sets, count)) = across.as_ref().and_then(|own| Some((own.from(index)?, own.moves))) {
+            if let Some((sets, count)) = across.as_ref().and_then(|splits| Some((splits.from(index)?, splits.moves))) {
                 *length = (*length).min(sets.len() as i64);
-                (self.moves.at, self.is_mixed) = (self.moves.at + count, true);
+                self.moves.at += count;
+                self.is_mixed = true;
                 continue;
             }
             let (low, high) = match family.span(point, layout, length) {

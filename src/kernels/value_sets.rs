@@ -106,15 +106,15 @@ impl Sets for WideBits {
         // So many blocks stay in the nearest cache while each group of lanes goes through them.
         for distances in distances.chunks(128) {
             for group in 0..BLOCK / IN_REGISTERS {
-                let own = &mut self.0.as_chunks_mut::<IN_REGISTERS>().0[group];
-                let mut sets = *own;
+                let stored = &mut self.0.as_chunks_mut::<IN_REGISTERS>().0[group];
+                let mut sets = *stored;
                 for distance in distances {
                     let values = &block_at(earlier, *distance).as_chunks::<IN_REGISTERS>().0[group];
                     for lane in 0..IN_REGISTERS {
                         unite(&mut sets[lane], values[lane]);
                     }
                 }
-                *own = sets;
+                *stored = sets;
             }
         }
     }

@@ -8,30 +8,30 @@ pub(super) type Chunk = [u64; 4];
 /// A stretch is the places of a range that are a whole number of steps from its start. Its end is one too.
 #[derive(Clone, Default)]
 pub(super) struct Window {
-    held: Range<i64>,
+    stretch: Range<i64>,
     bits: Vec<Chunk>,
     /// So many chunks at the start are known to hold all their values.
     full: usize,
-    /// How often each value is held. A window that has only ever grown needs none.
+    /// How often each value is in the stretch. A window that has only ever grown needs none.
     counts: Option<Vec<u32>>,
     /// A place with no value. While the stretch includes it, the set is not known.
     gap: Option<i64>,
 }
 
 impl Window {
-    /// Makes it the set of the values in the stretch; false if one of them is not known. A place that has had a value
+    /// Makes this the set of the values in the stretch; false if one of them is not known. A place that has had a value
     /// must keep it, and the step must always be the same.
     #[inline(always)]
     pub fn move_to(&mut self, wanted: Range<i64>, step: i64, value_at: impl Fn(i64) -> Option<u32>) -> bool {
-        let place = match (self.held.start - wanted.start, wanted.end - self.held.end) {
+        let place = match (self.stretch.start - wanted.start, wanted.end - self.stretch.end) {
             (0, 0) => return true,
-            (0, longer) if longer == step => self.held.end,
+            (0, longer) if longer == step => self.stretch.end,
             (longer, 0) if longer == step => wanted.start,
             _ => return self.slide(wanted, step, value_at),
         };
         let Some(value) = value_at(place) else { return self.meet_gap(place) };
         self.add(value);
-        self.held = wanted;
+        self.stretch = wanted;
         true
     }
 
@@ -46,16 +46,16 @@ impl Window {
             return false;
         }
         self.gap = None;
-        let mut kept = self.held.start.max(wanted.start)..self.held.end.min(wanted.end);
-        let overlaps = !kept.is_empty() && is_in_step(self.held.start);
-        if !overlaps || (kept != self.held && self.counts.is_none()) {
+        let mut kept = self.stretch.start.max(wanted.start)..self.stretch.end.min(wanted.end);
+        let overlaps = !kept.is_empty() && is_in_step(self.stretch.start);
+        if !overlaps || (kept != self.stretch && self.counts.is_none()) {
             self.clear();
             if overlaps {
                 self.counts = Some(Vec::new());
             }
             kept = wanted.start..wanted.start;
         } else if let Some(counts) = &mut self.counts {
-            let dropped = places(self.held.start..kept.start).chain(places(kept.end..self.held.end));
+            let dropped = places(self.stretch.start..kept.start).chain(places(kept.end..self.stretch.end));
             for value in dropped.filter_map(&value_at).map(|value| value as usize) {
                 counts[value] -= 1;
                 self.bits.as_flattened_mut()[value / 64] &= !(u64::from(counts[value] == 0) << (value % 64));
@@ -69,7 +69,7 @@ impl Window {
                 self.add(value);
             }
         }
-        self.held = if wanted.is_empty() { 0..0 } else { wanted };
+        self.stretch = if wanted.is_empty() { 0..0 } else { wanted };
         true
     }
 
@@ -88,7 +88,9 @@ impl Window {
     #[cold]
     fn make_room(&mut self, value: usize) {
         self.bits.resize(value / 256 + 1, [0; 4]);
-        self.counts.iter_mut().for_each(|counts| counts.resize(256 * self.bits.len(), 0));
+        if let Some(counts) = &mut self.counts {
+            counts.resize(256 * self.bits.len(), 0);
+        }
     }
 
     #[cold]
@@ -100,8 +102,12 @@ impl Window {
 
     fn clear(&mut self) {
         self.bits.clear();
-        self.counts.iter_mut().for_each(Vec::clear);
-        (self.held, self.full, self.gap) = (0..0, 0, None);
+        if let Some(counts) = &mut self.counts {
+            counts.clear();
+        }
+        self.stretch = 0..0;
+        self.full = 0;
+        self.gap = None;
     }
 
     /// The set, 64 values to a word.

@@ -58,8 +58,10 @@ impl Classes {
         if heap >= self.next_choice {
             self.next_choice = heap + heap / 4;
             self.choose(values, parity);
-        } else if self.class(value, heap) == self.rare_class {
-            self.rare.iter_mut().for_each(|rare| rare.push(Part { heap: heap as u32, value }));
+        } else if self.class(value, heap) == self.rare_class
+            && let Some(rare) = &mut self.rare
+        {
+            rare.push(Part { heap: heap as u32, value });
         }
         changes
     }
@@ -71,7 +73,9 @@ impl Classes {
         let flipped = parity.into_iter().flat_map(|parity| (0..even.len()).map(move |mask| (mask, parity == 1)));
         let flipped = flipped.map(|(mask, rare)| ((even[mask] - odd[mask]) * if rare { -1 } else { 1 }, mask, 1, rare));
         let Some((excess, mask, flips, rare_class)) = plain.chain(flipped).min() else { return };
-        (self.mask, self.flips, self.rare_class) = (mask as u32, flips, rare_class);
+        self.mask = mask as u32;
+        self.flips = flips;
+        self.rare_class = rare_class;
         let count = (values.len() as i64 + excess) as usize / 2;
         let is_sparse = count < values.len() / SPARSITY;
         let mut rare = Vec::new();
@@ -87,7 +91,8 @@ impl Classes {
             }
         }
         varied.sort_by_key(|(earlier, _)| *earlier);
-        (self.rare, self.varied) = (is_sparse.then_some(rare), varied.into_iter().map(|(_, part)| part).collect());
+        self.rare = is_sparse.then_some(rare);
+        self.varied = varied.into_iter().map(|(_, part)| part).collect();
     }
 }
 

@@ -29,12 +29,12 @@ impl Totals {
     pub fn shared(splits: &[Split]) -> Vec<Self> {
         let mut all: Vec<Self> = Vec::new();
         for split in splits {
-            let fits = |own: &&mut Self| {
-                (own.first.least, own.first.unequal) == (split.least, split.unequal)
-                    && split.take <= own.first.take + WIDEST
+            let fits = |totals: &&mut Self| {
+                (totals.first.least, totals.first.unequal) == (split.least, split.unequal)
+                    && split.take <= totals.first.take + WIDEST
             };
             match all.iter_mut().rev().take(4).find(fits) {
-                Some(own) => own.takes.push(split.take),
+                Some(totals) => totals.takes.push(split.take),
                 None => {
                     let takes = vec![split.take];
                     all.push(Self { first: *split, takes, marks: Vec::new(), span: 0, marked_to: 0, begun_to: 0 });
@@ -46,7 +46,8 @@ impl Totals {
 
     /// For when the rare heaps or the bound on the values have changed.
     pub fn forget(&mut self) {
-        (self.marked_to, self.begun_to) = (0, 0);
+        self.marked_to = 0;
+        self.begun_to = 0;
     }
 
     #[inline(always)]
