@@ -114,7 +114,7 @@ pub(super) struct Interpreted<'a> {
 
 impl MoveSource for Interpreted<'_> {
     fn list(&self, key: &[u32], listing: Listing, listed: &mut Box<Listed>) -> Result<Option<usize>> {
-        // It knows no sizes, without which a pruned search cannot rule out cycles.
+        // The interpreter's listing knows no sizes, without which a pruned search cannot rule out cycles.
         if listing == Listing::Valued {
             return Ok(None);
         }

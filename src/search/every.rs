@@ -34,23 +34,25 @@ impl Searcher<'_> {
         while unfinished {
             self.interpreter.budget.step()?;
             let index = turn.len();
-            let Some(own) = choices.get_mut(index) else {
+            let Some(choice) = choices.get_mut(index) else {
                 if visit(&|| Position::every(turn.clone()))?.is_break() {
                     return STOP;
                 }
                 turn.pop();
                 continue;
             };
-            if own.next == own.fetched.len() && !own.complete {
-                self.fetch(&games[index], own)?;
+            if choice.next == choice.fetched.len() && !choice.complete {
+                self.fetch(&games[index], choice)?;
             }
-            match own.fetched.get(own.next) {
+            match choice.fetched.get(choice.next) {
                 Some(next) => {
-                    own.next += 1;
-                    turn.extend(admits(index, next)?.then(|| next.clone()));
+                    choice.next += 1;
+                    if admits(index, next)? {
+                        turn.push(next.clone());
+                    }
                 }
                 None => {
-                    own.next = 0;
+                    choice.next = 0;
                     unfinished = turn.pop().is_some();
                 }
             }

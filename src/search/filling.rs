@@ -10,18 +10,18 @@ use crate::game::Measure;
 use crate::interpret::Interpreter;
 use crate::store::{Cells, Table, volume};
 
-/// Solves a whole box of positions faster than their rule could. Whatever it leaves unknown, the rule solves.
+/// Solves a whole dense region faster than the rule could. Whatever it leaves unknown, the rule solves.
 pub(crate) trait Kernel {
-    /// It stops at an answer that is too large for a cell, and is called again on wider ones.
+    /// The kernel stops at an answer that is too large for a cell, and is called again on wider ones.
     fn fill(&self, cells: Cells, filled: &mut Filled, interpreter: Interpreter) -> Result<()>;
 
     /// For `--stats`.
     fn method(&self) -> &'static str;
 
-    /// Whether a position costs it about the same however many moves it has.
+    /// Whether a position costs the kernel about the same however many moves it has.
     fn has_flat_cost(&self) -> bool;
 
-    /// How large a box it may be given with no sign that play fills it.
+    /// How large a region the kernel may be given with no sign that play fills it.
     fn cells_worth_a_try(&self) -> u64;
 }
 
@@ -29,7 +29,7 @@ pub(crate) struct Filled {
     pub positions: u64,
     /// How many moves those positions have.
     pub moves: u64,
-    /// No answer in the box is larger, nor is the one that did not fit.
+    /// No answer in the region is larger, nor is the one that did not fit.
     pub largest: u32,
 }
 

@@ -107,7 +107,8 @@ impl Listed {
             let (mut parts, mut value) = self.moves[self.folded].clone();
             for index in parts.clone().rev() {
                 if let Knowledge::Value(known) = known.get(self.part(index).key) {
-                    (value, parts.end) = (value ^ known, parts.end - 1);
+                    value ^= known;
+                    parts.end -= 1;
                     self.parts[index] = self.parts[parts.end];
                 }
             }

@@ -15,7 +15,7 @@ const FIRST_WAITING_TURN: u64 = 1000;
 struct Visit {
     measure: Measure,
     position: Position,
-    /// Whether it is a sum whose value is the xor of its parts', which are then what it needs.
+    /// Whether the position is a sum that needs only its parts' values, since its value is their xor.
     by_parts: bool,
     /// What it still needs, the next one last.
     needed: Vec<Position>,

@@ -59,8 +59,8 @@ impl Searcher<'_> {
             if infinite.iter().any(|(other, _)| *other != index) {
                 continue;
             }
-            let own = |change: &IBig| self.finite_value(part).map(|own| own.unwrap_or_default() ^ change);
-            let target = change.as_ref().map(own).transpose()?;
+            let target_for = |change: &IBig| self.finite_value(part).map(|value| value.unwrap_or_default() ^ change);
+            let target = change.as_ref().map(target_for).transpose()?;
             let flow = self.moves(part, target.as_ref(), &mut |next: Move| {
                 // A move to a finite value cannot keep its part.
                 if target.is_none() {

@@ -95,7 +95,8 @@ impl Breadth {
         ends: impl FnOnce() -> (Position, Position),
     ) -> Result<()> {
         if at >= self.next_layer {
-            (self.distance, self.next_layer) = (self.distance + 1, met + 1);
+            self.distance += 1;
+            self.next_layer = met + 1;
         }
         self.depth.check(searcher, self.distance, ends)
     }

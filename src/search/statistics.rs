@@ -136,7 +136,7 @@ impl Drop for Timer<'_> {
     }
 }
 
-/// It looks only so far, since it is asked at each level of a position that may be deeply nested.
+/// The depth is limited, since this is called at each level of a position that may be deeply nested.
 fn first_game(position: &Position) -> Option<GameId> {
     fn within(position: &Position, depth: usize) -> Option<GameId> {
         let inner = match position.shape() {

@@ -14,7 +14,7 @@ pub(crate) type Sum = SmallVec<[Tree; 4]>;
 pub(super) enum Progress {
     #[default]
     Unseen,
-    /// Its tree is being found, so meeting it again means a cycle.
+    /// The position's tree is being found, so meeting the position again means a cycle.
     Open,
     Done(Tree),
 }

@@ -1,4 +1,4 @@
-//! An array over a box of integer keys from 0, with cells as narrow as the answers allow.
+//! A table's dense region: an array over integer keys from 0 on each axis, with cells as narrow as the answers allow.
 
 use std::cell::{Cell, RefCell};
 
@@ -98,12 +98,9 @@ impl Dense {
 
     #[inline]
     pub(super) fn prefetch(&self, index: usize) {
-        self.bytes
-            .borrow()
-            .words()
-            .get(index * self.cell_bytes.get() as usize / 4)
-            .into_iter()
-            .for_each(|word| prefetch(word));
+        if let Some(word) = self.bytes.borrow().words().get(index * self.cell_bytes.get() as usize / 4) {
+            prefetch(word);
+        }
     }
 
     #[inline]
@@ -119,8 +116,8 @@ impl Dense {
         work(Cells { bytes, width, extents: &self.shape(), strides: &strides })
     }
 
-    /// A box with the key in it, where each axis that has to grow does so by so many eighths. It stops short at a key that
-    /// is known to be wanted.
+    /// A region with the key in it, where each axis that has to grow does so by so many eighths. It stops short at a
+    /// key that is known to be wanted.
     pub fn grown_for(&self, words: &[i64], eighths: i64) -> Option<Extents> {
         let least = self.least_extent(words)?;
         let grown = |((word, extent), wanted): ((&i64, &Cell<i64>), &Cell<i64>)| {
@@ -134,7 +131,7 @@ impl Dense {
         Some(words.iter().zip(&self.extents).zip(&self.wanted).map(grown).collect())
     }
 
-    /// `None` if no box can hold the key.
+    /// `None` if no region can hold the key.
     #[inline]
     fn least_extent(&self, words: &[i64]) -> Option<i64> {
         let fits = self.dimensions > 0 && words.iter().all(|word| (0..1 << 40).contains(word));
@@ -151,7 +148,7 @@ impl Dense {
         }
     }
 
-    /// A larger box with the key in it, if one has no more cells than `affordable`.
+    /// A larger region with the key in it, if one has no more cells than `affordable`.
     #[inline]
     pub fn extents_for(&self, words: &[i64], affordable: u64) -> Option<Extents> {
         let least = self.least_extent(words)? as u64;
@@ -159,14 +156,14 @@ impl Dense {
             if needed <= extent { extent } else { (needed as u64).next_power_of_two().max(least) as i64 }
         };
         let fits = |extents: &Extents| volume(extents) <= affordable;
-        let own: Extents =
+        let needed: Extents =
             words.iter().zip(&self.extents).map(|(word, extent)| grown(word + 1, extent.get())).collect();
-        if !fits(&own) {
+        if !fits(&needed) {
             return None;
         }
         let all: Extents =
-            own.iter().zip(&self.wanted).map(|(extent, wanted)| grown(wanted.get().min(1 << 40), *extent)).collect();
-        Some(if fits(&all) { all } else { own })
+            needed.iter().zip(&self.wanted).map(|(extent, wanted)| grown(wanted.get().min(1 << 40), *extent)).collect();
+        Some(if fits(&all) { all } else { needed })
     }
 
     pub fn widen_for(&self, answer: i64, budget: &Budget) -> Result<()> {
@@ -232,7 +229,9 @@ impl Dense {
                     new[to * new_width..][..cells.len()].copy_from_slice(cells);
                 } else {
                     for (old, new) in cells.chunks(old_width).zip(new[to * new_width..].chunks_mut(new_width)) {
-                        read_cell(old).into_iter().for_each(|answer| write_cell(new, answer));
+                        if let Some(answer) = read_cell(old) {
+                            write_cell(new, answer);
+                        }
                     }
                 }
             }

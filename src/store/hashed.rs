@@ -32,7 +32,9 @@ impl Hashed {
     #[inline]
     pub fn prefetch(&self, key: &[u32]) {
         let slot = hash(key) & self.capacity.wrapping_sub(1);
-        self.records.words().get(slot.wrapping_mul(self.key_length + 1)).into_iter().for_each(|word| prefetch(word));
+        if let Some(word) = self.records.words().get(slot.wrapping_mul(self.key_length + 1)) {
+            prefetch(word);
+        }
     }
 
     #[inline]
@@ -52,8 +54,9 @@ impl Hashed {
         loop {
             let start = slot * (self.key_length + 1);
             let record = &records[start..=start + self.key_length];
-            let (own, padding) = record[1..].split_at(key.len());
-            if record[0] == 0 || (own.iter().zip(key).all(|(a, b)| a == b) && padding.iter().all(|word| *word == 0)) {
+            let (stored, padding) = record[1..].split_at(key.len());
+            if record[0] == 0 || (stored.iter().zip(key).all(|(a, b)| a == b) && padding.iter().all(|word| *word == 0))
+            {
                 return start;
             }
             slot = (slot + 1) & (self.capacity - 1);

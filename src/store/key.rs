@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-/// It has no zeros at its end, so that a table of small keys has short records.
+/// A key has no zeros at its end, so that a table of small keys has short records.
 pub(crate) type Key = SmallVec<[u32; 12]>;
 
 #[inline]

@@ -12,8 +12,8 @@ use crate::diagnostic::Result;
 /// The largest answer that any table takes.
 pub(crate) const MAX_ANSWER: i64 = i32::MAX as i64;
 
-/// A box may have this many cells for each position solved. That is a few times what a hashed entry costs, for
-/// look-ups that are several times quicker.
+/// A dense region may have this many cells for each position solved. That is a few times what a hashed entry costs,
+/// for look-ups that are several times quicker.
 const CELLS_PER_POSITION: u64 = 128;
 const FREE_CELLS: u64 = 1 << 16;
 
@@ -71,7 +71,7 @@ impl Table {
         }
     }
 
-    /// The key's cell, if it is in the box.
+    /// The key's cell, if it is in the dense region.
     #[inline]
     fn index_of(&self, key: &[u32]) -> Option<usize> {
         if self.dense.is_empty() {

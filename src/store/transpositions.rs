@@ -20,7 +20,7 @@ impl Knowledge {
         (0..end.min(NOTED_VALUES)).map(|value| u32::from(self.rules_out(value))).sum()
     }
 
-    /// Whether it says if the position has this value.
+    /// Whether what is known says if the position has this value.
     pub fn settles(self, value: u32) -> bool {
         matches!(self, Knowledge::Value(_)) || self.rules_out(value)
     }
@@ -28,7 +28,7 @@ impl Knowledge {
     #[inline]
     pub fn rules_out(self, value: u32) -> bool {
         match self {
-            Knowledge::Value(own) => own != value,
+            Knowledge::Value(known) => known != value,
             Knowledge::RuledOut(values) => values.checked_shr(value).unwrap_or(0) & 1 == 1,
         }
     }

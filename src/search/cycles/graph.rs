@@ -1,6 +1,6 @@
 //! The graph of the positions that play can reach, by number, with what has been found on it.
 //!
-//! It grows as queries come. No earlier node has a move to a later batch, so only each new batch is analysed.
+//! The graph grows as queries come. No earlier node has a move to a later batch, so only each new batch is analysed.
 
 use super::smith::{Smith, Values};
 use crate::budget::Budget;

@@ -111,7 +111,8 @@ impl Searcher<'_> {
             if error.kind != Kind::Cycle {
                 return error;
             }
-            (error.kind, error.message) = (Kind::Error, format!("{} {problem}: {}", brief(position), error.message));
+            error.kind = Kind::Error;
+            error.message = format!("{} {problem}: {}", brief(position), error.message);
             error.help(format!(
                 "{help}; if play should always end, look for a move that changes nothing, such as taking 0"
             ))

@@ -36,7 +36,8 @@ impl Searcher<'_> {
                 false => (IBig::ZERO, self.verdict(&next)?.remoteness.into()),
             };
             if nearest.as_ref().is_none_or(|nearest| distance < *nearest) {
-                (nearest, best) = (Some(distance), Some(next));
+                nearest = Some(distance);
+                best = Some(next);
             }
             GO_ON
         })?;

@@ -68,7 +68,8 @@ struct Batch {
 
 impl Batch {
     fn settle(&mut self, node: usize, length: u32) {
-        (self.lengths[node], self.open_moves[node]) = (length, 0);
+        self.lengths[node] = length;
+        self.open_moves[node] = 0;
         self.settled.push(node as u32);
     }
 

@@ -40,9 +40,9 @@ impl Values {
 
     pub fn of(&self, node: Node, moves: &[Node]) -> Smith {
         match self.0[node as usize] {
-            (INFINITE, _) => {
-                Smith::Infinite(moves.iter().map(|to| self.0[*to as usize].0).filter(|own| *own != INFINITE).collect())
-            }
+            (INFINITE, _) => Smith::Infinite(
+                moves.iter().map(|to| self.0[*to as usize].0).filter(|value| *value != INFINITE).collect(),
+            ),
             (value, rounds) => Smith::Finite(value.into(), rounds),
         }
     }
@@ -93,7 +93,8 @@ impl Graph {
         let mut news = Vec::new();
         for &node in unsettled {
             budget.poll()?;
-            (pass.has_move_to_it[node], pass.unanswered[node]) = (false, 0);
+            pass.has_move_to_it[node] = false;
+            pass.unanswered[node] = 0;
             for &to in self.moves(earlier.len() + node) {
                 let (value, rounds) =
                     earlier.get(to as usize).copied().unwrap_or_else(|| pass.found[to as usize - earlier.len()]);

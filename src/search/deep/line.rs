@@ -67,7 +67,8 @@ impl Line {
         searcher.memo.trace(error, self.trail.len, |index| {
             let (next, entries) = &mut *cursor.borrow_mut();
             if index >= *next {
-                (*next, *entries) = (self.trail.len, self.trail.backwards());
+                *next = self.trail.len;
+                *entries = self.trail.backwards();
             }
             let entry = entries.nth(std::mem::replace(next, index) - index - 1);
             entry.map_or_else(Position::zero, |(space, key)| position(rules, space, key))

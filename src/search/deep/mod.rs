@@ -57,14 +57,14 @@ pub(crate) enum Reason {
 pub(crate) struct Root<'a> {
     pub space: u32,
     pub table: &'a Table,
-    /// Its integers, if the table has a dense region.
+    /// The position's integers, if the table has a dense region.
     pub point: &'a [i64],
 }
 
 pub(crate) enum Ending {
     /// The answer is in the table.
     Solved,
-    /// These rules cannot solve it.
+    /// The rules at hand cannot solve the position.
     Stranded,
     /// The rules have changed, and the search must start again.
     Restart,

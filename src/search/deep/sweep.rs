@@ -1,4 +1,4 @@
-//! Solves a box of positions from the bottom up, when a search from the top is descending through most of it.
+//! Solves a dense region from the bottom up, when a search from the top is descending through most of it.
 //!
 //! A sweep needs no line of play, so a query fifty million moves deep takes no more memory than its table. It only
 //! fills the table ahead of the search, so it needs no proof that moves go down. It may meet positions that the query

@@ -96,7 +96,7 @@ impl Forms {
     /// The normal value, and the nature.
     pub fn facts(&self, sum: &[Form]) -> (u32, Nature) {
         let facts = sum.iter().map(|form| &self.facts[*form as usize]);
-        facts.fold((0, Nature::Fickle), |(value, nature), own| (value ^ own.value, nature.plus(own.nature)))
+        facts.fold((0, Nature::Fickle), |(value, nature), part| (value ^ part.value, nature.plus(part.nature)))
     }
 
     pub fn known(&self, part: &Position) -> Option<Form> {

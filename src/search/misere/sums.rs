@@ -75,17 +75,19 @@ impl Searched {
         let options =
             forms.moves(sum).map(|next| self.exponents(forms, &next, budget)).collect::<Result<Vec<Exponents>>>()?;
         let settled = options.iter().map(Exponents::len).max().unwrap_or(0);
-        let mut own = Exponents::new();
-        let repeats = |own: &Exponents| own.len() > 2 && own[own.len() - 1] == own[own.len() - 3];
+        let mut exponents = Exponents::new();
+        let repeats = |exponents: &Exponents| {
+            exponents.len() > 2 && exponents[exponents.len() - 1] == exponents[exponents.len() - 3]
+        };
         // A heap of 2 can go to 0 or to 1, and a single stone flips the last bit of a misère value.
-        while own.len() < settled + 2 || !repeats(&own) {
+        while exponents.len() < settled + 2 || !repeats(&exponents) {
             budget.poll()?;
-            let in_the_heap = own.last().into_iter().flat_map(|last| [*last, last ^ 1]);
-            own.push(mex(options.iter().map(|option| exponent(option, own.len())).chain(in_the_heap)));
+            let in_the_heap = exponents.last().into_iter().flat_map(|last| [*last, last ^ 1]);
+            exponents.push(mex(options.iter().map(|option| exponent(option, exponents.len())).chain(in_the_heap)));
         }
-        while repeats(&own) {
-            own.pop();
+        while repeats(&exponents) {
+            exponents.pop();
         }
-        remember(&mut self.exponents, sum, own.clone(), budget).map(|()| own)
+        remember(&mut self.exponents, sum, exponents.clone(), budget).map(|()| exponents)
     }
 }

@@ -4,7 +4,7 @@
 //! that, so most moves need no look. A value is found by trying 0, 1, 2, … in turn. In a sum, all parts but the hardest
 //! are valued, and the question passes to that one.
 //!
-//! It goes on only while every move that it lists changes the size of a position the same way, so it meets no cycle.
+//! The search goes on only while every listed move changes a position's size the same way, so it meets no cycle.
 //! The positions that it leaves unvisited may have some, and nothing is assumed of them.
 
 mod partner;
@@ -35,7 +35,7 @@ const MOVE_WORK: u64 = 32;
 pub(crate) enum Halt {
     Stop(Diagnostic),
     Unsuitable,
-    /// It asks about most positions again and again, as it does where values are large. A full table may do better.
+    /// The search keeps asking about the same positions, as it does where values are large. A full table may do better.
     Repetitive,
     /// The partner has answered the question at this place of `Search::pending`.
     Overtaken(usize),
@@ -52,7 +52,7 @@ type Searched<T> = Result<T, Halt>;
 /// A move whose value is not known yet.
 #[derive(Clone)]
 struct Open {
-    /// Its parts, among the position's.
+    /// The move's parts, among the position's.
     parts: Range<usize>,
     /// What their values must come to.
     needed: u32,
@@ -74,7 +74,7 @@ pub(crate) struct Task<'a> {
     pub root: Part<'a>,
     /// `Value` or `Wins`.
     pub measure: Measure,
-    /// Whether it stops when it proves repetitive.
+    /// Whether the search stops when it proves repetitive.
     pub may_yield: bool,
     /// The work that it does alone, before it calls `invite` for a partner.
     pub patience: u64,
@@ -206,7 +206,8 @@ impl<'a> Search<'a> {
         };
         if !moves.listed.has_met_goal {
             let (total, visits) = &mut self.costs[count.min(MOST_MOVES_TOLD)];
-            (*total, *visits) = (*total + self.positions - before, *visits + 1);
+            *total += self.positions - before;
+            *visits += 1;
         }
         self.spare.push(moves);
         let work = self.positions - before;
@@ -282,7 +283,10 @@ impl<'a> Search<'a> {
             for part in parts.clone() {
                 match self.known(listed.part(part)) {
                     Knowledge::Value(known) => value ^= known,
-                    partial => (unknown, last) = (unknown + 1, partial),
+                    partial => {
+                        unknown += 1;
+                        last = partial;
+                    }
                 }
             }
             match unknown {
