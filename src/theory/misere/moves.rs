@@ -40,7 +40,7 @@ impl Misere<'_> {
         let facts = |position: &Position| self.facts(&mut self.state.borrow_mut().forms, position);
         let all = sum.parts().iter().map(facts).collect::<Result<Vec<(IBig, Nature)>>>()?;
         let change = all.iter().fold(target.clone(), |total, (value, _)| total ^ value);
-        let firm = all.iter().filter(|own| own.1 == Nature::Firm).count();
+        let firm = all.iter().filter(|(_, nature)| *nature == Nature::Firm).count();
         self.part_by_part(sum, visit, |index, visit| {
             let part = &sum.parts()[index];
             let needed = &change ^ &all[index].0;
@@ -77,8 +77,8 @@ impl Misere<'_> {
         let elements = sum.parts().iter().map(element).collect::<Result<Vec<_>>>()?;
         let products = |elements: &mut dyn Iterator<Item = &_>| -> Vec<_> {
             [0].into_iter()
-                .chain(elements.scan(0, |all, own| {
-                    *all = quotient.times(*all, *own);
+                .chain(elements.scan(0, |all, element| {
+                    *all = quotient.times(*all, *element);
                     Some(*all)
                 }))
                 .collect()

@@ -48,8 +48,8 @@ impl PeriodicQuotient {
     pub fn element(&self, misere: &Misere, forms: &Forms, position: &Position) -> Result<Option<Element>> {
         let mut product = 0;
         for part in misere.searcher.simplified(position)?.parts() {
-            let Some(own) = self.element_of_part(misere, forms, part) else { return Ok(None) };
-            product = self.quotient.times(product, own);
+            let Some(element) = self.element_of_part(misere, forms, part) else { return Ok(None) };
+            product = self.quotient.times(product, element);
         }
         Ok(Some(product))
     }
@@ -86,11 +86,9 @@ impl PeriodicQuotient {
     /// Takes in the rule's next heap, and looks for a repeat.
     pub fn advance(&mut self, misere: &Misere, forms: &mut Forms, rule: &Rc<Recognised>) -> Result<()> {
         let index = self.runs.iter().position(|run| Rc::ptr_eq(&run.rule, rule)).unwrap_or(self.runs.len());
-        self.runs.extend((index == self.runs.len()).then(|| Run {
-            rule: Rc::clone(rule),
-            forms: Vec::new(),
-            repeat: (None, 0),
-        }));
+        if index == self.runs.len() {
+            self.runs.push(Run { rule: Rc::clone(rule), forms: Vec::new(), repeat: (None, 0) });
+        }
         let run = &mut self.runs[index];
         let form =
             rule.heap(&misere.searcher, run.forms.len()).map_or(Ok(0), |heap| forms.form(&misere.searcher, &heap))?;

@@ -56,7 +56,7 @@ impl Misere<'_> {
                 })
             })?;
         let digits: Vec<String> = exponents.iter().map(IBig::to_string).collect();
-        let symbol = match digits.iter().all(|own| own.len() == 1) {
+        let symbol = match digits.iter().all(|digit| digit.len() == 1) {
             true => format!("{value}^{}", digits.concat()),
             false => format!("{value}^({})", digits.join(",")),
         };
@@ -123,7 +123,7 @@ impl Misere<'_> {
         let quotient = &periodic.quotient;
         let presentation = Presentation::of(&periodic.quotient);
         let element = |sum: &crate::search::misere::Sum| {
-            sum.iter().filter_map(|form| quotient.element(*form)).fold(0, |all, own| quotient.times(all, own))
+            sum.iter().filter_map(|form| quotient.element(*form)).fold(0, |all, factor| quotient.times(all, factor))
         };
         let mut elements: Vec<String> = sums.iter().map(|sum| presentation.name(element(sum))).collect();
         let count = elements.len();
@@ -184,13 +184,14 @@ impl Misere<'_> {
                     .as_heap(part)
                     .filter(|(rule, size)| rule.can_split() && *size > 64.into())
                     .and_then(|(rule, _)| rule.heap(&self.searcher, 64));
-                for (is_part, own) in smaller.iter().map(|heap| (false, heap)).chain([(true, part)]) {
-                    match self.facts(forms, own)? {
+                for (is_part, position) in smaller.iter().map(|heap| (false, heap)).chain([(true, part)]) {
+                    match self.facts(forms, position)? {
                         (_, Nature::Wild(form)) => {
                             witness = Some(forms.name(form).clone());
                             return Ok(());
                         }
-                        (value, nature) => parts.extend(is_part.then_some((value, nature == Nature::Firm))),
+                        (value, nature) if is_part => parts.push((value, nature == Nature::Firm)),
+                        _ => {}
                     }
                 }
             }

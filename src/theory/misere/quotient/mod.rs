@@ -30,7 +30,7 @@ impl Quotient {
         self.monoid.order()
     }
 
-    /// It grows with every form that joins, and the elements' numbers may change then.
+    /// A number that grows whenever a form joins, which is when the elements' numbers may change.
     pub fn version(&self) -> usize {
         self.heaps.len()
     }
@@ -66,7 +66,7 @@ impl Quotient {
 
     fn with_last_heap(&self, budget: &Budget) -> Result<Monoid> {
         let count = self.heaps.len();
-        let only = |heap: usize| -> Vec<usize> { (0..count).map(|own| usize::from(own == heap)).collect() };
+        let only = |heap: usize| -> Vec<usize> { (0..count).map(|other| usize::from(other == heap)).collect() };
         let mut candidate = self.monoid.clone();
         candidate.images.push(0);
         let mut counters = vec![Counter::reaching(only(count - 1), 2)];
@@ -75,12 +75,17 @@ impl Quotient {
             candidate = candidate.recalibrated(&self.heaps, &counters, budget)?;
             let Some(failure) = verify::first_failure(&candidate, &self.heaps, budget)? else { return Ok(candidate) };
             let counting = |weights: &dyn Fn(usize) -> Vec<usize>| -> Vec<Counter> {
-                let totals = (0..count).map(weights).map(|own| (failure.iter().map(|heap| own[*heap]).sum(), own));
-                totals.filter(|(total, _)| *total > 0).map(|(total, own)| Counter::reaching(own, total)).collect()
+                let totals = (0..count)
+                    .map(weights)
+                    .map(|weighting| (failure.iter().map(|heap| weighting[*heap]).sum(), weighting));
+                totals
+                    .filter(|(total, _)| *total > 0)
+                    .map(|(total, weighting)| Counter::reaching(weighting, total))
+                    .collect()
             };
             // Counting generators mends many like failures at once. Counting the very heaps is sure to mend this one.
             let copies =
-                |generator: usize, image: &Element| candidate.word(*image).filter(|own| *own == generator).count();
+                |generator: usize, image: &Element| candidate.word(*image).filter(|heap| *heap == generator).count();
             counters = counting(&|generator| candidate.images.iter().map(|image| copies(generator, image)).collect());
             if failure == earlier || !candidate.can_take(&counters) {
                 counters = counting(&only);

@@ -77,12 +77,13 @@ impl Monoid {
 
     /// The heaps of the element's earliest sum, the last first.
     pub fn word(&self, element: Element) -> impl Iterator<Item = usize> {
-        let elements = std::iter::successors(Some(element), |own| Some(self.origins[*own as usize].0));
-        elements.take_while(|own| *own != 0).map(|own| self.origins[own as usize].1)
+        let elements = std::iter::successors(Some(element), |prefix| Some(self.origins[*prefix as usize].0));
+        elements.take_while(|prefix| *prefix != 0).map(|prefix| self.origins[prefix as usize].1)
     }
 
     pub fn can_take(&self, counters: &[Counter]) -> bool {
-        let readings = counters.iter().fold(1usize, |readings, own| readings.saturating_mul(own.start + own.period));
+        let readings =
+            counters.iter().fold(1usize, |readings, counter| readings.saturating_mul(counter.start + counter.period));
         readings <= MOST_READINGS && readings * self.order() <= MOST_REFINED
     }
 
@@ -142,8 +143,8 @@ impl<'a> Refined<'a> {
         for heap in 0..refined.images.len() {
             budget.spend(4 * refined.elements.len() as u64)?;
             let mut done = 0;
-            while let Some((own, ..)) = refined.elements.get(done) {
-                let product = refined.times(*own, refined.images[heap]);
+            while let Some((pair, ..)) = refined.elements.get(done) {
+                let product = refined.times(*pair, refined.images[heap]);
                 let number = &mut refined.numbers[product.0 as usize * readings + product.1 as usize];
                 if *number == u32::MAX {
                     *number = refined.elements.len() as u32;
@@ -193,7 +194,9 @@ impl<'a> Refined<'a> {
                 if heap != last_heap && options.iter().any(|option| is_lost[self.number(self.times(*option, rest))]) {
                     break false;
                 }
-                (at, later, last_heap) = (earlier as usize, self.times(later, self.images[heap as usize]), heap);
+                at = earlier as usize;
+                later = self.times(later, self.images[heap as usize]);
+                last_heap = heap;
             };
         }
         Ok(is_lost)
@@ -209,9 +212,9 @@ impl<'a> Refined<'a> {
         for generator in generators.iter().map(|heap| self.images[*heap as usize]).cycle() {
             budget.spend(16 * self.elements.len() as u64)?;
             finer.clear();
-            let class = |((own, ..), class): (&(Pair, u32, u32), &u32)| {
+            let class = |((pair, ..), class): (&(Pair, u32, u32), &u32)| {
                 let next = finer.len() as u32;
-                *finer.entry((*class, classes[self.number(self.times(generator, *own))])).or_insert(next)
+                *finer.entry((*class, classes[self.number(self.times(generator, *pair))])).or_insert(next)
             };
             classes = self.elements.iter().zip(&classes).map(class).collect();
             unchanged = if std::mem::replace(&mut count, finer.len()) == finer.len() { unchanged + 1 } else { 0 };
@@ -228,15 +231,17 @@ impl<'a> Refined<'a> {
         let classes = self.classes(is_lost, budget)?;
         let mut firsts = Vec::new();
         for (element, class) in classes.iter().enumerate() {
-            firsts.extend((*class as usize == firsts.len()).then_some(element));
+            if *class as usize == firsts.len() {
+                firsts.push(element);
+            }
         }
         budget.reserve(firsts.len() * firsts.len(), size_of::<Element>())?;
         let class = |pair: Pair| classes[self.number(pair)] as Element;
         let pairs = firsts.iter().map(|first| self.elements[*first]);
         let mut products = Vec::with_capacity(firsts.len() * firsts.len());
-        for (own, ..) in pairs.clone() {
+        for (pair, ..) in pairs.clone() {
             budget.spend(4 * firsts.len() as u64)?;
-            products.extend(pairs.clone().map(|(other, ..)| class(self.times(own, other))));
+            products.extend(pairs.clone().map(|(other, ..)| class(self.times(pair, other))));
         }
         Ok(Monoid {
             products,

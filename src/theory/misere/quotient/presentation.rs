@@ -39,15 +39,16 @@ impl<'a> Presentation<'a> {
 
     pub fn losing(&self) -> Vec<String> {
         (0..self.quotient.order() as Element)
-            .filter(|own| self.quotient.is_lost(*own))
-            .map(|own| self.name(own))
+            .filter(|element| self.quotient.is_lost(*element))
+            .map(|element| self.name(element))
             .collect()
     }
 
     /// One for each word that is not its element's own, though all its parts are.
     pub fn relations(&self) -> Vec<String> {
         let monoid = &self.quotient.monoid;
-        let words: Vec<Vec<usize>> = (0..monoid.order() as Element).map(|own| monoid.word(own).collect()).collect();
+        let words: Vec<Vec<usize>> =
+            (0..monoid.order() as Element).map(|element| monoid.word(element).collect()).collect();
         let elements: HashMap<&[usize], Element> = words.iter().map(Vec::as_slice).zip(0..).collect();
         let mut relations = Vec::new();
         for heap in &self.generators {

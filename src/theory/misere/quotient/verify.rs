@@ -44,15 +44,15 @@ struct Verifier<'a> {
     budget: &'a Budget,
 }
 
-/// Its heaps, the last first. Every sum without the last heap is known to be right.
+/// The heaps of the earliest wrong sum, the last first. Every sum without the last heap is known to be right.
 pub(super) fn first_failure(monoid: &Monoid, heaps: &[Heap], budget: &Budget) -> Result<Option<Vec<usize>>> {
     let order = monoid.order();
     let last = heaps.len() - 1;
-    let lost_beside = |own: usize| {
-        set_of(order, (0..order).filter(|other| monoid.is_lost[monoid.row(own as Element)[*other] as usize]))
+    let lost_beside = |element: usize| {
+        set_of(order, (0..order).filter(|other| monoid.is_lost[monoid.row(element as Element)[*other] as usize]))
     };
     let lost_beside = (0..order)
-        .map(|own| budget.spend(2 * order as u64).map(|()| lost_beside(own)))
+        .map(|element| budget.spend(2 * order as u64).map(|()| lost_beside(element)))
         .collect::<Result<Vec<Set>>>()?;
     let (mut generators, mut failures): (Vec<Generator>, Vec<Vec<usize>>) = Default::default();
     for (heap, options) in heaps.iter().enumerate() {
@@ -61,7 +61,7 @@ pub(super) fn first_failure(monoid: &Monoid, heaps: &[Heap], budget: &Budget) ->
         let mut can_win = vec![0; order.div_ceil(64)];
         for option in options {
             let option = monoid.element(option.iter().map(|part| *part as usize));
-            can_win.iter_mut().zip(&lost_beside[option as usize]).for_each(|(all, own)| *all |= own);
+            can_win.iter_mut().zip(&lost_beside[option as usize]).for_each(|(all, lost)| *all |= lost);
         }
         let beside = |lost: bool| (0..order).map(move |other| (other, lost));
         let is = |(other, lost): &(usize, bool)| {
@@ -70,11 +70,11 @@ pub(super) fn first_failure(monoid: &Monoid, heaps: &[Heap], budget: &Budget) ->
         failures.extend(beside(true).find(is).map(|(other, _)| monoid.word(other as Element).chain([heap]).collect()));
         let helpless = set_of(order, beside(false).filter(is).map(|(other, _)| other));
         if !generators.iter().any(|earlier| earlier.element == element && is_within(&helpless, &earlier.helpless)) {
-            let reach = monoid.origins.partition_point(|(_, own)| *own <= heap);
+            let reach = monoid.origins.partition_point(|(_, last_heap)| *last_heap <= heap);
             generators.push(Generator { heap, element, helpless, reach });
         }
     }
-    if let Some(Generator { element, helpless, .. }) = generators.last().filter(|own| own.heap == last) {
+    if let Some(Generator { element, helpless, .. }) = generators.last().filter(|generator| generator.heap == last) {
         let element = *element;
         let helpless = helpless.clone();
         let count = generators.len();
@@ -104,11 +104,11 @@ impl Verifier<'_> {
         for index in (0..count).skip_while(|index| self.generators[*index].reach <= first).collect::<Vec<usize>>() {
             let Generator { heap, element: added, helpless: theirs, reach } = &self.generators[index];
             let with_added = monoid.row(*added);
-            let with_own = monoid.row(element);
+            let with_element = monoid.row(element);
             let heap = *heap;
             let both = set_of(
                 *reach,
-                (0..*reach).filter(|other| has(&helpless, with_added[*other]) && has(theirs, with_own[*other])),
+                (0..*reach).filter(|other| has(&helpless, with_added[*other]) && has(theirs, with_element[*other])),
             );
             if both.iter().any(|word| *word != 0)
                 && let Some(mut rest) = self.search(with_added[element as usize], both, index + 1)?
