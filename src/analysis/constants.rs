@@ -16,9 +16,9 @@ use crate::value::{Position, Value};
 /// Why an expression has no value now.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum NotConstant {
-    /// It reads a variable that is not known here.
+    /// The expression reads a variable that is not known here.
     Varies,
-    /// It has effects, names a position, fails or takes too long.
+    /// The expression has effects, names a position, fails or takes too long.
     Refused,
 }
 

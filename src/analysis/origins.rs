@@ -34,8 +34,8 @@ pub(crate) fn handed_on(program: &Program, from: GameId, to: GameId) -> Origins 
 
 /// `None` if there is no mention.
 fn agreed(program: &Program, from: GameId, to: GameId, enters_games: bool) -> Option<Origins> {
-    let own = (0..program.game(from).signature.parameters.len()).map(Some).collect();
-    let mut unvisited = vec![(Body::Game(from), own)];
+    let unchanged = (0..program.game(from).signature.parameters.len()).map(Some).collect();
+    let mut unvisited = vec![(Body::Game(from), unchanged)];
     let mut seen = HashSet::<(Body, Origins)>::new();
     let mut agreed: Option<Origins> = None;
     while let Some((body, origins)) = unvisited.pop().filter(|_| seen.len() < MOST_BODIES) {
@@ -52,7 +52,10 @@ fn agreed(program: &Program, from: GameId, to: GameId, enters_games: bool) -> Op
             let passed: Origins = arguments.iter().map(|argument| origin(argument, &origins)).collect();
             if callee == Body::Game(to) {
                 let earlier = agreed.get_or_insert_with(|| passed.clone());
-                earlier.iter_mut().zip(passed).for_each(|(earlier, own)| *earlier = own.filter(|_| *earlier == own));
+                earlier
+                    .iter_mut()
+                    .zip(passed)
+                    .for_each(|(earlier, origin)| *earlier = origin.filter(|_| *earlier == origin));
             } else if (enters_games || matches!(callee, Body::Function(_))) && seen.insert((callee, passed.clone())) {
                 unvisited.push((callee, passed));
             }

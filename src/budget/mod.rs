@@ -57,7 +57,7 @@ pub(crate) struct Budget {
     attention: Arc<AtomicBool>,
     /// The count of work at which the present turn ends.
     pause_at: Cell<u64>,
-    /// The work that is left until then. Compiled code has its address.
+    /// The work that is left until `pause_at`. Compiled code has its address.
     fuel: Box<Cell<i64>>,
     stack_floor: Cell<usize>,
     /// How much of the present stretch of work is done, and how much there is: 0 if its end is not known.

@@ -280,7 +280,7 @@ impl Program {
         let mut error = None;
         for node in nodes {
             node.each_expression(&mut |expr| {
-                let effects = self.own_effects(expr);
+                let effects = self.direct_effects(expr);
                 if error.is_none() && (effects.input || effects.output) {
                     let (what, help) = match effects.input {
                         true => ("read input", "read it into a top-level `let`, or pass it as an argument"),

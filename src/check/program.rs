@@ -103,12 +103,12 @@ impl Program {
     /// What running the code may do, in the functions that it calls too.
     pub fn effects(&self, node: Node) -> Effects {
         let mut effects = Effects::NONE;
-        node.each_expression(&mut |expr| effects = effects.and(self.own_effects(expr)));
+        node.each_expression(&mut |expr| effects = effects.and(self.direct_effects(expr)));
         effects
     }
 
     /// The effects of an expression apart from its operands.
-    pub(super) fn own_effects(&self, expr: &Expr) -> Effects {
+    pub(super) fn direct_effects(&self, expr: &Expr) -> Effects {
         match &expr.kind {
             ExprKind::Builtin(builtin, _) => builtin.effects,
             ExprKind::Call(id, _) => self.function(*id).effects,
@@ -151,7 +151,8 @@ impl Program {
                 }
             });
             let Some(next) = reached.get_index(done) else { return reached };
-            (node, done) = (Node::Block(&self.function(*next).body), done + 1);
+            node = Node::Block(&self.function(*next).body);
+            done += 1;
         }
     }
 }

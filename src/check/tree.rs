@@ -142,7 +142,7 @@ pub(crate) struct Loop {
     pub body: Block,
     /// False for the later clauses of one `for`, which a `break` leaves along with the first.
     pub catches_break: bool,
-    /// Whether it stands in a game or a generator, which are compiled whole or not at all.
+    /// Whether the loop stands in a game or a generator, which are compiled whole or not at all.
     pub yields: bool,
     pub span: Span,
     pub spot: Spot,

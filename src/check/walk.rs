@@ -38,7 +38,7 @@ impl<'a> Node<'a> {
         used.difference(&declared).copied().collect()
     }
 
-    /// Those that it uses, and those that it declares.
+    /// The variables that the code uses, and those that it declares.
     fn variables(self) -> (BTreeSet<Variable>, BTreeSet<Variable>) {
         let mut used = BTreeSet::new();
         let mut declared = BTreeSet::new();

@@ -83,7 +83,7 @@ impl Engine {
                 .flatten()
         };
         let fixed = |argument: &Expr| {
-            if matches!(argument.kind, ExprKind::Variable(own) if own == *heap) {
+            if matches!(argument.kind, ExprKind::Variable(variable) if variable == *heap) {
                 Some(None)
             } else {
                 value(argument).map(Some)
@@ -93,7 +93,7 @@ impl Engine {
         let Value::Range(range) = value(source)? else { return None };
         let first = usize::try_from(&range.start)
             .ok()
-            .filter(|_| range.step.is_one() && fixed.iter().filter(|own| own.is_none()).count() == 1)?;
+            .filter(|_| range.step.is_one() && fixed.iter().filter(|argument| argument.is_none()).count() == 1)?;
         // The first item shows any mistake in the arguments, and that the heaps start where they exist.
         if !self.interpreter().resume(suspended, &mut |_, _, _| STOP).ok()?.is_break() {
             return None;

@@ -94,7 +94,7 @@ impl Rules for Engine {
                 .iter()
                 .zip(&variants.is_fixed)
                 .filter(|(_, fixed)| **fixed)
-                .map(|(own, _)| own.clone())
+                .map(|(argument, _)| argument.clone())
                 .collect()
         })
     }

@@ -48,9 +48,10 @@ impl Session {
         let outcome = engine.run(&unit);
         // A `let` that failed must not cost the session the definition that it was to replace.
         let failed = |definition: &&Definition| matches!(definition, Definition::Global(id) if engine.globals.get(*id).is_none());
-        let own: Vec<&Definition> = unit.links[..unit.fresh_items].iter().flat_map(|(defines, _)| defines).collect();
+        let defined: Vec<&Definition> =
+            unit.links[..unit.fresh_items].iter().flat_map(|(defines, _)| defines).collect();
         let replaces = |definition: &&Definition| self.names.contains_key(&engine.program.name_of(**definition));
-        let is_spoilt = own.iter().any(|one| failed(one) && (replaces(one) || own.iter().all(failed)));
+        let is_spoilt = defined.iter().any(|one| failed(one) && (replaces(one) || defined.iter().all(failed)));
         if !is_spoilt {
             self.adopt(next, engine);
         }
@@ -122,7 +123,7 @@ impl Session {
         {
             let repeats = |used: &Definition| {
                 replaced.contains(&engine.program.name_of(*used))
-                    && engine.program.names(unit.module).values().all(|own| own != used)
+                    && engine.program.names(unit.module).values().all(|named| named != used)
             };
             let is_value = matches!(defines[0], Definition::Global(id) if !loading && !engine.program.is_repeatable(id))
                 || uses.iter().any(repeats);
@@ -133,7 +134,7 @@ impl Session {
             });
         }
         next.names = engine.program.names(unit.module).clone();
-        let current = |definition: &Definition| next.names.values().any(|own| own == definition);
+        let current = |definition: &Definition| next.names.values().any(|named| named == definition);
         next.entries.iter_mut().for_each(|entry| entry.keep_only(current));
         next.entries.retain(|entry| !entry.defines.is_empty());
         Ok((next, unit))
@@ -199,7 +200,7 @@ impl Session {
 
 impl Entry {
     fn says_the_same(&self, item: &Item, engine: &Engine) -> bool {
-        self.item.as_ref().is_some_and(|own| engine.sources.text(own.span) == engine.sources.text(item.span))
+        self.item.as_ref().is_some_and(|ours| engine.sources.text(ours.span) == engine.sources.text(item.span))
     }
 
     /// What is left of a `let` that declared several names is just their values.

@@ -21,7 +21,7 @@ pub(crate) struct Globals {
 pub(crate) enum Withheld {
     #[default]
     None,
-    /// Those that read input, print, or read a `var`. Computing one cannot be undone, and its moment matters.
+    /// The `let`s that read input, print, or read a `var`. Computing one cannot be undone, and its moment matters.
     Impure,
     All,
 }
@@ -36,7 +36,7 @@ struct Slot {
 enum State {
     #[default]
     Unset,
-    /// Its file is being run, and its statement is still to come.
+    /// The global's file is being run, and its statement is still to come.
     Awaited,
     Computing,
     Set,
@@ -69,7 +69,7 @@ impl Globals {
         }
     }
 
-    /// Whether it has no value, and would be computed if it were needed now.
+    /// Whether the global has no value, and would be computed if it were needed now.
     pub fn is_on_demand(&self, id: GlobalId) -> bool {
         self.slots[id.0].state.get() == State::Unset
     }
@@ -165,10 +165,10 @@ impl Interpreter<'_> {
 
     /// Input must go to a file's `let`s in their written order, whichever is needed first.
     fn read_earlier_input(&self, id: GlobalId) -> Result<()> {
-        let own = self.program.global(id);
+        let global = self.program.global(id);
         for (index, earlier) in self.program.globals[..id.0].iter().enumerate() {
-            if let (Some(theirs), Some(ours)) = (&earlier.initializer, &own.initializer)
-                && earlier.span.source == own.span.source
+            if let (Some(theirs), Some(ours)) = (&earlier.initializer, &global.initializer)
+                && earlier.span.source == global.span.source
                 && !std::rc::Rc::ptr_eq(theirs, ours)
                 && self.program.effects(Node::Expr(&theirs.value)).input
             {

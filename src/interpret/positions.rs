@@ -78,8 +78,8 @@ impl Interpreter<'_> {
             }
             other => other.position().map(Some),
         });
-        let own = || crate::value::brief(&Position::of(&atom.game, atom.arguments.iter().cloned()));
-        claimed.map_err(|error| error.at(game.claim_span()).note(format!("in the `same` of {}", own())))
+        let name = || crate::value::brief(&Position::of(&atom.game, atom.arguments.iter().cloned()));
+        claimed.map_err(|error| error.at(game.claim_span()).note(format!("in the `same` of {}", name())))
     }
 
     /// Runs the rule, giving the sink each move as written, repeats too.

@@ -62,7 +62,7 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Whether it is an open or huge range, or a generator whose outermost loop goes through an endless sequence.
+    /// Whether the value is an open or huge range, or a generator whose outermost loop is over an endless sequence.
     fn is_endless(&self, value: &Value) -> bool {
         let mut value = value.clone();
         loop {

@@ -34,9 +34,9 @@ pub(crate) struct Family {
     pub counters: usize,
     /// Shared by the families of one outer loop.
     pub round: usize,
-    /// Their order within one turn of that loop. It is shared by the families of one inner loop.
+    /// The family's order within one turn of the outer loop. Shared by the families of one inner loop.
     pub inner_round: usize,
-    /// They include that each part exists.
+    /// The guards include that each part exists.
     pub guards: Vec<Guard>,
     /// The varying arguments of each part of the sum that the move leads to.
     pub parts: Vec<Vec<Affine>>,
@@ -85,15 +85,15 @@ struct Reader<'a> {
 pub(crate) fn form(interpreter: Interpreter, game: GameId, fixed: &[Option<Value>]) -> Option<Form> {
     let (mut reader, terms) = Reader::new(interpreter, game, fixed)?;
     reader.within(ALLOWANCE, |reader| {
-        let own = reader.rule(game, &terms)?;
+        let rule = reader.rule(game, &terms)?;
         let mut done = 1;
         while let Some(twin) = reader.games.get_index(done).copied() {
-            if done >= MOST_TWINS || reader.rule(twin, &terms)? != own {
+            if done >= MOST_TWINS || reader.rule(twin, &terms)? != rule {
                 return None;
             }
             done += 1;
         }
-        Some(Form { arguments: reader.arguments, domain: own.0, families: own.1 })
+        Some(Form { arguments: reader.arguments, domain: rule.0, families: rule.1 })
     })
 }
 

@@ -24,7 +24,7 @@ pub(crate) struct Takes {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Take {
-    /// It is a move of this heap and of each larger one.
+    /// The take is a move of this heap and of each larger one.
     pub from: usize,
     /// From 1 to `from`.
     pub size: usize,

@@ -37,9 +37,9 @@ struct Task {
 
 impl Task {
     fn of(number: usize, plan: &Plan, items: &List, frame: &Frame) -> Option<Self> {
-        let own = plan.pattern.variables();
+        let bound_by_loop = plan.pattern.variables();
         let local = |variable: Variable| match variable {
-            Variable::Local(slot) if !own.contains(&variable) => Some((variable, frame.slots.get(slot)?)),
+            Variable::Local(slot) if !bound_by_loop.contains(&variable) => Some((variable, frame.slots.get(slot)?)),
             _ => None,
         };
         let locals = Node::Block(&plan.round).free_variables().into_iter().filter_map(local);
