@@ -6,8 +6,15 @@ mod support;
 use grundy::Rig;
 use support::{folder_with, run, run_in};
 
-const PLANS: [&str; 7] =
-    ["plain", "", "+native,+scripts", "+pruning,bounds", "+kernel,-machine-code", "+sweep,bounds", "+threads,pause=100"];
+const PLANS: [&str; 7] = [
+    "plain",
+    "",
+    "+native,+scripts",
+    "+pruning,bounds",
+    "+kernel,-machine-code",
+    "+sweep,bounds",
+    "+threads,pause=100",
+];
 
 /// `library` is used for its definitions, so its `let`s are lazy. The input counts from 1.
 fn prints(library: &str, code: &str, expected: &str) {
@@ -35,13 +42,15 @@ fn a_let_that_is_checked_again_calls_the_new_function() {
 fn a_lazy_let_reads_its_input_once() {
     prints("let n = read_int()", "print(sum(read_int() + n for _ in 1..5000))", "12517499");
     // It is first needed when the loop has long been compiled.
-    let late = "var total = 0\nfor i in 1..5000 { total += read_int() + (if i == 4000 then n else 0) }\nprint(total, n)";
+    let late =
+        "var total = 0\nfor i in 1..5000 { total += read_int() + (if i == 4000 then n else 0) }\nprint(total, n)";
     prints("let n = read_int()", late, "12507501 4001");
 }
 
 #[test]
 fn a_lazy_let_prints_once_and_in_its_turn() {
-    let library = "fn noisy() { print(\"now\"); return 1 }\nlet c = noisy()\ngame g(n, k) where n >= 0 { move g(n - k, k) }";
+    let library =
+        "fn noisy() { print(\"now\"); return 1 }\nlet c = noisy()\ngame g(n, k) where n >= 0 { move g(n - k, k) }";
     prints(library, "for k in 1..3 { print(k); print(sg(g(3000, k)) + c) }", "1\nnow\n1\n2\n1\n3\n1");
 }
 
@@ -74,13 +83,19 @@ fn a_cycle_in_a_game_that_is_asked_about_is_not_the_askers() {
 
 #[test]
 fn an_endless_generator_keeps_the_variables_as_they_were() {
-    prints("", "var m = 5\nvar xs = (sum(m for _ in 1..n) for n in 2..)\nm = 9\nxs = (x + m for x in xs)\nm = 0\nfirst(xs)", "19");
+    prints(
+        "",
+        "var m = 5\nvar xs = (sum(m for _ in 1..n) for n in 2..)\nm = 9\nxs = (x + m for x in xs)\nm = 0\nfirst(xs)",
+        "19",
+    );
     prints("", "var m = 1\nlet xs = (n * m for n in 3..10 ** 18)\nm = 2\nfirst(xs)", "3");
 }
 
 #[test]
 fn only_a_steady_drift_is_called_endless() {
-    for (rule, status) in [("move g(n - m, m)", 2), ("move g(n + k, m) for k in [0, 2]", 2), ("move g(n + m - 3, m)", 0)] {
+    for (rule, status) in
+        [("move g(n - m, m)", 2), ("move g(n + k, m) for k in [0, 2]", 2), ("move g(n + m - 3, m)", 0)]
+    {
         let run = run(&["eval", &format!("game g(n, m) {{ {rule} }}\noutcome(g(0, 3))")]);
         assert_eq!((run.status, run.errors.contains("never ends")), (status, status == 2), "{run:?}");
     }

@@ -61,7 +61,8 @@ fn a_run_that_takes_turns_does_the_same_work_every_time() {
     let sweep = "game g(n) { move g(n - d) for d in digits(n) if d > 0 }\nwins(g(3_000_000))".to_owned();
     for code in [sweep, format!("{KAYLES}wins(misere(g(60) + g(70) + g(33)))")] {
         // The part of a line that comes before its time.
-        let counts = || run(&["eval", &code, "--stats", "--threads", "1"]).errors.split(" moves").next().unwrap().to_owned();
+        let counts =
+            || run(&["eval", &code, "--stats", "--threads", "1"]).errors.split(" moves").next().unwrap().to_owned();
         let first = counts();
         assert!(first.contains("swept upward") || first.contains("quotient"), "{first}");
         assert_eq!((counts(), counts()), (first.clone(), first));
@@ -80,7 +81,8 @@ fn misere_forms_and_the_audit_list_their_moves_with_compiled_code() {
 
     let claim = SORTED.replace("sorted(xs)", "[xs[0], xs[1], xs[2] / 2]") + "test \"t\" { assert wins(g([1, 2, 5])) }";
     let folder = folder_with(&[("a.game", claim.as_bytes())]);
-    let audit = |plan: &str| run_in(folder.path(), &["test", "a.game", "--verify-same", "--stats", "--plan", plan], b"");
+    let audit =
+        |plan: &str| run_in(folder.path(), &["test", "a.game", "--verify-same", "--stats", "--plan", plan], b"");
     for plan in ["+native", "-native"] {
         let run = audit(plan);
         assert!(run.status == 1 && (run.output + &run.errors).contains("g([0, 0, 1]), with value 1"), "{plan}");

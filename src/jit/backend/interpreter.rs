@@ -98,7 +98,7 @@ unsafe fn run(unit: &[Prepared], function: usize, arguments: &[i64]) -> i64 {
                 let value = unsafe {
                     match callee {
                         Callee::Helper(helper) => (helper.invoke)(&arguments),
-                        Callee::Own(callee) => run(unit, callee, &arguments),
+                        Callee::Sibling(callee) => run(unit, callee, &arguments),
                         Callee::At(address) => {
                             let entry = &*(read(address) as *const Entry);
                             run(&entry.unit, entry.function, &arguments)

@@ -301,7 +301,7 @@ impl<'a> Translator<'a> {
     fn call(&mut self, callee: Callee, arguments: &[Word]) -> Value {
         let arguments: Vec<Value> = arguments.iter().map(|argument| self.value(*argument)).collect();
         let address = match callee {
-            Callee::Own(index) => {
+            Callee::Sibling(index) => {
                 let callee = self.module.declare_func_in_func(self.ids[index], self.builder.func);
                 let call = self.builder.ins().call(callee, &arguments);
                 return self.builder.inst_results(call)[0];

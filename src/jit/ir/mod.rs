@@ -158,7 +158,7 @@ impl Test {
 pub(in crate::jit) enum Callee {
     Helper(&'static Helper),
     /// A function of the same unit.
-    Own(usize),
+    Sibling(usize),
     /// An address that is known only as the code runs.
     At(Word),
 }

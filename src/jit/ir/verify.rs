@@ -55,8 +55,8 @@ impl Verifier<'_> {
         let function = self.function;
         let inst = &function.body[at];
         for register in registers(inst).chain(inst.result()) {
-            let is_own = register.function == function.number && register.index() < function.registers;
-            require(is_own, "the register is another function's")?;
+            let is_sibling = register.function == function.number && register.index() < function.registers;
+            require(is_sibling, "the register is another function's")?;
         }
         if let Some(label) = inst.target() {
             require(places.get(label.0 as usize).is_some_and(Option::is_some), "the label is not placed")?;
@@ -73,7 +73,7 @@ impl Verifier<'_> {
                 self.helper_call(at, result, helper, arguments)
             }
             Inst::Call(..) if function.is_leaf => Err("a leaf calls a function"),
-            Inst::Call(_, Callee::Own(callee), ref arguments) => require(
+            Inst::Call(_, Callee::Sibling(callee), ref arguments) => require(
                 self.functions.get(callee).is_some_and(|callee| callee.parameters == arguments.len()),
                 "the arguments do not fit",
             ),

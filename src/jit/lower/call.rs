@@ -136,7 +136,7 @@ impl Lowering<'_> {
         let result = self.assume(result_key, &Type::Never);
         let given = self.fit(key, &parameters, given)?;
         let mark = self.load_cell(&self.jit.context.arena.top);
-        let status = self.code.call(Callee::Own(self.compiled[&key]), given.words.to_vec());
+        let status = self.code.call(Callee::Sibling(self.compiled[&key]), given.words.to_vec());
         self.guard(Test::NotEqual, status, FAILED);
         let value = self.result(&result);
         if result.holds_addresses() {

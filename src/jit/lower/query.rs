@@ -259,7 +259,7 @@ impl Lowering<'_> {
         self.code.jump(join);
         self.code.place(unknown);
         let (callee, failed) = if recurses {
-            (Callee::Own(super::rule::CAREFUL), self.function.fail)
+            (Callee::Sibling(super::rule::CAREFUL), self.function.fail)
         } else {
             (self.shortcut(instance, outside), outside)
         };

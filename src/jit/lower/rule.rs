@@ -114,12 +114,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn call_solver(&mut self, key: Vec<Word>, hopeful: Option<usize>) -> Word {
-        let Some(hopeful) = hopeful else { return self.code.call(Callee::Own(CAREFUL), key) };
+        let Some(hopeful) = hopeful else { return self.code.call(Callee::Sibling(CAREFUL), key) };
         let context = self.jit.context;
         let disappointed = self.code.cold_label();
         let marks =
             (self.allocations > 0).then(|| (self.load_cell(&context.arena.top), self.load_cell(&context.buffer.top)));
-        let first = self.code.call(Callee::Own(hopeful), key.clone());
+        let first = self.code.call(Callee::Sibling(hopeful), key.clone());
         let answer = self.code.variable(first);
         self.code.jump_if(Test::Equal, first, FAILED, disappointed);
         self.aside(disappointed, |this| {
@@ -127,7 +127,7 @@ impl<'a> Lowering<'a> {
                 this.release(arena);
                 this.store_cell(&context.buffer.top, buffer);
             }
-            let second = this.code.call(Callee::Own(CAREFUL), key);
+            let second = this.code.call(Callee::Sibling(CAREFUL), key);
             this.code.set(answer, second);
         });
         self.code.current(answer)
