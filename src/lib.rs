@@ -7,7 +7,10 @@
 //! # Ok::<(), grundy::Error>(())
 //! ```
 
-// Each module uses only those above it.
+// Much of the engine serves only the command.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+// Each module uses only those above it, which `tests/imports.rs` checks.
 mod diagnostic;
 
 mod budget;
@@ -46,11 +49,13 @@ mod disk;
 
 mod api;
 
+#[cfg(feature = "cli")]
 mod cli;
 
 #[doc(hidden)]
 pub use api::Rig;
 pub use api::{Error, Solver};
 #[doc(hidden)]
+#[cfg(feature = "cli")]
 pub use cli::{Allocator, main};
 pub use engine::Mode;

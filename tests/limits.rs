@@ -68,20 +68,45 @@ fn a_file_with_a_shebang_line_runs_as_a_program() {
 
 #[test]
 #[expect(unsafe_code)]
-fn without_executable_memory_the_interpreter_takes_over() {
-    let code = "game g(n) { move g(n - k * k) for k in 1..isqrt(n) }\nsum(sg(g(n)) for n in 0..2000)";
-    let mut command = Command::new(BINARY);
-    let refuse = || {
-        // SAFETY: this call takes no pointer.
-        let outcome = unsafe {
-            libc::prctl(libc::PR_SET_MDWE, libc::PR_MDWE_REFUSE_EXEC_GAIN as libc::c_ulong, 0usize, 0usize, 0usize)
+fn without_executable_memory_intermediate_code_is_interpreted() {
+    const RETURN: u16 = (libc::BPF_RET | libc::BPF_K) as u16;
+    let load = |offset: u32| libc::sock_filter {
+        code: (libc::BPF_LD | libc::BPF_W | libc::BPF_ABS) as u16,
+        jt: 0,
+        jf: 0,
+        k: offset,
+    };
+    let skip_unless = |test: u32, k: u32, jf: u8| libc::sock_filter {
+        code: (libc::BPF_JMP | test | libc::BPF_K) as u16,
+        jt: 0,
+        jf,
+        k,
+    };
+    // Fails each `mprotect` that asks for `PROT_EXEC`, as SELinux and systemd's `MemoryDenyWriteExecute` do.
+    let mut filter = [
+        load(0),
+        skip_unless(libc::BPF_JEQ, libc::SYS_mprotect as u32, 3),
+        load(if cfg!(target_endian = "little") { 32 } else { 36 }),
+        skip_unless(libc::BPF_JSET, libc::PROT_EXEC as u32, 1),
+        libc::sock_filter { code: RETURN, jt: 0, jf: 0, k: libc::SECCOMP_RET_ERRNO | libc::EACCES as u32 },
+        libc::sock_filter { code: RETURN, jt: 0, jf: 0, k: libc::SECCOMP_RET_ALLOW },
+    ];
+    let refuse = move || {
+        let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_mut_ptr() };
+        // SAFETY: the one pointer is to a filter that outlives the call.
+        let failed = unsafe {
+            libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1usize, 0usize, 0usize, 0usize) != 0
+                || libc::prctl(libc::PR_SET_SECCOMP, libc::SECCOMP_MODE_FILTER as usize, &raw const program) != 0
         };
-        if outcome == 0 { Ok(()) } else { Err(std::io::Error::last_os_error()) }
+        if failed { Err(std::io::Error::last_os_error()) } else { Ok(()) }
     };
-    // SAFETY: the closure makes one system call, which is allowed between `fork` and `exec`.
-    let Ok(done) = unsafe { command.pre_exec(refuse) }.args(["eval", code, "--stats"]).output() else {
-        return println!("not checked: only Linux 6.3 and later can refuse executable memory this way");
-    };
+    let code = "game g(a, b) { move g(k, b) for k in 0..<a; move g(a - k, b - 2 * k) for k in 1..min(a, b / 2) }\n\
+                sum(sg(g(n, n)) for n in 0..60)";
+    let mut command = Command::new(BINARY);
+    // SAFETY: the closure makes only system calls, which are allowed between `fork` and `exec`.
+    let done =
+        unsafe { command.pre_exec(refuse) }.args(["eval", code, "--stats"]).output().expect("seccomp is available");
+    let report = String::from_utf8_lossy(&done.stderr);
     assert_eq!(String::from_utf8_lossy(&done.stdout), run(&["eval", code, "--plain"]).output);
-    assert!(String::from_utf8_lossy(&done.stderr).contains("does not run generated code"), "{done:?}");
+    assert!(report.contains("does not run generated code") && report.contains("kernel (runs)"), "{report}");
 }

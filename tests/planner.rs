@@ -71,13 +71,9 @@ fn a_run_that_takes_turns_does_the_same_work_every_time() {
 
 #[test]
 fn misere_forms_and_the_audit_list_their_moves_with_compiled_code() {
-    let moves_of = |errors: &str, method: &str| errors.lines().any(|line| line.contains(method));
-    let interpreted = |plan: &str| {
-        let code = format!("{KAYLES}genus(g(60)).tame");
-        let (_, methods) = under(plan, &code);
-        moves_of(&methods, "interpreted search")
-    };
-    assert!(interpreted("-native") && !interpreted("+native"));
+    let code = format!("{KAYLES}genus(g(30))");
+    let (printed, methods) = under("", &format!("{KAYLES}genus(g(30) + nim(70))\ngenus(g(30))"));
+    assert!(printed.ends_with(&under("plain", &code).0) && methods.contains("compiled moves"), "{methods}");
 
     let claim = SORTED.replace("sorted(xs)", "[xs[0], xs[1], xs[2] / 2]") + "test \"t\" { assert wins(g([1, 2, 5])) }";
     let folder = folder_with(&[("a.game", claim.as_bytes())]);
@@ -85,7 +81,9 @@ fn misere_forms_and_the_audit_list_their_moves_with_compiled_code() {
         |plan: &str| run_in(folder.path(), &["test", "a.game", "--verify-same", "--stats", "--plan", plan], b"");
     for plan in ["+native", "-native"] {
         let run = audit(plan);
-        assert!(run.status == 1 && (run.output + &run.errors).contains("g([0, 0, 1]), with value 1"), "{plan}");
+        let text = run.output + &run.errors;
+        assert!(run.status == 1 && text.contains("g([0, 0, 1]), with value 1"), "{plan}: {text}");
+        assert_eq!(text.contains("compiled moves"), plan == "+native", "{text}");
     }
 }
 

@@ -43,8 +43,11 @@ impl Finder<'_> {
     fn block(&mut self, block: &[Stmt]) -> Option<Span> {
         block.iter().find_map(|statement| match statement {
             Stmt::Moving(inner) => self.block(inner),
-            Stmt::Loop(looped) if let LoopHead::Each(pattern, source) = &looped.head => {
-                let items = self.constant(source).filter(|items| !matches!(items, Value::Lazy(_)))?;
+            Stmt::Loop(looped)
+                if let LoopHead::Each(pattern, source) = &looped.head
+                    && is_literal(source) =>
+            {
+                let items = self.constant(source)?;
                 let interpreter = self.interpreter;
                 let mut found = None;
                 let _ = interpreter.each(&items, &mut |item| {
@@ -83,5 +86,18 @@ impl Finder<'_> {
                 (Some(Value::List(items)), BinaryOp::Add) => !items.is_empty(),
                 _ => false,
             }
+    }
+}
+
+/// A list or a range that is written out. Other endless games end at the limit on the length of play, with its status.
+fn is_literal(source: &Expr) -> bool {
+    match &source.kind {
+        ExprKind::Constant(Value::List(_)) => true,
+        ExprKind::Range(range) => {
+            range.step.is_none()
+                && range.start.literal().is_some()
+                && range.end.as_ref().and_then(Expr::literal).is_some()
+        }
+        _ => false,
     }
 }

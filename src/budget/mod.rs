@@ -259,3 +259,23 @@ pub(crate) fn size(bytes: u128) -> String {
     let amount = format!("{:.1}", bytes as f64 / 1024f64.powi(power as i32));
     format!("{} {}", amount.trim_end_matches(".0"), units[power as usize])
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_turn_ends_where_it_was_set_and_an_outer_end_passes_through() {
+        let budget = Budget::new(Limits::default());
+        let endless = || -> Result<()> {
+            loop {
+                budget.spend(10)?
+            }
+        };
+        assert!(matches!(budget.within_work(95, endless), Ok(None)) && budget.work() == 100);
+        let nested = || budget.within_work(1000, endless).map(|_| "the inner turn was taken to have ended");
+        assert!(matches!(budget.within_work(45, nested), Ok(None)) && budget.work() == 150);
+        let unpaused = || budget.unpaused(|| budget.spend(500));
+        assert!(matches!(budget.within_work(5, unpaused), Ok(Some(()))) && budget.work() == 650);
+    }
+}

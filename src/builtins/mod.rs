@@ -169,3 +169,26 @@ fn for_all(host: &dyn Host, sequence: &Value, mut visit: impl FnMut(Value) -> Re
     }
     host.each(sequence, &mut |item| visit(item).map(Flow::Continue)).map(drop)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_entry_has_its_own_id_and_gives_what_its_example_shows() {
+        for builtin in all() {
+            assert_eq!(builtin.id.builtin().name, builtin.name);
+            let shown = builtin.example.1;
+            let fits = match builtin.gives {
+                Gives::Boolean => shown.parse::<bool>().is_ok(),
+                Gives::Integer => shown.parse::<IBig>().is_ok(),
+                Gives::Text => shown.starts_with('"'),
+                Gives::Integers => shown.trim_matches(['[', ']']).split(", ").all(|item| item.parse::<IBig>().is_ok()),
+                Gives::Texts => shown.starts_with("[\""),
+                Gives::Nothing => builtin.effects.output,
+                Gives::Any => true,
+            };
+            assert!(fits, "{}", builtin.name);
+        }
+    }
+}

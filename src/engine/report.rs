@@ -10,17 +10,12 @@ use crate::search::Records;
 impl Engine {
     pub(super) fn records(&self) -> Records {
         let mut records = self.statistics.records();
-        for (game, record) in self.jit.iter().flat_map(|jit| jit.records()) {
-            records.entry(game).or_default().add(record);
-        }
-        if !crate::jit::has_machine_code() {
-            for (game, record) in records
-                .iter_mut()
-                .filter(|(_, record)| record.methods.iter().any(|method| method.starts_with("native code")))
-            {
+        for (game, mut record) in self.jit.iter().flat_map(|jit| jit.records()) {
+            if !crate::jit::has_machine_code() {
                 let remark = "its intermediate code is interpreted, because this machine does not run generated code";
-                record.remarks.insert((self.program.game(*game).span, remark.to_owned()));
+                record.remarks.insert((self.program.game(game).span, remark.to_owned()));
             }
+            records.entry(game).or_default().add(record);
         }
         records
     }

@@ -157,6 +157,9 @@ impl Instance {
                 _ => "native code, dense table",
             });
         }
+        if self.counts.listed_positions.get() > 0 && self.solved() == 0 {
+            record.methods.insert("compiled moves");
+        }
         if let Some(filler) = self.filler.as_ref().filter(|filler| filler.positions.get() > 0) {
             record.methods.insert(filler.kernel.method());
             record.moves += filler.moves.get();

@@ -157,3 +157,66 @@ impl Table {
         self.positions.set(0);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use fastrand::Rng;
+
+    use super::super::Key;
+    use super::*;
+    use crate::budget::Limits;
+
+    fn key_of(point: &[i64]) -> Key {
+        let mut packed = Key::new();
+        key::pack_integers(point, &mut packed);
+        packed
+    }
+
+    #[test]
+    fn every_answer_survives_growth_widening_and_the_move_from_hashed_to_dense() {
+        let budget = Budget::new(Limits::default());
+        for seed in 0..56 {
+            let mut rng = Rng::with_seed(seed);
+            let dimensions = 1 + seed as usize % 7;
+            let table = Table::new(dimensions, 64, 2);
+            let mut model: HashMap<Vec<i64>, i64> = HashMap::new();
+            for round in 1..1500 {
+                let reach = 2 + round / (dimensions * dimensions * dimensions) as i64;
+                let coordinate = |_| if rng.u8(0..40) == 0 { rng.i64(..) >> rng.u8(0..64) } else { rng.i64(0..reach) };
+                let point: Vec<i64> = (0..dimensions).map(coordinate).collect();
+                let packed = key_of(&point);
+                assert!(key::integers(&packed, dimensions).eq(point.iter().copied()));
+                assert_eq!(table.get(&packed), model.get(&point).copied());
+                if table.dense.index_of(&point).is_none() && rng.bool() {
+                    table.make_room(&point, &budget);
+                }
+                let answer =
+                    *model.entry(point.clone()).or_insert(rng.i64(0..=MAX_ANSWER >> (31 - (round / 40).min(31))));
+                table.insert(&point, &packed, answer, &budget).unwrap();
+                assert!(answer < table.ceiling.get());
+            }
+            assert!(model.iter().all(|(point, answer)| table.get(&key_of(point)) == Some(*answer)), "seed {seed}");
+            assert_eq!(table.dense.reshapes.get() > 0, dimensions <= MAX_DIMENSIONS);
+        }
+    }
+
+    #[test]
+    fn dependents_hear_of_each_change_that_code_could_have_built_in() {
+        let budget = Budget::new(Limits::default());
+        let table = Table::new(1, 64, 4);
+        let is_invalidated_by = |change: &dyn Fn()| {
+            let stale = Rc::new(Cell::new(false));
+            table.add_dependent(&stale);
+            change();
+            stale.get()
+        };
+        assert!(is_invalidated_by(&|| table.make_room(&[3], &budget)));
+        assert!(!is_invalidated_by(&|| table.insert(&[2], &key_of(&[2]), 63, &budget).unwrap()));
+        assert!(is_invalidated_by(&|| table.insert(&[1], &key_of(&[1]), 64, &budget).unwrap()));
+        assert!(is_invalidated_by(&|| table.admit(200, &budget).unwrap()));
+        assert!(is_invalidated_by(&|| table.clear()));
+        assert_eq!(table.get(&key_of(&[2])), None);
+    }
+}

@@ -124,3 +124,26 @@ impl Transpositions {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::budget::Limits;
+
+    #[test]
+    fn shedding_keeps_the_costliest_and_never_invents() {
+        let budget = Budget::new(Limits::default());
+        let mut table = Transpositions { most_entries: Some(16), ..Transpositions::default() };
+        // Keys of several lengths, each with a value of its own.
+        let key = |number: u32| vec![number; 1 + number as usize % 5];
+        for number in 1..2000 {
+            let work = if number == 7 { 1 << 20 } else { 1 + u64::from(number % 9) };
+            table.add(&key(number), Finding::new(Knowledge::RuledOut(1 << 25), 1), &budget).unwrap();
+            table.add(&key(number), Finding::new(Knowledge::Value(number % 20), work), &budget).unwrap();
+        }
+        let kept: Vec<u32> =
+            (1..2000).filter(|number| matches!(table.get(&key(*number)), Knowledge::Value(_))).collect();
+        assert!(kept.contains(&7) && kept.len() < 1000, "{kept:?}");
+        assert!((1..2000).all(|number| !table.get(&key(number)).rules_out(number % 20)));
+    }
+}

@@ -50,3 +50,74 @@ impl Bounds {
         }
     }
 }
+
+#[cfg(test)]
+pub(super) mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    /// Mostly near 0, a power of two or an end of the range, where mistakes lie.
+    pub fn edgy(rng: &mut Rng) -> i64 {
+        let base = match rng.u8(0..4) {
+            0 => 0,
+            1 => 1i64 << rng.u8(0..64),
+            2 => -1i64 << rng.u8(0..64),
+            _ => rng.i64(..) >> rng.u8(0..64),
+        };
+        base.wrapping_add(rng.i64(-3..=3))
+    }
+
+    /// Bounds, and a number within them.
+    pub fn bounded(rng: &mut Rng) -> (Bounds, i64) {
+        let mut three = [edgy(rng), edgy(rng), edgy(rng)];
+        three.sort_unstable();
+        (Bounds::new(three[0], three[2]), three[rng.usize(0..3)])
+    }
+
+    #[test]
+    fn every_result_lies_within_its_bounds() {
+        use Op::*;
+        let mut rng = Rng::with_seed(1);
+        let mut narrow = 0;
+        for _ in 0..200_000 {
+            let op = rng
+                .choice([
+                    Add,
+                    Subtract,
+                    Multiply,
+                    Quotient,
+                    NaturalQuotient,
+                    And,
+                    Or,
+                    Xor,
+                    ShiftLeft,
+                    ShiftRight,
+                    Min,
+                    Max,
+                ])
+                .unwrap();
+            let ((left, a), (right, b)) = (bounded(&mut rng), bounded(&mut rng));
+            let is_defined = match op {
+                Quotient => a.checked_div(b).is_some(),
+                NaturalQuotient => left.low >= 0 && right.low > 0,
+                _ => true,
+            };
+            let Some(bounds) = Bounds::of(op, left, right).filter(|_| is_defined) else { continue };
+            let (wide_a, wide_b) = (i128::from(a), i128::from(b));
+            let exact = match op {
+                Add => wide_a + wide_b,
+                Subtract => wide_a - wide_b,
+                Multiply => wide_a * wide_b,
+                ShiftLeft => wide_a << b,
+                _ => op.apply(a, b).into(),
+            };
+            assert!(
+                (bounds.low.into()..=bounds.high.into()).contains(&exact),
+                "{a} {op:?} {b}: {left:?} {right:?} {bounds:?}"
+            );
+            narrow += u32::from(bounds != Bounds::ANY);
+        }
+        assert!(narrow > 50_000, "{narrow}");
+    }
+}

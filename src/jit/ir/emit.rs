@@ -398,3 +398,91 @@ impl Emitter {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::super::bounds::tests::{bounded, edgy};
+    use super::super::verify;
+    use super::*;
+    use crate::jit::backend::Backend;
+
+    const TESTS: [Test; 8] = [
+        Test::Equal,
+        Test::NotEqual,
+        Test::Less,
+        Test::AtMost,
+        Test::Greater,
+        Test::AtLeast,
+        Test::Below,
+        Test::NotBelow,
+    ];
+
+    /// Random operations and passed tests on three inputs, with the inputs and the hash of all values that they give.
+    fn random_function(seed: u64) -> (Function, Vec<i64>, i64) {
+        let mut rng = Rng::with_seed(seed);
+        let mut code = Emitter::new(0, true);
+        let (address, fail) = (code.parameter(Bounds::ANY), code.cold_label());
+        let (mut inputs, mut known) = (Vec::new(), Vec::new());
+        for offset in [0, 8, 16] {
+            let (bounds, value) = if rng.bool() { bounded(&mut rng) } else { (Bounds::new(0, 1000), rng.i64(0..30)) };
+            inputs.push(value);
+            known.push((code.load(8, address, offset, bounds), value));
+        }
+        known.extend([edgy(&mut rng), rng.i64(1..5)].map(|constant| (constant.into(), constant)));
+        for _ in 0..16 {
+            let [(a, x), (b, y)] = [0; 2].map(|_| known[rng.usize(..known.len())]);
+            let op =
+                rng.choice([Op::Add, Op::Subtract, Op::Multiply, Op::And, Op::Or, Op::Xor, Op::Min, Op::Max]).unwrap();
+            let exact = match op {
+                Op::Add => x.checked_add(y),
+                Op::Subtract => x.checked_sub(y),
+                Op::Multiply => x.checked_mul(y),
+                _ => None,
+            };
+            let word = if exact.is_some() { code.exact(op, a, b, fail) } else { code.op(op, a, b) };
+            known.push((word, op.apply(x, y)));
+            let [(a, x), (b, y)] = [0; 2].map(|_| known[rng.usize(..known.len())]);
+            let test = rng.choice(TESTS).unwrap();
+            code.require(if test.holds(x, y) { test } else { test.negated() }, a, b, fail);
+        }
+        let (hash, mut expected) = (code.variable(0), 0i64);
+        for (word, value) in known {
+            code.update(hash, Op::Multiply, 31);
+            code.update(hash, Op::Add, word);
+            expected = expected.wrapping_mul(31).wrapping_add(value);
+        }
+        code.finish_with(hash);
+        code.place(fail);
+        code.finish_with(!expected);
+        (code.finish(), inputs, expected)
+    }
+
+    /// The interpreter asserts each bound, so this also shows that what was learnt from each test is true.
+    #[test]
+    #[expect(unsafe_code)]
+    fn both_backends_compute_what_was_emitted() {
+        for (backend, count) in [(Backend::Interpreter, 20_000), (Backend::MachineCode, 200)] {
+            for seed in 0..count {
+                let (function, inputs, expected) = random_function(seed);
+                let functions = vec![function];
+                assert_eq!(verify(&functions, &[]), Ok(()), "seed {seed}");
+                // SAFETY: the code reads its three inputs, and touches nothing else.
+                assert_eq!(unsafe { backend.build(functions).unwrap().enter(&inputs) }, expected, "seed {seed}");
+            }
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "7 breaks")]
+    #[expect(unsafe_code)]
+    fn a_false_bound_is_caught_as_the_code_runs() {
+        let mut code = Emitter::new(0, true);
+        let address = code.parameter(Bounds::ANY);
+        let word = code.load(8, address, 0, Bounds::new(0, 5));
+        code.finish_with(word);
+        // SAFETY: the code reads its one input.
+        unsafe { Backend::Interpreter.build(vec![code.finish()]).unwrap().enter(&[7]) };
+    }
+}

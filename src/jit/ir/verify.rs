@@ -55,8 +55,8 @@ impl Verifier<'_> {
         let function = self.function;
         let inst = &function.body[at];
         for register in registers(inst).chain(inst.result()) {
-            let is_sibling = register.function == function.number && register.index() < function.registers;
-            require(is_sibling, "the register is another function's")?;
+            let is_own = register.function == function.number && register.index() < function.registers;
+            require(is_own, "the register is another function's")?;
         }
         if let Some(label) = inst.target() {
             require(places.get(label.0 as usize).is_some_and(Option::is_some), "the label is not placed")?;
@@ -184,5 +184,81 @@ impl Set {
             *word &= kept;
         }
         lost != 0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Bounds, Emitter, Label};
+    use super::*;
+    use crate::jit::runtime::helpers::{BOXED_ITEMS, GCD, READ};
+
+    /// The verdict on a function whose body `emit` makes from its parameter and the label where it fails.
+    fn verdict(kept: &[Rc<dyn Any>], emit: impl FnOnce(&mut Emitter, Word, Label)) -> String {
+        let mut code = Emitter::new(0, false);
+        let (parameter, fail) = (code.parameter(Bounds::ANY), code.cold_label());
+        emit(&mut code, parameter, fail);
+        code.finish_with(0);
+        code.place(fail);
+        code.finish_with(FAILED);
+        verify(&[code.finish()], kept).err().unwrap_or_default()
+    }
+
+    fn checked_call(code: &mut Emitter, helper: &'static Helper, arguments: Vec<Word>, fail: Label) {
+        let result = code.call(Callee::Helper(helper), arguments);
+        code.require(Test::NotEqual, result, FAILED, fail);
+    }
+
+    #[test]
+    fn a_register_of_another_function_is_refused() {
+        let stray = Emitter::new(1, false).parameter(Bounds::ANY);
+        assert!(verdict(&[], |code, address, _| code.store(8, address, 0, stray)).contains("another function's"));
+    }
+
+    #[test]
+    fn a_register_that_one_path_leaves_unset_is_refused() {
+        let emit = |code: &mut Emitter, address: Word, _| {
+            let join = code.label();
+            code.jump_if(Test::Equal, address, 0, join);
+            let word = code.load_word(address, 0);
+            code.place(join);
+            code.store(8, address, 0, word);
+        };
+        assert!(verdict(&[], emit).contains("before it is set"));
+    }
+
+    #[test]
+    fn a_jump_to_nowhere_is_refused() {
+        let emit = |code: &mut Emitter, word: Word, _| {
+            let nowhere = code.label();
+            code.jump_if(Test::Equal, word, 0, nowhere);
+        };
+        assert!(verdict(&[], emit).contains("not placed"));
+    }
+
+    #[test]
+    fn a_call_must_fit_its_helper() {
+        assert_eq!(verdict(&[], |code, word, fail| checked_call(code, &GCD, vec![word; 3], fail)), "");
+        assert!(verdict(&[], |code, word, fail| checked_call(code, &GCD, vec![word; 2], fail)).contains("do not fit"));
+        assert!(verdict(&[], |code, word, _| _ = code.call(Callee::Helper(&GCD), vec![word; 3])).contains("unnoticed"));
+        for (kept, fits) in [(Rc::new(crate::jit::types::Type::Int) as Rc<dyn Any>, true), (Rc::new(0i64), false)] {
+            let address = Word::address(Rc::as_ptr(&kept).cast::<()>());
+            let found =
+                verdict(&[kept], |code, word, fail| checked_call(code, &READ, vec![word, word, word, address], fail));
+            assert_eq!(found.is_empty(), fits, "{found}");
+        }
+    }
+
+    #[test]
+    fn a_helper_that_may_move_a_table_needs_a_look_at_the_flag() {
+        let after = |promise: fn(&mut Emitter)| {
+            verdict(&[], |code, word, fail| {
+                promise(code);
+                checked_call(code, &BOXED_ITEMS, vec![word; 2], fail);
+            })
+        };
+        assert_eq!(after(|_| ()), "");
+        assert!(after(|code| code.depend_on(64)).contains("may have moved"));
+        assert!(after(Emitter::promise_leaf).contains("leaf"));
     }
 }

@@ -267,3 +267,82 @@ fn read_number(bytes: &mut std::slice::Iter<u8>) -> u64 {
     }
     number
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+    use hashbrown::HashMap;
+
+    use super::super::flatten::flatten_key;
+    use super::super::memory::Arena;
+    use super::*;
+    use crate::builtins::Console;
+    use crate::engine::{Engine, Options};
+    use crate::jit::types::Sequence;
+
+    fn random(ty: &Type, rng: &mut Rng) -> Value {
+        let length = if rng.u8(0..8) == 0 { rng.usize(38..48) } else { rng.usize(0..4) };
+        match ty {
+            Type::Int if rng.u8(0..30) == 0 => {
+                Value::Int(rng.choice([-1, 127, 128, 1 << 31, 1 << 32, i64::MIN, i64::MAX]).unwrap())
+            }
+            Type::Int => Value::Int(rng.i64(0..3)),
+            Type::Bool => rng.bool().into(),
+            Type::Sequence(Sequence::Text, _) => {
+                (0..length).map(|_| rng.choice(['\0', 'a', 'a', '石']).unwrap()).collect::<String>().into()
+            }
+            Type::Sequence(_, item) => Value::list((0..length).map(|_| random(item, rng))),
+            Type::Tuple(fields) => Value::tuple(fields.iter().map(|field| random(field, rng))),
+            Type::Board => {
+                crate::jit::runtime::board::unpack(rng.i64(..) >> rng.u8(0..64) & 0x5_0000_0003, rng.i64(..) << 62)
+            }
+            _ => random(
+                &rng.choice([Type::Int, Type::text(), Type::None]).filter(|ty| *ty != Type::None).unwrap_or(Type::Bool),
+                rng,
+            ),
+        }
+    }
+
+    #[test]
+    fn keys_are_equal_exactly_for_equal_arguments_and_read_back() {
+        let console = Console::new(Box::new(std::io::empty()), Box::new(std::io::sink()));
+        let engine = Engine::new(Options::default(), console, crate::disk::DISK, None);
+        let interpreter = engine.interpreter();
+        let arena = Arena::new(1 << 20).unwrap();
+        let mut rng = Rng::with_seed(1);
+        let integers = || Type::list(Type::Int);
+        for types in [
+            vec![Type::Int, Type::Bool, Type::Int],
+            vec![Type::Board],
+            vec![Type::Board, Type::Int],
+            vec![integers()],
+            vec![Type::text()],
+            vec![integers(), integers()],
+            vec![Type::list(integers()), Type::cell()],
+            vec![Type::list(Type::cell()), Type::Boxed],
+        ] {
+            let schema = Schema::new(types);
+            let mut seen: HashMap<Key, Vec<Value>> = HashMap::new();
+            for _ in 0..3000 {
+                let arguments: Vec<Value> = schema.types().iter().map(|ty| random(ty, &mut rng)).collect();
+                arena.scope(|| {
+                    let laid = flatten_key(&arguments, &schema.ty, &arena).unwrap();
+                    let (mut key, mut after_space, mut again) = (Key::new(), vec![2], Key::new());
+                    schema.pack(laid.laid(), &interpreter, &mut key).unwrap();
+                    schema.pack_onto(laid.laid(), &interpreter, &mut after_space).unwrap();
+                    assert!(key.last() != Some(&0) && after_space[1..] == key[..], "{:?}", schema.ty);
+                    let unpacked = schema.unpack(&key, &arena).unwrap();
+                    let read: Vec<Value> =
+                        unpacked.laid().fields().map(|field| inflate_item(field, &interpreter).unwrap()).collect();
+                    schema.pack(unpacked.laid(), &interpreter, &mut again).unwrap();
+                    assert!(
+                        read == arguments && again == key && *seen.entry(key).or_insert(read) == arguments,
+                        "{:?}",
+                        schema.ty
+                    );
+                });
+            }
+            assert!((20..3000).contains(&seen.len()), "{} keys of {:?}", seen.len(), schema.ty);
+        }
+    }
+}
