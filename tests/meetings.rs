@@ -6,9 +6,10 @@ mod support;
 use grundy::Rig;
 use support::{folder_with, run, run_in};
 
-const PLANS: [&str; 7] = [
+const PLANS: [&str; 8] = [
     "plain",
     "",
+    "+quotient",
     "+native,+scripts",
     "+pruning,bounds",
     "+kernel,-machine-code",
@@ -118,4 +119,10 @@ fn a_deeply_nested_every_ends_with_a_limit() {
     let code = "var x = nim(1)\nfor _ in 1..1_000_000 { x = every([x]) }\nwins(x)";
     let run = run(&["eval", code, "--memory-limit", "256M", "--stats"]);
     assert_eq!(run.status, 3, "{run:?}");
+}
+
+#[test]
+fn a_misere_move_may_lead_outside_the_quotient() {
+    let rules = "game g(n) { move nim(k) for k in [0, 1, 5] if n > 0 }";
+    prints(rules, "print(winning_moves(misere(g(1) + nim(1))))", "[misere(nim(0) + nim(1))]");
 }

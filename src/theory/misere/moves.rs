@@ -14,7 +14,7 @@ impl Misere<'_> {
     pub fn moves_to(&self, sum: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>> {
         match self.planner.measure_misere(if target.is_zero() { Measure::Wins } else { Measure::Value }, sum)? {
             Some((_, TAME)) => self.tame_moves(sum, target, visit).map(Some),
-            Some((_, QUOTIENT)) => self.quotient_moves(sum, visit).map(Some),
+            Some((_, QUOTIENT)) => self.quotient_moves(sum, visit),
             _ => Ok(None),
         }
     }
@@ -63,18 +63,14 @@ impl Misere<'_> {
         })
     }
 
-    fn quotient_moves(&self, sum: &Position, visit: MoveVisitor) -> Result<Flow> {
+    fn quotient_moves(&self, sum: &Position, visit: MoveVisitor) -> Result<Option<Flow>> {
         // Whoever takes the moves may ask more, and so renumber the elements. This goes on with the quotient as it is.
         let periodic = self.state.borrow().quotients[&self.games(sum)].clone();
-        let element = |position: &Position| {
-            let known = periodic.element(self, &self.state.borrow().forms, position)?;
-            known.ok_or_else(|| {
-                crate::diagnostic::Diagnostic::error("a `same` of this game is false")
-                    .help("check it with `grundy test --verify-same`")
-            })
-        };
+        let element = |position: &Position| periodic.element(self, &self.state.borrow().forms, position);
         let quotient = &periodic.quotient;
-        let elements = sum.parts().iter().map(element).collect::<Result<Vec<_>>>()?;
+        let Some(elements) = sum.parts().iter().map(element).collect::<Result<Option<Vec<_>>>>()? else {
+            return Ok(None);
+        };
         let products = |elements: &mut dyn Iterator<Item = &_>| -> Vec<_> {
             [0].into_iter()
                 .chain(elements.scan(0, |all, element| {
@@ -88,7 +84,11 @@ impl Misere<'_> {
         self.part_by_part(sum, visit, |index, visit| {
             let part = &sum.parts()[index];
             let rest = quotient.times(before[index], after[elements.len() - 1 - index]);
-            let wins = |next: &Position| Ok(quotient.is_lost(quotient.times(rest, element(next)?)));
+            let wins = |next: &Position| match element(next)? {
+                Some(element) => Ok(quotient.is_lost(quotient.times(rest, element))),
+                // The mex rule drops the larger Nim heaps from a form's options, so the quotient may lack one.
+                None => Ok(self.searcher.measure(Measure::Wins, &sum.replacing(index, next)?.misere())?.is_zero()),
+            };
             if let Some(((rule, _), atom)) = self.as_heap(part).zip(part.atom())
                 && let Some(repeat) = periodic.repeat(&rule)
                 && let Some(flow) = rule.repeating_moves(&self.searcher, atom, repeat, &wins, visit)?
@@ -97,5 +97,6 @@ impl Misere<'_> {
             }
             self.searcher.moves(part, None, &mut |next| if wins(&next()?)? { visit(next) } else { GO_ON })
         })
+        .map(Some)
     }
 }
