@@ -74,7 +74,11 @@ pub(in crate::jit) fn compile_rule(jit: &Jit, instance: &Rc<Instance>, inside: b
         let key: Vec<Word> =
             bounds.iter().zip(0..).map(|(bounds, index)| this.code.load(8, address, 8 * index, *bounds)).collect();
         let hopeful = match inside && !this.calls_back && this.compiled.is_empty() {
-            true => Some(this.separately(&bounds, |this, words| this.solve_hopefully(instance, &words), |_| ())?),
+            true => Some(this.separately(
+                &vec![Bounds::ANY; bounds.len()],
+                |this, words| this.solve_hopefully(instance, &words, &bounds),
+                |_| (),
+            )?),
             false => None,
         };
         let shortcut = hopeful.filter(|_| this.allocations == 0);
@@ -103,14 +107,15 @@ impl<'a> Lowering<'a> {
         self.function.hopeful.is_some()
     }
 
-    fn solve_hopefully(&mut self, instance: &Instance, key: &[Word]) -> Lowered<()> {
-        // Other code calls this version without asking whether it is still good.
+    fn solve_hopefully(&mut self, instance: &Instance, key: &[Word], bounds: &[Bounds]) -> Lowered<()> {
+        // Other code calls this version without asking whether it is still good. If not, the key may be past the bounds.
         let stale = self.is_stale();
         self.guard(Test::Equal, stale, 0);
+        let key: Vec<Word> = key.iter().zip(bounds).map(|(word, bounds)| self.code.read(*word, *bounds)).collect();
         self.code.promise_leaf();
         self.function.unpaid = Some(self.code.variable(0));
         self.function.hopeful = Some(self.load_cell(&instance.table.dense.address));
-        self.solve_position(instance, true, key)
+        self.solve_position(instance, true, &key)
     }
 
     fn call_solver(&mut self, key: Vec<Word>, hopeful: Option<usize>) -> Word {
