@@ -126,3 +126,31 @@ fn a_misere_move_may_lead_outside_the_quotient() {
     let rules = "game g(n) { move nim(k) for k in [0, 1, 5] if n > 0 }";
     prints(rules, "print(winning_moves(misere(g(1) + nim(1))))", "[misere(nim(0) + nim(1))]");
 }
+
+#[test]
+fn a_worker_does_not_skip_a_let_that_reads_input() {
+    let library = "let x = read_int()\ngame g(n, k) { move g(n - 1, k) if n > 0; move nim(x) if k == 12 and n == 1 }";
+    prints(library, "print(sum(int(wins(g(4000, k))) for k in 1..12), read_int())", "0 2");
+}
+
+#[test]
+fn a_costly_let_that_play_never_needs_is_not_waited_for() {
+    let helper = "game h(n, k) { move h(n - j, k) for j in 1..k if j * j <= n and n % 7 != j }";
+    for costly in ["primes(10 ** 9)", "[sg(h(10 ** 6, k)) for k in 1..10000]"] {
+        let rules =
+            format!("{helper}\nlet xs = {costly}\ngame g(n) {{ move g(n - 1) if n > 0; move g(xs[0]) if n > 1000 }}");
+        let folder = folder_with(&[("a.game", rules.as_bytes())]);
+        let limits = ["--threads", "2", "--time-limit", "20", "--memory-limit", "8G"];
+        let run = run_in(folder.path(), &[&["eval", "-f", "a.game", "sg(g(5))"], &limits[..]].concat(), b"");
+        assert_eq!(run.output, "1\n", "{run:?}");
+    }
+}
+
+#[test]
+fn a_period_is_proved_however_slow_a_let_is() {
+    let library =
+        "let m = count(k for k in 1..2100000 if k % 700000 == 0)\ngame g(n) { move g(n - k) for k in 1..m if k <= n }";
+    let folder = folder_with(&[("a.game", library.as_bytes())]);
+    let run = run_in(folder.path(), &["eval", "--plain", "-f", "a.game", "period(g(n) for n in 0..).proved"], b"");
+    assert_eq!(run.output, "true\n", "{run:?}");
+}

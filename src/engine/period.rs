@@ -73,7 +73,7 @@ impl Engine {
             _ => (Measure::Value, item),
         };
         let ExprKind::Position(game, arguments) = &position.kind else { return None };
-        self.try_lets(*game);
+        self.compute_lets(*game);
         let value = |expr: &Expr| {
             let node = Node::Expr(expr);
             let frame = &mut suspended.frame.clone();

@@ -47,7 +47,7 @@ impl Engine {
 
     /// Computes the pure `let`s that the rule reads, if that is quick, since reading a rule computes none.
     /// The search reports their errors, if it ever needs them.
-    pub(super) fn try_lets(&self, game: GameId) {
+    fn try_lets(&self, game: GameId) {
         let untried = |variants: &mut Variants| match std::mem::replace(&mut variants.has_tried_lets, true) {
             true => Vec::new(),
             false => variants.unset_lets.clone(),
@@ -55,6 +55,13 @@ impl Engine {
         for id in self.variants(game, untried) {
             let compute = || self.budget.within(STEPS_FOR_A_LET, || self.interpreter().global(id));
             drop(self.globals.withholding(Withheld::Impure, || self.budget.unpaused(compute)));
+        }
+    }
+
+    /// The same, however long it takes, so that whether a rule is recognised does not depend on the method.
+    pub(super) fn compute_lets(&self, game: GameId) {
+        for id in self.variants(game, |variants| variants.unset_lets.clone()) {
+            drop(self.globals.withholding(Withheld::Impure, || self.budget.unpaused(|| self.interpreter().global(id))));
         }
     }
 

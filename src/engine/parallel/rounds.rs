@@ -84,7 +84,8 @@ impl Engine {
         alone: u64,
         frame: &mut Frame,
     ) -> Result<Option<Value>> {
-        if self.options.threads < 2 || self.is_sharing.get() {
+        // Where `let`s are withheld the work is a trial, which must be able to pause.
+        if self.options.threads < 2 || self.is_sharing.get() || self.globals.withheld() != Withheld::None {
             return Ok(None);
         }
         let plan = &self.plans[number];
@@ -124,7 +125,9 @@ impl Engine {
             Ok(())
         };
         let start = self.globals.withholding(Withheld::Impure, || self.budget.within_work(alone, trial)).transpose()?;
+        // A worker's search might stop short of a `let` that one thread would compute.
         if start == Some(None)
+            && !self.pending_lets().any(&self.globals)
             && items.len() - values.len() > 1
             && let Some(task) = Task::of(number, plan, items, frame)
         {
