@@ -154,3 +154,10 @@ fn a_period_is_proved_however_slow_a_let_is() {
     let run = run_in(folder.path(), &["eval", "--plain", "-f", "a.game", "period(g(n) for n in 0..).proved"], b"");
     assert_eq!(run.output, "true\n", "{run:?}");
 }
+
+#[test]
+fn a_hot_loop_stores_a_lazy_list_as_the_interpreter_does() {
+    let late = "var h = 0\nfor i in 0..3000 { if i == 2999 { h = moves(nim(2)) } }\nh[0] = 0\nprint(h)";
+    prints("", late, "[0, nim(1)]");
+    prints("", "var h = (x for x in 0..)\nfor i in 0..3000 { h = (x + i for x in 0..) }\nprint(first(h))", "3000");
+}

@@ -53,13 +53,15 @@ impl Interpreter<'_> {
         Ok(self.suspend(generator, &Frame { captured: Some(Rc::new(captured)), ..frame.clone() }))
     }
 
-    /// What a `var` holds: a lazy list is written out, so that it can be edited, unless no memory could hold it.
     #[inline]
     pub(super) fn value_to_store(&self, expr: &Expr, frame: &mut Frame) -> Result<Value> {
-        match self.lazy_value(expr, frame)? {
-            lazy @ Value::Lazy(_) if !self.is_endless(&lazy) => self.force(lazy).map_err(|error| error.at(expr.span)),
-            value => Ok(value),
-        }
+        self.stored(self.lazy_value(expr, frame)?).map_err(|error| error.at(expr.span))
+    }
+
+    /// What a `var` holds: a lazy list is written out, so that it can be edited, unless no memory could hold it.
+    #[inline]
+    pub fn stored(&self, value: Value) -> Result<Value> {
+        if matches!(value, Value::Lazy(_)) && !self.is_endless(&value) { self.force(value) } else { Ok(value) }
     }
 
     /// Whether the value is an open or huge range, or a generator whose outermost loop is over an endless sequence.

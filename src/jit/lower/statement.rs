@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::iterate::Order;
 use super::loops::Round;
 use super::variables::{Binding, Mutable};
-use super::{Lowered, Lowering, Stop, Typed};
+use super::{Lowered, Lowering, Stop, Typed, helper};
 use crate::analysis::trend;
 use crate::builtins::Id;
 use crate::check::Node;
@@ -13,6 +13,7 @@ use crate::check::tree::{BinaryOp, Expr, ExprKind, Loop, LoopHead, Stmt, Variabl
 use crate::diagnostic::Span;
 use crate::jit::ir::{Label, Test};
 use crate::jit::types::Type;
+use crate::value::Value;
 
 /// Where control and values go from a block.
 pub(super) struct Targets<'t, 'a> {
@@ -46,7 +47,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn statement(&mut self, statement: &Stmt, targets: &mut Targets<'_, 'a>) -> Lowered<()> {
         match statement {
             Stmt::Let { pattern, value, mutable } => {
-                let value = self.expression(value)?;
+                let value = if *mutable { self.value_to_store(value)? } else { self.expression(value)? };
                 self.bind(pattern, value, *mutable)?;
             }
             Stmt::Assign { variable, path, op, value, span } => match self.scope.bindings.get(variable).cloned() {
@@ -159,6 +160,17 @@ impl<'a> Lowering<'a> {
         outcome
     }
 
+    /// The value as a `var` holds it. Only a boxed one can be a lazy list.
+    fn value_to_store(&mut self, expr: &Expr) -> Lowered<Typed> {
+        let value = self.expression(expr)?;
+        if value.ty != Type::Boxed || value.value().is_some_and(|known| !matches!(known, Value::Lazy(_))) {
+            return Ok(value);
+        }
+        self.allocations += 1;
+        helper!(self, STORED, value.words[0]);
+        Ok(self.result(&Type::Boxed))
+    }
+
     fn assignment(
         &mut self,
         variable: Variable,
@@ -169,7 +181,7 @@ impl<'a> Lowering<'a> {
         span: Span,
     ) -> Lowered<()> {
         let path = self.expressions(path)?;
-        let value = self.expression(value)?;
+        let value = if path.is_empty() && op.is_none() { self.value_to_store(value)? } else { self.expression(value)? };
         let current = self.borrow(variable)?;
         let Some((index, deeper)) = path.split_first().filter(|_| matches!(current.ty, Type::Sequence(..))) else {
             let changed = self.changed(current, &path, op, value, span)?;

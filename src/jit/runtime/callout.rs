@@ -109,6 +109,17 @@ pub(super) fn boxed_items(jit: &Jit, sequence: &Value) -> i64 {
     }
 }
 
+/// Leaves the value in `scratch` as a `var` holds it.
+pub(super) fn stored(jit: &Jit, value: &Value) -> i64 {
+    if !matches!(value, Value::Lazy(_)) {
+        return jit.context.give(&[&raw const *value as i64]);
+    }
+    jit.searcher
+        .interpreter
+        .stored(value.clone())
+        .map_or_else(|error| fail(jit, error), |value| give(jit, value, &Type::Boxed))
+}
+
 pub(super) fn is_missing(_: &Jit, value: &Value) -> i64 {
     matches!(value, Value::Position(position) if position.is_missing()).into()
 }

@@ -76,6 +76,7 @@ helpers! {
     CALL_OUT: REENTRANT = callout::run(Spilled<Callout>[callout, variables]);
     CONVERT: REENTRANT = callout::convert(InScratch<Conversion>[conversion]);
     BOXED_ITEMS: REENTRANT = callout::boxed_items(ValueRef[sequence]);
+    STORED: REENTRANT = callout::stored(ValueRef[value]);
     IS_MISSING: PURE = callout::is_missing(ValueRef[value]);
 
     ITEM: FALLIBLE = in_place::item(ValueRef[list], Size[index]);

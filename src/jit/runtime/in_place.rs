@@ -3,7 +3,7 @@
 use super::FAILED;
 use super::arguments::{Operand, Operator};
 use super::callout::give;
-use super::inflate::inflate_item;
+use super::inflate::{inflate, inflate_item};
 use crate::check::tree::BinaryOp;
 use crate::jit::Jit;
 use crate::jit::types::Type;
@@ -61,7 +61,11 @@ impl Operator for Edit {
 /// On failure nothing has changed.
 pub(super) fn edit(jit: &Jit, target: &mut Value, index: i64, operand: Operand<Edit>) -> i64 {
     let edit = operand.of;
-    let operand = inflate_item(operand.copy().laid(), &jit.searcher.interpreter);
+    let interpreter = &jit.searcher.interpreter;
+    let operand = match edit.indexed || edit.op.is_some() {
+        true => inflate_item(operand.copy().laid(), interpreter),
+        false => inflate(operand.copy().laid(), interpreter).and_then(|value| interpreter.stored(value).ok()),
+    };
     let path = [Value::Int(index)];
     let done = operand
         .and_then(|operand| target.assign(&path[..usize::from(edit.indexed)], edit.op, operand, jit.budget()).ok());
