@@ -161,3 +161,25 @@ fn a_hot_loop_stores_a_lazy_list_as_the_interpreter_does() {
     prints("", late, "[0, nim(1)]");
     prints("", "var h = (x for x in 0..)\nfor i in 0..3000 { h = (x + i for x in 0..) }\nprint(first(h))", "3000");
 }
+
+#[test]
+fn the_best_move_sees_a_cycle_that_a_sieve_would_pass_by() {
+    let rules = "game g(a, b) {\nmove g(a, b) if a == 1 and b == 0\nmove g(a - k, b) for k in 1..a\n\
+                 move g(a, b - k) for k in 1..b\nmove g(a - k, b - k) for k in 1..a if k <= b\n}";
+    prints(rules, "print(wins(g(0, 300)), best_move(g(2, 2)), best_move(g(7, 7)))", "true g(0, 0) g(0, 0)");
+}
+
+#[test]
+fn the_best_move_sees_a_cycle_that_a_pruned_search_passes_by() {
+    let rules = "game g(xs) {\nsame g(sorted(xs))\nlet n = xs[0]\nmove g([n - k]) for k in 1..3 if n - k >= 100\n\
+                 move g([b]) for (a, b) in [(20, 10), (20, 0), (10, 9), (9, 8), (9, 0), (8, 7), (7, 8)] if a == n\n}";
+    prints(rules, "print(wins(g([5000])), best_move(g([20])))", "false g([0])");
+}
+#[test]
+fn a_session_with_an_endless_var_is_saved_without_it() {
+    let folder = folder_with(&[]);
+    let typed = b"var xs = (x for x in 0..)\nvar n = 3\n:save s.game\n";
+    assert_eq!(run_in(folder.path(), &["repl", "--time-limit", "20"], typed).status, 0);
+    let saved = std::fs::read_to_string(folder.path().join("s.game")).unwrap();
+    assert_eq!(saved, "# var xs = an endless list, which cannot be written out\n\nvar n = 3\n");
+}

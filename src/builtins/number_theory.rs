@@ -23,7 +23,7 @@ thread_local! {
     /// The primes up to the number beside them.
     static PRIMES: RefCell<(usize, Rc<List>)> = RefCell::default();
     /// For `2i + 1`, its least prime factor if it is composite, else 0.
-    static LEAST_FACTORS: RefCell<Vec<u16>> = RefCell::default();
+    static LEAST_FACTORS: RefCell<Vec<u16>> = const { RefCell::new(Vec::new()) };
 }
 
 /// A list of the first primes, and how many of them are at most `limit`.

@@ -187,9 +187,13 @@ impl Session {
                 let Definition::Global(id) = definition else { continue };
                 let (global, Some(value)) = (engine.program.global(*id), engine.globals.get(*id)) else { continue };
                 let mut line = format!("{} {} = ", if global.mutable { "var" } else { "let" }, global.name);
-                engine
-                    .budget
-                    .run(|| engine.interpreter().force(value)?.without_symbols().write_to(&mut line, &engine.budget))?;
+                engine.budget.run(|| match engine.interpreter().stored(value)? {
+                    Value::Lazy(_) => {
+                        line = format!("# {line}an endless list, which cannot be written out");
+                        Ok(())
+                    }
+                    value => value.without_symbols().write_to(&mut line, &engine.budget),
+                })?;
                 blocks.push(line);
             }
         }

@@ -62,6 +62,8 @@ const THRESHOLDS: Thresholds = Thresholds {
     },
     // A small search revisits much, and is soon over all the same.
     free_revisits: 4096,
+    // Enough for a rule that is being tried out, and too short to notice beside a search that needed pruning.
+    check_of_best_move: 32 * MILLISECOND,
 };
 
 /// A game that has this many tables is likely to need more, each too small to be worth compiling…

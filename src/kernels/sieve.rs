@@ -26,7 +26,9 @@ impl Sieve {
     /// Gives the rule back if it does not fit.
     pub fn of(rule: LinearRule) -> Result<Self, LinearRule> {
         match rule.families.iter().map(|moves| reversed(moves, &rule)).collect() {
-            Some(backwards) if rule.question.measure == Measure::Wins => Ok(Self { rule, backwards }),
+            Some(backwards) if rule.question.measure == Measure::Wins && rule.families.iter().all(descends) => {
+                Ok(Self { rule, backwards })
+            }
             _ => Err(rule),
         }
     }
@@ -65,6 +67,21 @@ impl Sieve {
         }
         Some(has_moves)
     }
+}
+
+/// Whether every move leads to an earlier cell. A won position's moves are never looked at, so a cycle would go unseen.
+fn descends(moves: &LinearFamily) -> bool {
+    let by_counter = moves.parts[0].map(|coordinate| coordinate.by_counter);
+    let constant = moves.parts[0].map(|coordinate| coordinate.constant);
+    let Some(axis) = by_counter.iter().position(|slope| *slope != 0) else { return constant < [0; 3] };
+    if constant[..axis] != [0; 3][..axis] {
+        return constant < [0; 3];
+    }
+    // The change rises, in the order of the cells, towards one end of the counter's range.
+    let rise = by_counter[axis].signum();
+    let ends = moves.guards.iter().filter(|guard| guard.by_axis == [0; 3] && guard.by_counter * rise < 0);
+    ends.map(|guard| rise * guard.constant.div_euclid(guard.by_counter.abs()))
+        .any(|end| std::array::from_fn(|axis| by_counter[axis] * end + constant[axis]) < [0; 3])
 }
 
 fn reversed(moves: &LinearFamily, rule: &LinearRule) -> Option<LinearFamily> {

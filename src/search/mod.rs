@@ -18,7 +18,7 @@ mod statistics;
 mod thresholds;
 mod trees;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use dashu_int::IBig;
 use hashbrown::HashMap;
@@ -69,6 +69,7 @@ pub(crate) struct Memo {
     /// The position that the latest cycle came back to.
     revisited: RefCell<Option<Position>>,
     cycles: cycles::Cycles,
+    in_order: OnceCell<Box<cycles::InOrder>>,
     /// What the pruned searches have found.
     pub transpositions: RefCell<Transpositions>,
 }
@@ -100,6 +101,9 @@ impl Memo {
         answers.retain(|(_, position), _| !stale(position));
         answers.shrink_to_fit();
         self.cycles.forget();
+        if let Some(in_order) = self.in_order.get() {
+            in_order.forget();
+        }
         self.transpositions.borrow_mut().clear();
     }
 

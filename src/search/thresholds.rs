@@ -27,6 +27,8 @@ pub(crate) struct Thresholds {
     pub sweeping: Sweeping,
     /// Revisits may outnumber first visits by this many before a pruned search counts as repetitive.
     pub free_revisits: u64,
+    /// The work, for each game, that the plain search may spend on best moves once a pruned search has run.
+    pub check_of_best_move: u64,
 }
 
 /// When a dense region is solved from below.

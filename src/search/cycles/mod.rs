@@ -21,6 +21,7 @@ use crate::game::{Measure, Outcome};
 use crate::value::{GameId, Position, Shape, brief};
 use explore::Explored;
 pub(crate) use graph::{Graph, Node, Verdict};
+pub(super) use progress::InOrder;
 pub(crate) use smith::Smith;
 
 pub(crate) type GraphReader<'a> = &'a mut dyn FnMut(&mut Graph, Node) -> Result<()>;

@@ -1,18 +1,64 @@
 //! The best move, which in a game with cycles must also bring the win nearer.
 
+use std::cell::RefCell;
+
 use dashu_int::IBig;
 use hashbrown::HashMap;
 
 use super::{Smith, unless_cycle};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Kind, Result};
 use crate::game::{GO_ON, Measure, STOP};
-use crate::search::Searcher;
-use crate::value::{Position, Shape};
+use crate::search::{Memo, Searcher, Statistics};
+use crate::value::{GameId, Position, Shape};
+
+/// The plain search that checks a best move.
+#[derive(Default)]
+pub(in crate::search) struct InOrder {
+    memo: Memo,
+    spent: RefCell<HashMap<Option<GameId>, u64>>,
+}
+
+impl InOrder {
+    pub fn forget(&self) {
+        self.memo.forget(|_| true);
+        self.spent.borrow_mut().clear();
+    }
+}
 
 impl Searcher<'_> {
     /// The first winning move, if a search in the rule's order ends: playing such moves follows that search's proof.
     /// Otherwise the first of those that are nearest to the win.
     pub fn best_move(&self, position: &Position) -> Result<Option<Position>> {
+        let best = self.best_move_as_searched(position)?;
+        if best.is_some() && self.shortcuts.is_some() && self.memo.transpositions.borrow().bytes() > 0 {
+            return Ok(self.best_move_in_order(position)?.or(best));
+        }
+        Ok(best)
+    }
+
+    /// A pruned search tries moves in another order, and so may pass by a cycle that the rule's order meets. No quick method
+    /// can rule that out, so the plain search gets an allowance for each game. `None` if that is spent.
+    fn best_move_in_order(&self, position: &Position) -> Result<Option<Position>> {
+        let InOrder { memo, spent } = &**self.memo.in_order.get_or_init(Box::default);
+        let game = position.convention().0.parts().iter().find_map(Position::atom).map(|atom| atom.game.id);
+        let allowance =
+            self.thresholds.check_of_best_move.saturating_sub(spent.borrow().get(&game).copied().unwrap_or(0));
+        if allowance == 0 {
+            return Ok(None);
+        }
+        let budget = self.interpreter.budget;
+        let plain = Searcher { shortcuts: None, memo, statistics: &Statistics::default(), ..*self };
+        let before = budget.work();
+        let outcome = budget.within_work(allowance, || plain.best_move_as_searched(position));
+        *spent.borrow_mut().entry(game).or_default() += budget.work() - before;
+        match outcome {
+            Err(stop) if matches!(stop.kind, Kind::Paused | Kind::Premature) => Err(stop),
+            // The rule's order may meet a fault or a limit that the answer does not depend on.
+            outcome => budget.poll().map(|()| outcome.ok().flatten().flatten()),
+        }
+    }
+
+    fn best_move_as_searched(&self, position: &Position) -> Result<Option<Position>> {
         let readings = self.memo.cycles.readings.get();
         let mut best = None;
         let _ = self.moves(position, Some(&IBig::ZERO), &mut |next| {
