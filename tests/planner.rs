@@ -21,7 +21,7 @@ fn under(plan: &str, code: &str) -> (String, String) {
 #[test]
 fn each_method_can_be_forced_and_forbidden() {
     for (method, shown, rule, query) in [
-        ("theorem", "theorem (Bouton)", "", "sg(nim(9))"),
+        ("theorem", "theorem (odd stairs)", "", "wins(staircase([1, 2, 3]))"),
         ("recognition", "kernel (one heap)", "game g(n) where n >= 0 { move g(n - k) for k in [2, 5] }\n", "sg(g(20))"),
         ("kernel", "kernel (takes)", SQUARES, "sg(g(60))"),
         ("native", "native code", SQUARES, "sg(g(20))"),

@@ -1,5 +1,6 @@
 //! Loads a source with every file that it uses, each once.
 
+use std::cell::OnceCell;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -50,11 +51,22 @@ struct Batch {
     paths: IndexMap<PathBuf, ModuleId>,
 }
 
+thread_local! {
+    /// Parsing these is most of the cost of a new engine. They are each engine's first source, so their spans agree.
+    static CLASSICS: OnceCell<Vec<Rc<Item>>> = const { OnceCell::new() };
+}
+
 impl Engine {
     pub(super) fn load_classics(&mut self) {
         let source = self.sources.add("classics.game", include_str!("../classics.game"));
-        let items = parse(source, &self.sources.get(source).text).expect("the built-in games parse");
-        let file = File { items: items.into_iter().map(Rc::new).collect(), ..File::default() };
+        let parsed = || {
+            parse(source, &self.sources.get(source).text)
+                .expect("the built-in games parse")
+                .into_iter()
+                .map(Rc::new)
+                .collect()
+        };
+        let file = File { items: CLASSICS.with(|classics| classics.get_or_init(parsed).clone()), ..File::default() };
         assert!(self.program.add(&[file]).is_ok(), "the built-in games check");
     }
 
