@@ -73,15 +73,26 @@ pub(in crate::jit) fn compile_rule(jit: &Jit, instance: &Rc<Instance>, inside: b
         })?;
         let key: Vec<Word> =
             bounds.iter().zip(0..).map(|(bounds, index)| this.code.load(8, address, 8 * index, *bounds)).collect();
+        let unbounded = vec![Bounds::ANY; bounds.len()];
         let hopeful = match inside && !this.calls_back && this.compiled.is_empty() {
             true => Some(this.separately(
-                &vec![Bounds::ANY; bounds.len()],
+                &unbounded,
                 |this, words| this.solve_hopefully(instance, &words, &bounds),
                 |_| (),
             )?),
             false => None,
         };
-        let shortcut = hopeful.filter(|_| this.allocations == 0);
+        let shortcut = match hopeful {
+            Some(hopeful) if this.allocations > 0 => {
+                let tidily = |this: &mut Lowering, key: Vec<Word>| {
+                    let answer = this.call_hopeful(key, hopeful, |_| FAILED.into());
+                    this.code.finish_with(answer);
+                    Ok(())
+                };
+                Some(this.separately(&unbounded, tidily, |_| ())?)
+            }
+            _ => hopeful,
+        };
         if let Some(rule) = &mut this.rule {
             rule.shortcut = shortcut;
         }
@@ -119,12 +130,20 @@ impl<'a> Lowering<'a> {
     }
 
     fn call_solver(&mut self, key: Vec<Word>, hopeful: Option<usize>) -> Word {
-        let Some(hopeful) = hopeful else { return self.code.call(Callee::Sibling(CAREFUL), key) };
+        let carefully = |this: &mut Self| this.code.call(Callee::Sibling(CAREFUL), key.clone());
+        match hopeful {
+            Some(hopeful) => self.call_hopeful(key.clone(), hopeful, carefully),
+            None => carefully(self),
+        }
+    }
+
+    /// If the hopeful version fails, this frees what it has allocated and gives the answer of `otherwise`.
+    fn call_hopeful(&mut self, key: Vec<Word>, hopeful: usize, otherwise: impl FnOnce(&mut Self) -> Word) -> Word {
         let context = self.jit.context;
         let disappointed = self.code.cold_label();
         let marks =
             (self.allocations > 0).then(|| (self.load_cell(&context.arena.top), self.load_cell(&context.buffer.top)));
-        let first = self.code.call(Callee::Sibling(hopeful), key.clone());
+        let first = self.code.call(Callee::Sibling(hopeful), key);
         let answer = self.code.variable(first);
         self.code.jump_if(Test::Equal, first, FAILED, disappointed);
         self.aside(disappointed, |this| {
@@ -132,7 +151,7 @@ impl<'a> Lowering<'a> {
                 this.release(arena);
                 this.store_cell(&context.buffer.top, buffer);
             }
-            let second = this.code.call(Callee::Sibling(CAREFUL), key);
+            let second = otherwise(this);
             this.code.set(answer, second);
         });
         self.code.current(answer)
