@@ -77,7 +77,7 @@ impl Dense {
 
     #[inline]
     pub(super) fn index_of_each(&self, words: impl Iterator<Item = i64>) -> Option<usize> {
-        if self.dimensions <= 0 {
+        if self.dimensions == 0 {
             return None;
         }
         let mut index = 0;

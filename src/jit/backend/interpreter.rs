@@ -82,13 +82,14 @@ unsafe fn run(unit: &[Prepared], function: usize, arguments: &[i64]) -> i64 {
             },
             Inst::Unary(result, op, operand) => (result, unary(op, read(operand))),
             Inst::Compare(result, test, a, b) => (result, test.holds(read(a), read(b)).into()),
-            // SAFETY: the caller's promise.
             Inst::Load(result, bytes, address, offset) => {
+                // SAFETY: the caller's promise.
                 (result, unsafe { load(bytes, read(address).wrapping_add(offset.into())) })
             }
-            // SAFETY: the caller's promise. The flag is an atomic byte.
             Inst::LoadFlag(result, address) => {
-                (result, unsafe { AtomicU8::from_ptr(read(address) as *mut u8) }.load(Ordering::Relaxed).into())
+                // SAFETY: the caller's promise. The flag is an atomic byte.
+                let flag = unsafe { AtomicU8::from_ptr(read(address) as *mut u8) };
+                (result, flag.load(Ordering::Relaxed).into())
             }
             Inst::FrameAddress(result) => (result, frame as i64),
             Inst::StackPointer(result) => (result, stack_pointer() as i64),

@@ -29,6 +29,7 @@ impl Backend {
 }
 
 /// A unit's functions. The first is the entry, and takes the address of its arguments.
+#[expect(clippy::large_enum_variant, reason = "the large one is the usual one, and a unit is behind a pointer")]
 pub(super) enum Code {
     Machine(MachineCode),
     Interpreted(Interpreted),

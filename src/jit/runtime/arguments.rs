@@ -35,6 +35,7 @@ macro_rules! kinds {
 
             #[inline(always)]
             #[allow(unused_unsafe)]
+            #[allow(clippy::needless_lifetimes, reason = "only some kinds borrow")]
             unsafe fn decode<'a>($jit: &'a Jit, [$($word),+]: [i64; $count]) -> $decoded {
                 // SAFETY: the caller's promise.
                 unsafe { $decode }
