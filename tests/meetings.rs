@@ -183,3 +183,11 @@ fn a_session_with_an_endless_var_is_saved_without_it() {
     let saved = String::from_utf8(std::fs::read(folder.path().join("s.game")).unwrap()).unwrap();
     assert_eq!(saved, "# var xs = an endless list, which cannot be written out\n\nvar n = 3\n");
 }
+
+#[test]
+fn a_rule_whose_types_widen_as_it_is_compiled() {
+    let rules = "fn picked(xs, n) = [x / d for x in xs[0..2], d in divisors(abs(n) % 30 + 1) if d != x]\n\
+                 game g(n, m) where min(n, m) >= 0 {\nmove g(n - 1, m)\n\
+                 var lists = [picked([], 1), [0, -3, 200, 7, 4][0..<(m % 4)]]\nmove g(n, m - 1) if len(lists[1]) > 0\n}";
+    prints(rules, "print([sg(g(5, m)) for m in 0..4])", "[1, 0, 1, 0, 1]");
+}

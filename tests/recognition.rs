@@ -212,7 +212,7 @@ const IN_A_BOX: [&str; 12] = [
 ];
 
 #[test]
-fn box_kernels_agree_with_plain() {
+fn region_kernels_agree_with_plain() {
     let mut rng = Rng::with_seed(8);
     let mut reports = Vec::new();
     for _ in 0..120 {
@@ -297,7 +297,7 @@ const SPLITS: [&str; 8] = [
 ];
 
 #[test]
-fn splits_in_a_box_agree_with_search() {
+fn splits_in_a_region_agree_with_search() {
     let mut rng = Rng::with_seed(11);
     let serves = |round: &usize| {
         let rule = format!("game g(x, y) where x >= 0 and y >= 0 {{\n{}\n}}", lines(&mut rng, &SPLITS, 2 + round % 2));

@@ -74,14 +74,15 @@ pub(in crate::jit) fn compile_rule(jit: &Jit, instance: &Rc<Instance>, inside: b
         let key: Vec<Word> =
             bounds.iter().zip(0..).map(|(bounds, index)| this.code.load(8, address, 8 * index, *bounds)).collect();
         let unbounded = vec![Bounds::ANY; bounds.len()];
-        let hopeful = match inside && !this.calls_back && this.compiled.is_empty() {
-            true => Some(this.separately(
-                &unbounded,
-                |this, words| this.solve_hopefully(instance, &words, &bounds),
-                |_| (),
-            )?),
-            false => None,
-        };
+        let mut hopeful = None;
+        if inside && this.is_self_contained() {
+            let index =
+                this.separately(&unbounded, |this, words| this.solve_hopefully(instance, &words, &bounds), |_| ())?;
+            // The first version may have widened a type, so that this one needs the interpreter after all.
+            let is_leaf = this.is_self_contained();
+            this.functions[index].is_leaf = is_leaf;
+            hopeful = is_leaf.then_some(index);
+        }
         let shortcut = match hopeful {
             Some(hopeful) if this.allocations > 0 => {
                 let tidily = |this: &mut Lowering, key: Vec<Word>| {
@@ -116,6 +117,11 @@ type MoveConsumer<'c, 'a> = &'c mut dyn FnMut(&mut Lowering<'a>, Typed, &Expr, L
 impl<'a> Lowering<'a> {
     pub(super) fn is_hopeful(&self) -> bool {
         self.function.hopeful.is_some()
+    }
+
+    /// Whether the code so far calls neither the interpreter nor a compiled function.
+    fn is_self_contained(&self) -> bool {
+        !self.calls_back && self.compiled.is_empty()
     }
 
     fn solve_hopefully(&mut self, instance: &Instance, key: &[Word], bounds: &[Bounds]) -> Lowered<()> {
