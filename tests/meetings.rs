@@ -191,3 +191,13 @@ fn a_rule_whose_types_widen_as_it_is_compiled() {
                  var lists = [picked([], 1), [0, -3, 200, 7, 4][0..<(m % 4)]]\nmove g(n, m - 1) if len(lists[1]) > 0\n}";
     prints(rules, "print([sg(g(5, m)) for m in 0..4])", "[1, 0, 1, 0, 1]");
 }
+
+#[test]
+fn a_loop_that_fails_in_a_search_keeps_what_it_has_read() {
+    for plan in PLANS {
+        let mut rig = Rig::new(plan, 2, "3 2 0 7");
+        rig.enter("game g(n) { move nim(6 / n) }");
+        assert!(rig.enter("for _ in 1..3 { let value = sg(g(read_int())) }").1.is_some(), "{plan}");
+        assert_eq!(rig.enter("read_int()").0, "7\n", "{plan}");
+    }
+}

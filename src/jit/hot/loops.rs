@@ -95,11 +95,15 @@ impl Jit<'_> {
         let number = self.enter(&compiled, &arguments);
         let reason = self.context.reason.take();
         let exit = (number != FAILED).then(|| &compiled.unit.exits[number as usize]);
+        let console = self.searcher.interpreter.console;
+        let read_so_far = console.mark();
         let rests = exit.map(|exit| self.take_over(exit, frame));
 
         if let Reason::Stop(error) = reason
             && super::ends_the_work(&error)
         {
+            // The statement is not run again, so what it has read stays read.
+            console.rewind(read_so_far);
             return Err(error);
         }
         if !exit.is_some_and(|exit| exit.planned) {
