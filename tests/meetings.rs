@@ -201,3 +201,11 @@ fn a_loop_that_fails_in_a_search_keeps_what_it_has_read() {
         assert_eq!(rig.enter("read_int()").0, "7\n", "{plan}");
     }
 }
+
+#[test]
+fn a_rule_with_cycles_may_ask_about_its_own_smaller_positions() {
+    // Every position can stay where it is, so one is won only by its move to the end.
+    let rules = "game g(n) where n >= 0 {\nmove g(n)\nmove 0 if n % 2 == 0\nmove g(n - 3)\n\
+                 move g(n - 2) if n > 2 and wins(g(n - 3))\n}";
+    prints(rules, "print(outcome(g(99)), outcome(g(98)))", "D N");
+}

@@ -12,7 +12,7 @@ mod smith;
 use std::cell::{Cell, RefCell};
 
 use dashu_int::IBig;
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::catalog::{Catalog, Interpreted, key_of};
 use super::{MoveSource, Record, Searcher};
@@ -38,6 +38,9 @@ pub(super) struct Cycles {
     refused: RefCell<HashSet<u32>>,
     /// The positions whose graphs are being built.
     roots: RefCell<HashSet<Position>>,
+    /// The answers to queries inside a rule. The graph that gave one is soon replaced by the outer one.
+    inner_verdicts: RefCell<HashMap<Position, Verdict>>,
+    inner_values: RefCell<HashMap<Position, Smith>>,
     /// How many answers have come from a graph.
     readings: Cell<u64>,
 }
@@ -48,6 +51,8 @@ type InfinitePart = (usize, Vec<u32>);
 impl Cycles {
     pub fn forget(&self) {
         self.interpreted.take();
+        self.inner_verdicts.take();
+        self.inner_values.take();
         self.compiled.iter().for_each(|graph| graph.set(None));
     }
 }
@@ -151,17 +156,29 @@ impl Searcher<'_> {
     }
 
     fn verdict(&self, position: &Position) -> Result<Verdict> {
-        self.read_graph(position, |graph, node| graph.verdict(node, self.interpreter.budget))
+        self.read_graph(position, &self.memo.cycles.inner_verdicts, |graph, node| {
+            graph.verdict(node, self.interpreter.budget)
+        })
     }
 
     fn smith(&self, position: &Position) -> Result<Smith> {
-        self.read_graph(position, |graph, node| graph.smith(node, self.interpreter.budget))
+        self.read_graph(position, &self.memo.cycles.inner_values, |graph, node| {
+            graph.smith(node, self.interpreter.budget)
+        })
     }
 
-    fn read_graph<T>(&self, position: &Position, read: impl Fn(&mut Graph, Node) -> Result<T>) -> Result<T> {
+    fn read_graph<T: Clone>(
+        &self,
+        position: &Position,
+        inner: &RefCell<HashMap<Position, T>>,
+        read: impl Fn(&mut Graph, Node) -> Result<T>,
+    ) -> Result<T> {
         let cycles = &self.memo.cycles;
         let mut answer = None;
         cycles.readings.set(cycles.readings.get() + 1);
+        if let Some(known) = inner.borrow().get(position) {
+            return Ok(known.clone());
+        }
         if !cycles.roots.borrow_mut().insert(position.clone()) {
             let error =
                 Diagnostic::error(format!("the moves of {} depend on its own answer, in a cycle", brief(position)));
@@ -170,7 +187,11 @@ impl Searcher<'_> {
         let reader = &mut |graph: &mut Graph, node: Node| read(graph, node).map(|found| answer = Some(found));
         let outcome = self.read_either_graph(position, reader);
         cycles.roots.borrow_mut().remove(position);
-        outcome.map(|()| answer.expect("the graph was read"))
+        let answer = outcome.map(|()| answer.expect("the graph was read"))?;
+        if !cycles.roots.borrow().is_empty() {
+            inner.borrow_mut().insert(position.clone(), answer.clone());
+        }
+        Ok(answer)
     }
 
     fn read_either_graph(&self, position: &Position, read: GraphReader) -> Result<()> {
