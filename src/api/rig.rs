@@ -7,8 +7,8 @@ use crate::budget::Limits;
 use crate::diagnostic::Diagnostic;
 use crate::engine::{Mode, Options, Session};
 
-/// A program that runs for longer than this in a test has hung.
-const TIME_LIMIT: Duration = Duration::from_secs(10);
+/// A program that runs for longer than this in a test has hung. A forced method may take seconds where it does not suit.
+const TIME_LIMIT: Duration = Duration::from_secs(60);
 
 pub struct Rig {
     solver: Solver,

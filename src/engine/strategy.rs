@@ -402,7 +402,13 @@ impl misere::Planner for Engine {
         if has_quotient {
             jobs.insert(if strategy.forces(Method::Quotient) { 0 } else { jobs.len() }, &by_quotient);
         }
-        take_turns(&self.budget, MISERE_TURN, jobs)
+        match take_turns(&self.budget, MISERE_TURN, jobs) {
+            // Without the search on forms, the general one is the last resort.
+            Err(stop) if stop.kind == Kind::Limit && !strategy.allows(Method::Forms) => {
+                self.budget.poll().map(|()| None)
+            }
+            outcome => outcome,
+        }
     }
 }
 
