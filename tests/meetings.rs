@@ -176,11 +176,12 @@ fn the_best_move_sees_a_cycle_that_a_pruned_search_passes_by() {
     prints(rules, "print(wins(g([5000])), best_move(g([20])))", "false g([0])");
 }
 #[test]
+#[allow(clippy::disallowed_methods)]
 fn a_session_with_an_endless_var_is_saved_without_it() {
     let folder = folder_with(&[]);
     let typed = b"var xs = (x for x in 0..)\nvar n = 3\n:save s.game\n";
     assert_eq!(run_in(folder.path(), &["repl", "--time-limit", "20"], typed).status, 0);
-    let saved = String::from_utf8(std::fs::read(folder.path().join("s.game")).unwrap()).unwrap();
+    let saved = std::fs::read_to_string(folder.path().join("s.game")).unwrap();
     assert_eq!(saved, "# var xs = an endless list, which cannot be written out\n\nvar n = 3\n");
 }
 
