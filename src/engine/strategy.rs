@@ -129,7 +129,7 @@ impl Strategy {
         if !overrides.allows(Method::Sweep) {
             thresholds.sweeping = Sweeping::Never;
         } else if forces(Method::Sweep) {
-            thresholds.sweeping = Sweeping::AtOnce { cells: 1 << 26 };
+            thresholds.sweeping = Sweeping::AtOnce { cells: overrides.most_swept.unwrap_or(1 << 26) };
         }
         let patience = if forces(Method::Threads) { 0 } else { LEAST_PATIENCE };
         Self { overrides, thresholds, heat: RefCell::default(), patience: Cell::new(patience) }

@@ -35,7 +35,7 @@ pub(crate) struct Thresholds {
 #[derive(Clone, Copy)]
 pub(crate) enum Sweeping {
     Never,
-    /// Before any search, if it has at most so many cells.
+    /// Before any search, if it has at most so many cells, and for at most 1,024 times as much work.
     AtOnce {
         cells: i64,
     },

@@ -101,6 +101,10 @@ fn forcing(rng: &mut Rng, features: Features, method: &str, has_machine_code: bo
     if rng.u8(0..3) == 0 {
         words.push(format!("pause={}", spread(rng, 1, 200_000)));
     }
+    if method == "sweep" {
+        // A forced sweep solves all of the region below each query, however little of it the query reaches.
+        words.push("swept=65536".to_owned());
+    }
     Road { plan: words.join(","), threads: if method == "threads" || rng.u8(0..4) == 0 { 2 } else { 1 } }
 }
 

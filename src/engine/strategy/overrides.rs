@@ -51,6 +51,8 @@ pub(crate) struct Overrides {
     pub is_strict: bool,
     /// The transposition table sheds when it has so many entries.
     pub shed_at: Option<usize>,
+    /// A forced sweep takes regions of at most so many cells.
+    pub most_swept: Option<i64>,
     /// Each query is paused after so much work, and then asked again.
     pub pause_after: Option<u64>,
 }
@@ -84,11 +86,12 @@ impl FromStr for Overrides {
                 _ if let Some((_, method)) = method('+') => overrides.force(*method),
                 _ if let Some((_, method)) = method('-') => overrides.forbidden |= 1 << *method as u16,
                 _ if let Some(entries) = number("shed=") => overrides.shed_at = Some(entries as usize),
+                _ if let Some(cells) = number("swept=") => overrides.most_swept = Some(cells.into()),
                 _ if let Some(work) = number("pause=") => overrides.pause_after = Some(work.into()),
                 _ => {
                     let methods = NAMES.map(|(name, _)| name).join(", ");
                     return Err(format!(
-                        "`{word}` is not `bounds`, `strict`, `shed=N`, `pause=N`, or `+` or `-` before one of: {methods}"
+                        "`{word}` is not `bounds`, `strict`, `shed=N`, `swept=N`, `pause=N`, or `+` or `-` before: {methods}"
                     ));
                 }
             }
