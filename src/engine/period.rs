@@ -73,7 +73,8 @@ impl Engine {
             _ => (Measure::Value, item),
         };
         let ExprKind::Position(game, arguments) = &position.kind else { return None };
-        self.compute_lets(*game);
+        // Whether a period is proved must not depend on how long a `let` takes.
+        self.compute_lets(*game, u64::MAX);
         let value = |expr: &Expr| {
             let node = Node::Expr(expr);
             let frame = &mut suspended.frame.clone();

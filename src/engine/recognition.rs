@@ -20,7 +20,8 @@ pub(super) struct Variants {
     is_fixed: Vec<bool>,
     /// The `let`s that the rule reads and that had no value when it was last read.
     unset_lets: Vec<GlobalId>,
-    has_tried_lets: bool,
+    /// The most steps that they have been given.
+    steps_for_lets: u64,
     /// By the values of the fixed parameters. `None` where nothing was recognised.
     rules: HashMap<Vec<Option<Value>>, Option<Rc<Recognised>>>,
 }
@@ -34,7 +35,7 @@ impl Engine {
         let new = || Variants {
             is_fixed: unchanging(&self.program, game),
             unset_lets: lets_read_by(&self.program, game),
-            has_tried_lets: false,
+            steps_for_lets: 0,
             rules: HashMap::new(),
         };
         let mut known = self.known_rules.borrow_mut();
@@ -45,28 +46,23 @@ impl Engine {
         with(variants)
     }
 
-    /// Computes the pure `let`s that the rule reads, if that is quick, since reading a rule computes none.
+    /// Computes the pure `let`s that the rule reads, each within so many steps, since reading a rule computes none.
     /// The search reports their errors, if it ever needs them.
-    fn try_lets(&self, game: GameId) {
-        let untried = |variants: &mut Variants| match std::mem::replace(&mut variants.has_tried_lets, true) {
-            true => Vec::new(),
-            false => variants.unset_lets.clone(),
+    pub(super) fn compute_lets(&self, game: GameId, steps: u64) {
+        let untried = |variants: &mut Variants| {
+            let had = variants.steps_for_lets;
+            variants.steps_for_lets = had.max(steps);
+            // Without a bound, a `let` failed for another reason, which may have passed: an interruption, say.
+            if steps > had || steps == u64::MAX { variants.unset_lets.clone() } else { Vec::new() }
         };
         for id in self.variants(game, untried) {
-            let compute = || self.budget.within(STEPS_FOR_A_LET, || self.interpreter().global(id));
+            let compute = || self.budget.within(steps, || self.interpreter().global(id));
             drop(self.globals.withholding(Withheld::Impure, || self.budget.unpaused(compute)));
         }
     }
 
-    /// The same, however long it takes, so that whether a rule is recognised does not depend on the method.
-    pub(super) fn compute_lets(&self, game: GameId) {
-        for id in self.variants(game, |variants| variants.unset_lets.clone()) {
-            drop(self.globals.withholding(Withheld::Impure, || self.budget.unpaused(|| self.interpreter().global(id))));
-        }
-    }
-
     pub(super) fn rule_of(&self, atom: &Atom) -> Option<Rc<Recognised>> {
-        self.try_lets(atom.game.id);
+        self.compute_lets(atom.game.id, STEPS_FOR_A_LET);
         let fixed: Vec<Option<Value>> = self.variants(atom.game.id, |variants| {
             let arguments = atom.arguments.iter().zip(&variants.is_fixed);
             let is_fruitless =
