@@ -25,6 +25,14 @@ enum Progress {
     Left(Option<Value>),
 }
 
+/// What the interpreter needs to go on where compiled code has stopped.
+struct Handover {
+    /// What is left of each continuation's sequence.
+    rests: Vec<Option<Value>>,
+    /// How much input had been read before the statement that is to run again.
+    input_mark: Option<usize>,
+}
+
 impl Jit<'_> {
     #[inline(never)]
     pub fn run_loop(&self, looped: &Rc<Loop>, mut source: Option<Value>, frame: &mut Frame) -> Result<Exit> {
@@ -95,31 +103,29 @@ impl Jit<'_> {
         let number = self.enter(&compiled, &arguments);
         let reason = self.context.reason.take();
         let exit = (number != FAILED).then(|| &compiled.unit.exits[number as usize]);
-        let console = self.searcher.interpreter.console;
-        let read_so_far = console.mark();
-        let rests = exit.map(|exit| self.take_over(exit, frame));
-
+        let handover = exit.map(|exit| self.take_over(exit, frame));
         if let Reason::Stop(error) = reason
             && super::ends_the_work(&error)
         {
-            // The statement is not run again, so what it has read stays read.
-            console.rewind(read_so_far);
             return Err(error);
         }
         if !exit.is_some_and(|exit| exit.planned) {
             spot.fail();
         }
-        let Some((exit, rests)) = exit.zip(rests) else { return Ok(None) };
-        if rests.is_none() {
+        let Some((exit, handover)) = exit.zip(handover) else { return Ok(None) };
+        if handover.is_none() {
             self.budget().spend(0)?;
         }
-        let rests =
-            rests.ok_or_else(|| Diagnostic::limit("a list in this loop could not be written out").at(looped.span))?;
+        let Handover { rests, input_mark } = handover
+            .ok_or_else(|| Diagnostic::limit("a list in this loop could not be written out").at(looped.span))?;
+        if let Some(mark) = input_mark {
+            self.searcher.interpreter.console.rewind(mark);
+        }
         self.finish_round(&exit.continuations, rests, frame).map(Some)
     }
 
-    /// Gives the interpreter the variables, and returns what is left of each continuation's sequence.
-    fn take_over(&self, exit: &lower::Exit, frame: &mut Frame) -> Option<Vec<Option<Value>>> {
+    /// Gives the interpreter the variables.
+    fn take_over(&self, exit: &lower::Exit, frame: &mut Frame) -> Option<Handover> {
         let interpreter = &self.searcher.interpreter;
         let left = self.spilled(&exit.layout);
         let mut fields = left.laid().fields();
@@ -135,10 +141,8 @@ impl Jit<'_> {
             }
             rests.push(rest);
         }
-        if let Some(mark) = fields.next() {
-            interpreter.console.rewind(mark.words()[0] as usize);
-        }
-        bind_all(self, &exit.variables, variables, frame).map(|()| rests)
+        let input_mark = fields.next().map(|mark| mark.words()[0] as usize);
+        bind_all(self, &exit.variables, variables, frame).map(|()| Handover { rests, input_mark })
     }
 
     fn finish_round(
