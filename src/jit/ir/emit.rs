@@ -42,10 +42,6 @@ impl Emitter {
         self.function.stale_flag = Some(stale_flag);
     }
 
-    pub fn promise_leaf(&mut self) {
-        self.function.is_leaf = true;
-    }
-
     fn assert(&mut self, register: Register, bounds: Bounds) {
         if self.asserts_bounds && bounds != Bounds::ANY {
             self.push(Inst::Assert(register.into(), bounds));

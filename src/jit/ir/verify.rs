@@ -195,13 +195,17 @@ mod tests {
 
     /// The verdict on a function whose body `emit` makes from its parameter and the label where it fails.
     fn verdict(kept: &[Rc<dyn Any>], emit: impl FnOnce(&mut Emitter, Word, Label)) -> String {
+        verify(&[function(emit)], kept).err().unwrap_or_default()
+    }
+
+    fn function(emit: impl FnOnce(&mut Emitter, Word, Label)) -> Function {
         let mut code = Emitter::new(0, false);
         let (parameter, fail) = (code.parameter(Bounds::ANY), code.cold_label());
         emit(&mut code, parameter, fail);
         code.finish_with(0);
         code.place(fail);
         code.finish_with(FAILED);
-        verify(&[code.finish()], kept).err().unwrap_or_default()
+        code.finish()
     }
 
     fn checked_call(code: &mut Emitter, helper: &'static Helper, arguments: Vec<Word>, fail: Label) {
@@ -259,6 +263,7 @@ mod tests {
         };
         assert_eq!(after(|_| ()), "");
         assert!(after(|code| code.depend_on(64)).contains("may have moved"));
-        assert!(after(Emitter::promise_leaf).contains("leaf"));
+        let calling = function(|code, word, fail| checked_call(code, &BOXED_ITEMS, vec![word; 2], fail));
+        assert!(verify(&[Function { is_leaf: true, ..calling }], &[]).is_err_and(|fault| fault.contains("leaf")));
     }
 }

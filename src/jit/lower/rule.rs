@@ -129,7 +129,7 @@ impl<'a> Lowering<'a> {
         let stale = self.is_stale();
         self.guard(Test::Equal, stale, 0);
         let key: Vec<Word> = key.iter().zip(bounds).map(|(word, bounds)| self.code.read(*word, *bounds)).collect();
-        self.code.promise_leaf();
+
         self.function.unpaid = Some(self.code.variable(0));
         self.function.hopeful = Some(self.load_cell(&instance.table.dense.address));
         self.solve_position(instance, true, &key)
