@@ -35,7 +35,8 @@ fn nested((start, level): (&str, &str), depth: usize) -> String {
 }
 
 fn run(arguments: &[&str], input: &str) -> Run {
-    let limits = ["--memory-limit", "256M", "--time-limit", "1"];
+    let time: &[&str] = if arguments.contains(&"--time-limit") { &[] } else { &["--time-limit", "1"] };
+    let limits = [&["--memory-limit", "256M"], time].concat();
     run_in(folder_with(&[]).path(), &[arguments, &limits].concat(), input.as_bytes())
 }
 
@@ -99,7 +100,7 @@ fn shared_values_are_compared_and_hashed_at_once() {
 #[test]
 fn writing_a_shared_value_reaches_a_limit() {
     for kind in SHARED {
-        ends_well(&nested(kind, 200), "print(x)", &[]);
+        ends_well(&nested(kind, 200), "print(x)", &["--time-limit", "0.3"]);
     }
     let definitions = nested(SHARED[0], 200);
     for (statement, format) in [
@@ -113,7 +114,7 @@ fn writing_a_shared_value_reaches_a_limit() {
         ("[list(1..100_000)] * 100_000", "csv"),
         ("table([\"x\" * 1_000_000] + [\"\"] * 100_000)", "text"),
     ] {
-        ends_well(&definitions, statement, &["--format", format]);
+        ends_well(&definitions, statement, &["--format", format, "--time-limit", "0.3"]);
     }
 }
 

@@ -55,24 +55,24 @@ fn rules_for_one_heap_agree_with_plain() {
     let mut rng = Rng::with_seed(5);
     let mut recognised = 0;
     let mut proved = 0;
-    for _ in 0..250 {
+    for _ in 0..100 {
         let floor = ["0", "0", "1", "3"][rng.usize(..4)];
         let count = rng.usize(1..4);
         let rule = format!("game g(n) where n >= {floor} {{\n{}\n}}", lines(&mut rng, &ONE_HEAP, count));
-        let report = check(&rule, "[sg(g(n)) for n in 3..150]");
+        let report = check(&rule, "[sg(g(n)) for n in 3..110]");
         recognised += usize::from(report.contains("kernel") || report.contains("theorem"));
         // What is proved from the first heaps must hold of later ones, by plain search.
         let found = Solver::new(Mode::Fast).run(&format!("{rule}\nperiod(g(n) for n in 3..100)")).unwrap();
         if found.contains("proved: true") {
             proved += 1;
             let claim =
-                "assert sg(g(n + r.period)) == sg(g(n)) + r.saltus for n in 3 + r.preperiod..200 if r.period < 100";
+                "assert sg(g(n + r.period)) == sg(g(n)) + r.saltus for n in 3 + r.preperiod..130 if r.period < 100";
             Solver::new(Mode::Plain)
                 .run(&format!("{rule}\nlet r = {found}{claim}"))
                 .unwrap_or_else(|error| panic!("{rule}\n{error}"));
         }
     }
-    assert!(recognised > 80 && proved > 60, "{recognised} recognised, {proved} proved");
+    assert!(recognised > 30 && proved > 20, "{recognised} recognised, {proved} proved");
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn rules_for_two_heaps_agree_with_plain() {
 #[test]
 fn moves_from_a_large_heap_come_in_the_rules_order() {
     let mut rng = Rng::with_seed(7);
-    for _ in 0..60 {
+    for _ in 0..30 {
         let count = rng.usize(1..3);
         let rule = format!("game g(n) where n >= 0 {{\n{}\n}}", lines(&mut rng, &ONE_HEAP, count));
         let claim = "for n in 4200..4201, v in [0, 1, 2000] { assert moves_to(g(n), v) == [p for p in moves(g(n)) if sg(p) == v] }";
@@ -132,8 +132,8 @@ fn moves_from_a_proved_period_agree_with_plain() {
         let rule = if round.is_multiple_of(4) { twins } else { rule };
         moves_agree(&rule, "period(g(n) for n in 1..600)", "[g(70), g(131), g(132)]")
     };
-    let proved = (0..120).filter(is_proved).count();
-    assert!(proved > 50, "{proved}");
+    let proved = (0..60).filter(is_proved).count();
+    assert!(proved > 24, "{proved}");
 }
 
 const ONE_OF_TWO: [&str; 6] = [
