@@ -210,3 +210,9 @@ fn a_rule_with_cycles_may_ask_about_its_own_smaller_positions() {
                  move g(n - 2) if n > 2 and wins(g(n - 3))\n}";
     prints(rules, "print(outcome(g(99)), outcome(g(98)))", "D N");
 }
+
+#[test]
+fn a_proof_does_not_depend_on_the_primes_that_are_at_hand() {
+    let rule = "game g(n) { move g(n - p) for p in primes(13_000_000)[0..2] if p <= n }";
+    prints(rule, "print(sg(g(3)), period(g(n) for n in 0..30).proved)", "1 true");
+}

@@ -32,7 +32,7 @@ pub(crate) fn primes(limit: usize, budget: &Budget) -> Result<(Rc<List>, usize)>
         if limit > *known {
             let reach = limit.max(known.saturating_mul(2)).max(2);
             budget.reserve(reach, 2)?;
-            budget.spend(reach as u64)?;
+
             let odd = sieve(reach / 2 + 1, budget)?;
             let found = (1..odd.len()).filter(|index| odd[*index] == 0).map(|index| 2 * index as i64 + 1);
             (*known, *primes) = (reach, Rc::new([2].into_iter().chain(found).collect::<Vec<i64>>().into()));

@@ -99,6 +99,8 @@ pub(super) const ALL: &[Builtin] = &[
         ("primes(11)", "[2, 3, 5, 7, 11]"),
         |host, args| {
             let limit = Value::from(args[0].integer()?.max(IBig::ZERO)).count()?;
+            // The same with the sieve at hand, or what fits an allowance would depend on earlier calls.
+            host.budget().spend(limit.min(1 << 40) as u64 / 4)?;
             number_theory::primes(limit, host.budget()).map(|(primes, count)| Value::list(primes.iter().take(count)))
         },
     ),
