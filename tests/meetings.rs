@@ -216,3 +216,12 @@ fn a_proof_does_not_depend_on_the_primes_that_are_at_hand() {
     let rule = "game g(n) { move g(n - p) for p in primes(13_000_000)[0..2] if p <= n }";
     prints(rule, "print(sg(g(3)), period(g(n) for n in 0..30).proved)", "1 true");
 }
+
+#[test]
+fn a_let_that_is_only_tried_does_not_wait_for_a_period() {
+    let rules = "let big = sum(k * k % 7 for k in 1..10 ** 11)\n\
+                 game h(n) { move h(n - k) for k in [1, 2] if k <= n; move h(n - big) if n > 1000 }\n\
+                 let p = period(h(n) for n in 0..30).period\n\
+                 game g(n) { move g(n - 1) if n > 0; move g(n - p) if n > 1000 }";
+    prints(rules, "sg(g(5))", "1");
+}

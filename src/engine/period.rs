@@ -29,11 +29,7 @@ struct Heaps {
 impl Engine {
     pub(super) fn period_of(&self, items: &Value) -> Result<Value> {
         let suspended = Suspended::of(items);
-        let proved = suspended
-            .and_then(|suspended| self.heaps(suspended))
-            .map(|heaps| self.proved_period(&heaps))
-            .transpose()?
-            .flatten();
+        let proved = self.heaps_of(suspended)?.map(|heaps| self.proved_period(&heaps)).transpose()?.flatten();
         let is_proved = proved.is_some();
         let found = if is_proved { proved } else { self.seen_period(items, suspended.is_some_and(is_endless))? };
         let record = |(Pattern { preperiod, period, saltus }, reason): (Pattern, String)| {
@@ -53,12 +49,18 @@ impl Engine {
 
     pub(super) fn quotient_of(&self, items: &Value) -> Result<Value> {
         let suspended = Suspended::of(items);
-        let heaps = suspended.and_then(|suspended| self.heaps(suspended));
+        let heaps = self.heaps_of(suspended)?;
         self.misere().quotient(
             items,
             suspended.is_some_and(is_endless),
             heaps.and_then(|heaps| self.recognised(heaps.game, &heaps.fixed)),
         )
+    }
+
+    fn heaps_of(&self, suspended: Option<&Suspended>) -> Result<Option<Heaps>> {
+        let heaps = suspended.and_then(|suspended| self.heaps(suspended));
+        // Errors are dropped there, but the end of a turn must not be taken for a rule with no proof.
+        self.budget.spend(0).map(|()| heaps)
     }
 
     fn heaps(&self, suspended: &Suspended) -> Option<Heaps> {

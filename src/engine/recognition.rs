@@ -20,8 +20,7 @@ pub(super) struct Variants {
     is_fixed: Vec<bool>,
     /// The `let`s that the rule reads and that had no value when it was last read.
     unset_lets: Vec<GlobalId>,
-    /// The most steps that they have been given.
-    steps_for_lets: u64,
+    has_tried_lets: bool,
     /// By the values of the fixed parameters. `None` where nothing was recognised.
     rules: HashMap<Vec<Option<Value>>, Option<Rc<Recognised>>>,
 }
@@ -35,7 +34,7 @@ impl Engine {
         let new = || Variants {
             is_fixed: unchanging(&self.program, game),
             unset_lets: lets_read_by(&self.program, game),
-            steps_for_lets: 0,
+            has_tried_lets: false,
             rules: HashMap::new(),
         };
         let mut known = self.known_rules.borrow_mut();
@@ -46,23 +45,23 @@ impl Engine {
         with(variants)
     }
 
-    /// Computes the pure `let`s that the rule reads, each within so many steps, since reading a rule computes none.
-    /// The search reports their errors, if it ever needs them.
+    /// Computes the pure `let`s that the rule reads, if that is quick, since reading a rule computes none.
+    fn try_lets(&self, game: GameId) {
+        if !self.variants(game, |variants| std::mem::replace(&mut variants.has_tried_lets, true)) {
+            self.budget.unpaused(|| self.compute_lets(game, STEPS_FOR_A_LET));
+        }
+    }
+
+    /// Gives each of those `let`s so many steps. The search reports their errors, if it ever needs them.
     pub(super) fn compute_lets(&self, game: GameId, steps: u64) {
-        let untried = |variants: &mut Variants| {
-            let had = variants.steps_for_lets;
-            variants.steps_for_lets = had.max(steps);
-            // Without a bound, a `let` failed for another reason, which may have passed: an interruption, say.
-            if steps > had || steps == u64::MAX { variants.unset_lets.clone() } else { Vec::new() }
-        };
-        for id in self.variants(game, untried) {
+        for id in self.variants(game, |variants| variants.unset_lets.clone()) {
             let compute = || self.budget.within(steps, || self.interpreter().global(id));
-            drop(self.globals.withholding(Withheld::Impure, || self.budget.unpaused(compute)));
+            drop(self.globals.withholding(Withheld::Impure, compute));
         }
     }
 
     pub(super) fn rule_of(&self, atom: &Atom) -> Option<Rc<Recognised>> {
-        self.compute_lets(atom.game.id, STEPS_FOR_A_LET);
+        self.try_lets(atom.game.id);
         let fixed: Vec<Option<Value>> = self.variants(atom.game.id, |variants| {
             let arguments = atom.arguments.iter().zip(&variants.is_fixed);
             let is_fruitless =
