@@ -225,3 +225,10 @@ fn a_let_that_is_only_tried_does_not_wait_for_a_period() {
                  game g(n) { move g(n - 1) if n > 0; move g(n - p) if n > 1000 }";
     prints(rules, "sg(g(5))", "1");
 }
+
+#[test]
+fn a_rule_with_cycles_may_ask_for_the_best_move_of_a_sum_with_cycles() {
+    let rules = "game c(n) { move c(1 - n) if n < 2; move 0 if n == 0 }\n\
+                 game g(n) { move g((n + 1) % 30) if best_move(c(0) + c(n % 3)) != c(7) }";
+    prints(rules, "print(outcome(g(0)))", "D");
+}

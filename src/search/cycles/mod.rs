@@ -30,6 +30,8 @@ pub(crate) type GraphReader<'a> = &'a mut dyn FnMut(&mut Graph, Node) -> Result<
 pub(super) struct Cycles {
     /// The games that have led to a cycle.
     games: RefCell<HashSet<GameId>>,
+    /// The parts of sums whose values' searches have met one. Compiled code takes milliseconds to find it again.
+    parts: RefCell<HashSet<Position>>,
     /// Each graph is taken out while it is in use. So one that is cut short is dropped, and a query inside a rule builds its own.
     interpreted: Cell<Option<Box<(Explored, Catalog)>>>,
     /// From compiled code, for normal and for misère play.
@@ -50,6 +52,7 @@ type InfinitePart = (usize, Vec<u32>);
 
 impl Cycles {
     pub fn forget(&self) {
+        self.parts.take();
         self.interpreted.take();
         self.inner_verdicts.take();
         self.inner_values.take();

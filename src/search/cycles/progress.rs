@@ -66,11 +66,14 @@ impl Searcher<'_> {
             STOP
         })?;
         let is_sum = matches!(position.shape(), Shape::Sum(_));
-        let in_order = || match is_sum {
-            true => self.measure(Measure::Value, position),
-            false => Searcher { shortcuts: None, ..*self }.search(Measure::Wins, position),
+        let ends_in_order = || match is_sum {
+            true => {
+                position.parts().iter().try_fold(true, |ends, part| Ok(ends && self.acyclic_value(part)?.is_some()))
+            }
+            false => unless_cycle(Searcher { shortcuts: None, ..*self }.search(Measure::Wins, position))
+                .map(|wins| wins.is_some()),
         };
-        if best.is_none() || readings == self.memo.cycles.readings.get() || unless_cycle(in_order())?.is_some() {
+        if best.is_none() || readings == self.memo.cycles.readings.get() || ends_in_order()? {
             return Ok(best);
         }
         let mut nearest = None;
@@ -90,13 +93,26 @@ impl Searcher<'_> {
         Ok(best)
     }
 
+    /// `None` if play from this very position can go round in a cycle.
+    fn acyclic_value(&self, part: &Position) -> Result<Option<IBig>> {
+        let cyclic = &self.memo.cycles.parts;
+        if cyclic.borrow().contains(part) {
+            return Ok(None);
+        }
+        let value = unless_cycle(self.measure(Measure::Value, part))?;
+        if value.is_none() {
+            cyclic.borrow_mut().insert(part.clone());
+        }
+        Ok(value)
+    }
+
     /// The total of the parts' values, and then of their rounds. From a lost sum, any move can be answered so that this
     /// falls, or else so that it stays and a part without cycles has moved on.
     fn distance_of_sum(&self, sum: &Position, known: &mut HashMap<Position, Smith>) -> Result<(IBig, u64)> {
         let mut total = (IBig::ZERO, 0);
         for part in sum.parts() {
             if !known.contains_key(part) {
-                let value = unless_cycle(self.measure(Measure::Value, part))?;
+                let value = self.acyclic_value(part)?;
                 known
                     .insert(part.clone(), value.map_or_else(|| self.smith(part), |value| Ok(Smith::Finite(value, 0)))?);
             }
