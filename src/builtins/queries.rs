@@ -51,7 +51,11 @@ pub(super) const ALL: &[Builtin] = &[
         &["p"],
         "The list of a sum's parts.",
         ("parts(2 * nim(1))", "[nim(1), nim(1)]"),
-        |_, args| Ok(Value::list(args[0].position()?.existing()?.parts().iter().cloned().map(Value::from))),
+        |host, args| {
+            let sum = args[0].position()?.existing()?;
+            let sum = if sum.is_misere() { sum } else { sum.written_out(host.budget())? };
+            Ok(Value::list(sum.parts().iter().cloned().map(Value::from)))
+        },
     ),
     Builtin::new((Id::Steps, "steps"), Gives::Integer,
         &["p"],

@@ -31,7 +31,7 @@ impl Oracle for Engine {
     }
 
     fn genus(&self, position: &Position) -> Result<Value> {
-        self.ask(position, |_| self.misere().genus(position))
+        self.ask(position, |_| self.misere().genus(&position.written_out(&self.budget)?))
     }
 
     fn quotient(&self, items: &Value) -> Result<Value> {

@@ -28,7 +28,7 @@ impl Position {
                         Shape::Atom(atom) | Shape::Missing(atom) if is_wanted(atom.game.id) => return true,
                         Shape::Atom(atom) | Shape::Missing(atom) => unread.extend_from_slice(&atom.arguments),
                         Shape::Sum(_) => unread.extend(position.parts().iter().cloned().map(Value::from)),
-                        Shape::Misere(inner) => unread.push(inner.clone().into()),
+                        Shape::Misere(inner) | Shape::Multiple(inner, _) => unread.push(inner.clone().into()),
                         Shape::Every(games) => unread.extend(games.iter().cloned().map(Value::from)),
                     }
                 }

@@ -40,9 +40,10 @@ pub(crate) struct Audit {
 impl Audit {
     pub fn visit(&mut self, searcher: &Searcher, root: &Position) -> Result<()> {
         searcher.interpreter.budget.check_stack()?;
-        let parts = match root.convention().0.shape() {
+        let root = &root.convention().0.with_few_copies()?;
+        let parts = match root.shape() {
             Shape::Every(games) => return games.iter().try_for_each(|game| self.visit(searcher, game)),
-            _ => root.convention().0.parts(),
+            _ => root.parts(),
         };
         let program = searcher.interpreter.program;
         for part in parts.iter().filter(|part| part.atom().is_some_and(|atom| !program.game(atom.game.id).is_classic()))

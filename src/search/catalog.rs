@@ -125,6 +125,7 @@ impl MoveSource for Interpreted<'_> {
         listed.is_misere = position.is_misere();
         for next in &successors {
             let next = if listing == Listing::Simplified { self.searcher.simplified(next)? } else { next.clone() };
+            let next = if listing == Listing::Whole { next } else { next.written_out(budget)? };
             for part in if listing == Listing::Whole { std::slice::from_ref(&next) } else { next.parts() } {
                 let key = key_of(self.catalog.enter(part, budget)?);
                 listed.add_part(|keys| {

@@ -6,7 +6,7 @@ use super::fold::fold;
 use super::{Depth, Searcher};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::game::{GO_ON, Measure, Move};
-use crate::value::{Position, Shape};
+use crate::value::Position;
 
 const MAX_MOVES: usize = 1 << 24;
 const FIRST_WAITING_TURN: u64 = 1000;
@@ -85,7 +85,7 @@ impl Searcher<'_> {
     }
 
     fn known(&self, measure: Measure, position: &Position) -> Result<Option<IBig>> {
-        if matches!(measure, Measure::Value | Measure::Wins) && matches!(position.shape(), Shape::Sum(_)) {
+        if goes_by_parts(measure, position) {
             return Ok(None);
         }
         let stored = self.memo.answers.borrow().get(&(measure, position.clone())).cloned();
@@ -101,7 +101,7 @@ impl Searcher<'_> {
         let budget = self.interpreter.budget;
         budget.room_for_one(&search.stack)?;
         budget.room_for_one(&search.answers)?;
-        let by_parts = matches!(measure, Measure::Value | Measure::Wins) && matches!(position.shape(), Shape::Sum(_));
+        let by_parts = goes_by_parts(measure, &position);
         if !by_parts {
             let mut answers = self.memo.answers.borrow_mut();
             if answers.len() == answers.capacity() {
@@ -113,7 +113,7 @@ impl Searcher<'_> {
         search.stack.push(Visit { measure, position: position.clone(), by_parts, needed: Vec::new(), answers_from });
         search.depth.check(self, search.stack.len(), || (search.stack[0].position.clone(), position.clone()))?;
         let mut needed = match by_parts {
-            true => position.parts().to_vec(),
+            true => position.with_few_copies()?.parts().to_vec(),
             false => self.successors(&position)?.iter().map(|next| self.simplified(next)).collect::<Result<_>>()?,
         };
         needed.reverse();
@@ -158,4 +158,8 @@ impl Searcher<'_> {
         self.statistics.searched(position, successors.len());
         Ok(successors)
     }
+}
+
+fn goes_by_parts(measure: Measure, position: &Position) -> bool {
+    matches!(measure, Measure::Value | Measure::Wins) && position.is_sum()
 }

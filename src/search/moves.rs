@@ -29,7 +29,7 @@ impl Searcher<'_> {
                 })
             }
             Shape::Missing(_) => position.clone().existing().and(GO_ON),
-            Shape::Sum(_) => self.sum_moves(position, target, visit),
+            Shape::Sum(_) | Shape::Multiple(..) => self.sum_moves(&position.with_first_copies()?, target, visit),
             Shape::Misere(inner) => self.moves(inner, None, &mut |next| {
                 let next = || Ok(next()?.misere());
                 if target.is_none() || fits(&next()?)? { visit(&next) } else { GO_ON }
@@ -53,7 +53,9 @@ impl Searcher<'_> {
         // Equal parts give equal sums. Moves in unequal parts can only do so if each keeps its part and adds the same.
         let mut seen_parts = HashSet::new();
         let mut seen_additions = HashSet::new();
-        for (index, part) in sum.parts().iter().enumerate().filter(|(_, part)| seen_parts.insert(*part)) {
+        for (index, part) in
+            sum.parts().iter().enumerate().filter(|(_, part)| !part.has_multiples() && seen_parts.insert(*part))
+        {
             self.interpreter.budget.poll()?;
             // A move leaves a finite value only if every other part has one.
             if infinite.iter().any(|(other, _)| *other != index) {
@@ -64,7 +66,7 @@ impl Searcher<'_> {
             let flow = self.moves(part, target.as_ref(), &mut |next: Move| {
                 // A move to a finite value cannot keep its part.
                 if target.is_none() {
-                    let after = next()?;
+                    let after = next()?.with_first_copies()?;
                     if let Some(kept) = after.parts().iter().position(|other| other == part)
                         && !seen_additions.insert(after.replacing(kept, &Position::zero())?)
                     {

@@ -42,7 +42,8 @@ impl Depth {
 
     fn look(&mut self, searcher: &Searcher, depth: usize, first: &Position, latest: &Position) -> Result<()> {
         let program = searcher.interpreter.program;
-        let first_part = latest.convention().0.parts().iter().find_map(Position::atom);
+        let few = latest.convention().0.with_few_copies()?;
+        let first_part = few.parts().iter().find_map(Position::atom);
         if let Some(span) = first_part.and_then(|atom| unstoppable_move(searcher.interpreter, atom)) {
             return Err(Diagnostic::error("this game never ends")
                 .at(span)
@@ -126,11 +127,11 @@ fn largest_number(searcher: &Searcher, first: &Position) -> u64 {
             Value::Position(position) => {
                 match position.shape() {
                     Shape::Atom(atom) | Shape::Missing(atom) => unread.extend(atom.arguments.iter().cloned()),
-                    Shape::Misere(inner) => unread.push(inner.clone().into()),
+                    Shape::Misere(inner) | Shape::Multiple(inner, _) => unread.push(inner.clone().into()),
                     Shape::Every(games) => unread.extend(games.iter().cloned().map(Value::from)),
                     Shape::Sum(_) => unread.extend(position.parts().iter().cloned().map(Value::from)),
                 }
-                position.parts().len() as u64
+                position.games()
             }
             _ => 0,
         });

@@ -142,7 +142,7 @@ fn first_game(position: &Position) -> Option<GameId> {
         let inner = match position.shape() {
             Shape::Atom(atom) | Shape::Missing(atom) => return Some(atom.game.id),
             Shape::Sum(_) => position.parts(),
-            Shape::Misere(inner) => std::slice::from_ref(inner),
+            Shape::Misere(inner) | Shape::Multiple(inner, _) => std::slice::from_ref(inner),
             Shape::Every(games) => games,
         };
         within(inner.iter().find(|part| !part.is_zero())?, depth.checked_sub(1)?)

@@ -32,10 +32,13 @@ pub(crate) fn value(heaps: &[IBig]) -> IBig {
     total ^ IBig::from(large == 0)
 }
 
-pub(crate) fn moves_to(sum: &Position, heaps: &[IBig], target: &IBig, visit: MoveVisitor) -> Result<Flow> {
-    let (total, large) = summary(heaps);
+/// All of the sum's games are Nim heaps, and each multiple comes after a copy of its own.
+pub(crate) fn moves_to(sum: &Position, target: &IBig, visit: MoveVisitor) -> Result<Flow> {
+    let size = |part: &Position| part.atom().and_then(|atom| atom.arguments[0].integer().ok());
+    let (total, large) = summary(&sum.with_few_copies()?.parts().iter().filter_map(size).collect::<Vec<IBig>>());
     let mut seen = HashSet::new();
-    for (index, (heap, part)) in heaps.iter().zip(sum.parts()).enumerate().filter(|(_, (heap, _))| seen.insert(*heap)) {
+    for (index, part) in sum.parts().iter().enumerate() {
+        let Some(heap) = &size(part).filter(|heap| seen.insert(heap.clone())) else { continue };
         let left = &total ^ heap ^ target;
         let others_are_small = large == usize::from(*heap > IBig::ONE);
         let left = if others_are_small && left <= IBig::ONE { left ^ 1 } else { left };

@@ -4,6 +4,7 @@ mod index;
 pub(crate) mod integer;
 pub(crate) mod layout;
 mod list;
+mod multiple;
 pub(crate) mod operators;
 mod order;
 mod position;
@@ -20,7 +21,7 @@ use dashu_int::IBig;
 
 use crate::diagnostic::{Diagnostic, Result};
 pub(crate) use list::List;
-pub(crate) use position::{Arguments, Atom, GameId, Position, Shape, Signature};
+pub(crate) use position::{Arguments, Atom, End, GameId, Position, Shape, Signature};
 pub(crate) use print::{brief, cut};
 pub(crate) use range::Range;
 pub(crate) use record::{Record, Remarks};

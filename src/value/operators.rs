@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use super::{List, Position, Value, integer};
+use super::{End, List, Position, Value, integer};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::ast::{BinaryOp, CompareOp, UnaryOp};
@@ -53,14 +53,7 @@ fn update_large(op: BinaryOp, left: &mut Value, right: &Value, budget: &Budget) 
             Rc::make_mut(text).append(more);
         }
         (Add, Value::Position(_) | Value::Int(0), Value::Position(_) | Value::Int(0)) => {
-            let total = left.position()?;
-            let more = right.position()?;
-            budget.reserve(more.parts().len(), 4 * size_of::<Position>())?;
-            if !total.is_misere() && !more.is_misere() {
-                // The addition cannot fail, so the old sum is let go, to have it grow in place.
-                *left = Value::None;
-            }
-            *left = total.plus(&more)?.into();
+            add_position(left, &right.position()?, End::Back, budget)?;
         }
         (Multiply, Value::List(_) | Value::Text(_) | Value::Position(_), Value::Int(_) | Value::Big(_)) => {
             *left = repeat(left, right, budget)?;
@@ -74,6 +67,16 @@ fn update_large(op: BinaryOp, left: &mut Value, right: &Value, budget: &Budget) 
     Ok(())
 }
 
+/// `sum` is a position, or `0`.
+pub(super) fn add_position(sum: &mut Value, more: &Position, end: End, budget: &Budget) -> Result<()> {
+    budget.reserve(more.parts().len(), 4 * size_of::<Position>())?;
+    match sum {
+        Value::Position(sum) => sum.add(more, end)?,
+        _ => *sum = more.clone().into(),
+    }
+    Ok(())
+}
+
 fn repeat(value: &Value, times: &Value, budget: &Budget) -> Result<Value> {
     let times = times.count()?;
     Ok(match value {
@@ -82,11 +85,7 @@ fn repeat(value: &Value, times: &Value, budget: &Budget) -> Result<Value> {
             budget.reserve(times, text.as_str().len())?;
             text.as_str().repeat(times).into()
         }
-        _ => {
-            let position = value.position()?;
-            budget.reserve(times, 2 * size_of_val(position.parts()))?;
-            Position::sum(std::iter::repeat_n(position, times))?.into()
-        }
+        _ => value.position()?.times(times as u64)?.into(),
     })
 }
 

@@ -102,13 +102,29 @@ impl Comparison {
         self.steps += 1;
         self.once(&left.0, &right.0, |this| match (left.shape(), right.shape()) {
             (Shape::Atom(a), Shape::Atom(b)) | (Shape::Missing(a), Shape::Missing(b)) => this.atoms(a, b),
-            (Shape::Sum(a), Shape::Sum(b)) => {
-                this.sequences(a.ascending().iter(), b.ascending().iter(), Self::positions)
+            (Shape::Sum(_) | Shape::Multiple(..), Shape::Sum(_) | Shape::Multiple(..)) => {
+                this.sums(&left.ascending(), &right.ascending())
             }
             (Shape::Misere(a), Shape::Misere(b)) => this.positions(a, b),
             (Shape::Every(a), Shape::Every(b)) => this.sequences(a.iter(), b.iter(), Self::positions),
             _ => Ok(left.rank().cmp(&right.rank())),
         })
+    }
+
+    /// As the lists of all their games would compare.
+    fn sums(&mut self, left: &[(Position, u64)], right: &[(Position, u64)]) -> Order {
+        for (index, ((a, ours), (b, theirs))) in left.iter().zip(right).enumerate() {
+            match (self.positions(a, b)?, ours.cmp(theirs)) {
+                (Ordering::Equal, Ordering::Equal) => {}
+                (Ordering::Equal, by_count) => {
+                    // The side with fewer copies goes on with a greater game, or ends.
+                    let goes_on = index + 1 < if by_count.is_lt() { left.len() } else { right.len() };
+                    return Ok(if goes_on { by_count.reverse() } else { by_count });
+                }
+                (unequal, _) => return Ok(unequal),
+            }
+        }
+        Ok(left.len().cmp(&right.len()))
     }
 
     fn atoms(&mut self, a: &Atom, b: &Atom) -> Order {
@@ -160,8 +176,12 @@ fn entries(record: &Record) -> impl ExactSizeIterator<Item = Field<'_>> {
 }
 
 impl Ord for Value {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        Comparison::default().total(self, other)
+        match (self, other) {
+            (Value::Int(a), Value::Int(b)) => a.cmp(b),
+            _ => Comparison::default().total(self, other),
+        }
     }
 }
 
@@ -228,19 +248,21 @@ impl Position {
                 atom.game.id.hash(hasher);
                 atom.arguments.iter().for_each(|argument| argument.hash(hasher));
             }
-            Shape::Sum(_) => {
-                hasher.write_u64(self.parts().iter().fold(0, |total, part| part.digest().wrapping_add(total)))
-            }
+            Shape::Sum(_) | Shape::Multiple(..) => hasher.write_u64(self.total_of_digests()),
             Shape::Misere(inner) => (true, inner).hash(hasher),
             Shape::Every(games) => games.hash(hasher),
         })
+    }
+
+    fn total_of_digests(&self) -> u64 {
+        self.counted_parts().map(|(game, times)| game.digest().wrapping_mul(times)).fold(0, u64::wrapping_add)
     }
 
     fn rank(&self) -> u8 {
         match self.shape() {
             Shape::Sum(_) if self.is_zero() => 0,
             Shape::Atom(_) => 1,
-            Shape::Sum(_) => 2,
+            Shape::Sum(_) | Shape::Multiple(..) => 2,
             Shape::Every(_) => 3,
             Shape::Misere(_) => 4,
             Shape::Missing(_) => 5,

@@ -37,29 +37,44 @@ pub(super) struct Node {
     pub hash: Cell<u64>,
 }
 
+/// A side of a sum.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum End {
+    Front,
+    Back,
+}
+
 pub(crate) enum Shape {
     Atom(Atom),
     /// A position that its game's `where` rules out. It swallows whatever it is made part of, and a move to it is none.
     Missing(Atom),
-    /// No parts, or at least two, each an atom or an `every`.
+    /// No parts, or at least two, each an atom, an `every` or a multiple.
     Sum(Parts),
+    /// So many copies of a position that has no multiple in it, if they make more than `MOST_WRITTEN_OUT` games.
+    Multiple(Position, u64),
     Misere(Position),
     Every(Vec<Position>),
 }
 
 #[derive(Default)]
 pub(crate) struct Parts {
+    /// The first `unused` are room to grow at the front.
     written: Vec<Position>,
-    ascending: OnceCell<Box<[Position]>>,
+    unused: usize,
+    /// How many games there are, with each copy in a multiple.
+    games: u64,
+    pub(super) ascending: OnceCell<Box<[(Position, u64)]>>,
 }
 
 impl Parts {
-    pub(super) fn ascending(&self) -> &[Position] {
-        self.ascending.get_or_init(|| {
-            let mut parts = self.written.clone();
-            parts.sort();
-            parts.into()
-        })
+    fn put_in_front(&mut self, parts: &[Position]) {
+        if self.unused < parts.len() {
+            let room = parts.len() + self.written.len();
+            self.written.splice(..0, std::iter::repeat_n(parts[0].clone(), room));
+            self.unused += room;
+        }
+        self.unused -= parts.len();
+        self.written[self.unused..][..parts.len()].clone_from_slice(parts);
     }
 }
 
@@ -82,23 +97,44 @@ impl Position {
     }
 
     pub fn plus(mut self, other: &Position) -> Result<Self> {
-        if other.is_zero() || self.is_missing() {
-            return Ok(self);
+        self.add(other, End::Back).map(|()| self)
+    }
+
+    /// Adds in place, if this sum has one owner. On an error it is as it was.
+    pub fn add(&mut self, other: &Position, end: End) -> Result<()> {
+        let yields = self.is_zero() || (other.is_missing() && (end == End::Front || !self.is_missing()));
+        if yields {
+            *self = other.clone();
         }
-        if self.is_zero() || other.is_missing() {
-            return Ok(other.clone());
+        if yields || other.is_zero() || self.is_missing() {
+            return Ok(());
         }
         if self.is_misere() || other.is_misere() {
-            return Err(Diagnostic::error("a misère position cannot be part of a sum")
-                .help("the last move of the whole sum is what counts: write `misere(a + b)`"));
+            return Err(misere_in_a_sum());
         }
+        let games = super::multiple::counted(self.games().checked_add(other.games()))?;
         if let Some(Node { shape: Shape::Sum(parts), hash }) = Rc::get_mut(&mut self.0) {
             hash.set(0);
             parts.ascending.take();
-            parts.written.extend_from_slice(other.parts());
-            return Ok(self);
+            parts.games = games;
+            match end {
+                End::Front => parts.put_in_front(other.parts()),
+                End::Back => parts.written.extend_from_slice(other.parts()),
+            }
+            return Ok(());
         }
-        Ok(Self::new(Shape::Sum(Parts { written: [self.parts(), other.parts()].concat(), ascending: OnceCell::new() })))
+        let sides = if end == End::Front { [other.parts(), self.parts()] } else { [self.parts(), other.parts()] };
+        *self = Self::new(Shape::Sum(Parts { written: sides.concat(), games, ..Parts::default() }));
+        Ok(())
+    }
+
+    /// How many games are played side by side, with each copy in a multiple.
+    pub fn games(&self) -> u64 {
+        match self.shape() {
+            Shape::Sum(parts) => parts.games,
+            Shape::Multiple(copied, times) => copied.games() * times,
+            _ => 1,
+        }
     }
 
     pub fn misere(self) -> Self {
@@ -129,10 +165,10 @@ impl Position {
         }
     }
 
-    /// A sum's parts in the order written; any other position is its own one part.
+    /// A sum's parts in the order written; any other position, a multiple too, is its own one part.
     pub fn parts(&self) -> &[Position] {
         match self.shape() {
-            Shape::Sum(parts) => &parts.written,
+            Shape::Sum(parts) => &parts.written[parts.unused..],
             _ => std::slice::from_ref(self),
         }
     }
@@ -155,6 +191,10 @@ impl Position {
         self.parts().is_empty()
     }
 
+    pub fn is_sum(&self) -> bool {
+        matches!(self.shape(), Shape::Sum(_) | Shape::Multiple(..))
+    }
+
     pub fn is_misere(&self) -> bool {
         matches!(self.shape(), Shape::Misere(_))
     }
@@ -175,6 +215,11 @@ impl Position {
     }
 }
 
+pub(super) fn misere_in_a_sum() -> Diagnostic {
+    Diagnostic::error("a misère position cannot be part of a sum")
+        .help("the last move of the whole sum is what counts: write `misere(a + b)`")
+}
+
 impl Drop for Node {
     fn drop(&mut self) {
         match &mut self.shape {
@@ -185,7 +230,7 @@ impl Drop for Node {
                 }
             }
             Shape::Every(games) => descend(|| games.clear()),
-            Shape::Sum(_) | Shape::Misere(_) => {}
+            Shape::Sum(_) | Shape::Multiple(..) | Shape::Misere(_) => {}
         }
     }
 }

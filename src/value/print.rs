@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use dashu_int::IBig;
 
+use super::multiple::MOST_WRITTEN_OUT;
 use super::{Position, Range, Shape, Value, descend};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
@@ -40,7 +41,17 @@ impl Display for Position {
                 joined(out, "(", atom.arguments.iter(), ", ", ")")
             }
             Shape::Sum(_) if self.is_zero() => out.write_str("0"),
-            Shape::Sum(_) => joined(out, "", self.parts().iter(), " + ", ""),
+            Shape::Sum(_) if self.games() <= MOST_WRITTEN_OUT => joined(out, "", self.parts().iter(), " + ", ""),
+            Shape::Sum(_) | Shape::Multiple(..) => {
+                let stretches = self.stretches().map(|(part, times)| {
+                    fmt::from_fn(move |out| match (times, part.parts()) {
+                        (1, _) => write!(out, "{part}"),
+                        (_, [_]) => write!(out, "{times} * {part}"),
+                        _ => write!(out, "{times} * ({part})"),
+                    })
+                });
+                joined(out, "", stretches, " + ", "")
+            }
             Shape::Misere(inner) => write!(out, "misere({inner})"),
             Shape::Every(games) => joined(out, "every([", games.iter(), ", ", "])"),
         }

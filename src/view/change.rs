@@ -19,7 +19,8 @@ pub(crate) struct Choice {
 
 /// The part of a sum that a move changes, with its index and what it becomes.
 pub(super) fn changed_part(from: &Position, to: &Position) -> Option<(usize, Position, Position)> {
-    let before = from.convention().0.parts();
+    let from = from.convention().0.with_first_copies().ok()?;
+    let before = from.parts();
     let after = to.convention().0.parts();
     let index = before.iter().zip(after).take_while(|(a, b)| a == b).count().min(before.len().checked_sub(1)?);
     let end = (after.len() + index + 1).checked_sub(before.len())?;
@@ -76,6 +77,7 @@ impl Viewer<'_> {
     /// Up to two distinct positions that moves with this label lead to.
     pub fn with_label(&self, from: &Position, wanted: &str) -> Result<Vec<Position>> {
         let (sum, misere) = from.convention();
+        let sum = sum.with_first_copies()?;
         let plain = |text: &str| text.split_whitespace().collect::<String>().to_lowercase();
         let mut found = indexmap::IndexSet::new();
         for (index, part) in sum.parts().iter().enumerate() {

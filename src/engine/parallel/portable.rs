@@ -29,6 +29,7 @@ pub(super) enum Container {
     Record(Vec<String>, Remarks),
     Atom(GameId),
     Sum,
+    Multiple(u64),
     Misere,
     Every,
 }
@@ -72,6 +73,7 @@ impl Portable {
                 .with(remarks.clone()),
             Container::Atom(game) => Position::of(&program.game(*game).signature, items.iter()).into(),
             Container::Sum => sum().into(),
+            Container::Multiple(times) => sum().times(*times).expect("this was a multiple").into(),
             Container::Misere => sum().misere().into(),
             Container::Every => Position::new(Shape::Every(positions().collect())).into(),
         }
@@ -98,6 +100,7 @@ fn copy(value: &Value, depth: usize, parts: &mut usize) -> Option<Portable> {
             Shape::Atom(atom) => (Container::Atom(atom.game.id), Rc::new(atom.arguments.iter().cloned().collect())),
             Shape::Missing(_) => return None,
             Shape::Sum(_) => (Container::Sum, positions(position.parts())),
+            Shape::Multiple(copied, times) => (Container::Multiple(*times), positions(copied.parts())),
             Shape::Misere(inner) => (Container::Misere, positions(inner.parts())),
             Shape::Every(games) => (Container::Every, positions(games)),
         },

@@ -40,7 +40,9 @@ impl Engine {
                 }
             },
             Shape::Misere(sum) if matches!(measure, Measure::Value | Measure::Wins) => {
-                let Some(heaps) = self.nim_heaps(sum) else { return self.measure_misere(measure, sum) };
+                let Some(heaps) = self.nim_heaps(&sum.with_few_copies()?) else {
+                    return self.measure_misere(measure, &sum.written_out(&self.budget)?);
+                };
                 let value = misere_nim::value(&heaps);
                 Some((if measure == Measure::Wins { value.min(IBig::ONE) } else { value }, MISERE_NIM))
             }
@@ -64,10 +66,10 @@ impl Engine {
             Shape::Atom(atom) if let Some(rule) = self.recognised_rule(atom) => {
                 return rule.moves_to(&self.searcher(), atom, target, visit);
             }
-            Shape::Misere(sum) if let Some(heaps) = self.nim_heaps(sum) => {
-                (Some(misere_nim::moves_to(sum, &heaps, target, visit)?), MISERE_NIM)
+            Shape::Misere(sum) if self.nim_heaps(&sum.with_few_copies()?).is_some() => {
+                (Some(misere_nim::moves_to(&sum.with_first_copies()?, target, visit)?), MISERE_NIM)
             }
-            Shape::Misere(sum) => return self.misere().moves_to(sum, target, visit),
+            Shape::Misere(sum) => return self.misere().moves_to(&sum.written_out(&self.budget)?, target, visit),
             Shape::Every(games) if target.is_zero() && self.strategy.allows(Method::Theorem) => {
                 (Some(every::winning_moves(&self.searcher(), games, visit)?), EVERY)
             }

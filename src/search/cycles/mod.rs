@@ -18,7 +18,7 @@ use super::catalog::{Catalog, Interpreted, key_of};
 use super::{MoveSource, Record, Searcher};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::game::{Measure, Outcome};
-use crate::value::{GameId, Position, Shape, brief};
+use crate::value::{GameId, Position, brief};
 use explore::Explored;
 pub(crate) use graph::{Graph, Node, Verdict};
 pub(super) use progress::InOrder;
@@ -84,7 +84,8 @@ impl Searcher<'_> {
 
     pub fn outcome(&self, position: &Position) -> Result<Outcome> {
         let of_value = |value: &IBig| if value.is_zero() { Outcome::Lost } else { Outcome::Won };
-        if matches!(position.shape(), Shape::Sum(_)) && self.shortcuts_for(position).is_some() {
+        let position = &position.with_few_copies()?;
+        if position.is_sum() && self.shortcuts_for(position).is_some() {
             // Beside finite values, an infinite part wins if it can move to their xor. All else with one is drawn.
             let (finite, infinite) = self.smith_of_parts(position)?;
             return Ok(match &infinite[..] {
@@ -147,6 +148,7 @@ impl Searcher<'_> {
         let mut infinite = Vec::new();
         for (index, part) in position.parts().iter().enumerate() {
             self.interpreter.budget.step()?;
+            let part = &part.with_few_copies()?;
             match self
                 .if_acyclic(Measure::Value, part)?
                 .map_or_else(|| self.smith(part), |value| Ok(Smith::Finite(value, 0)))?

@@ -9,7 +9,7 @@ use super::{Smith, unless_cycle};
 use crate::diagnostic::{Kind, Result};
 use crate::game::{GO_ON, Measure, STOP};
 use crate::search::{Memo, Searcher, Statistics};
-use crate::value::{GameId, Position, Shape};
+use crate::value::{GameId, Position};
 
 /// The plain search that checks a best move.
 #[derive(Default)]
@@ -65,7 +65,7 @@ impl Searcher<'_> {
             best = Some(next()?);
             STOP
         })?;
-        let is_sum = matches!(position.shape(), Shape::Sum(_));
+        let is_sum = position.is_sum();
         let ends_in_order = || match is_sum {
             true => {
                 position.parts().iter().try_fold(true, |ends, part| Ok(ends && self.acyclic_value(part)?.is_some()))
@@ -108,16 +108,16 @@ impl Searcher<'_> {
 
     /// The total of the parts' values, and then of their rounds. From a lost sum, any move can be answered so that this
     /// falls, or else so that it stays and a part without cycles has moved on.
-    fn distance_of_sum(&self, sum: &Position, known: &mut HashMap<Position, Smith>) -> Result<(IBig, u64)> {
+    fn distance_of_sum(&self, sum: &Position, known: &mut HashMap<Position, Smith>) -> Result<(IBig, u128)> {
         let mut total = (IBig::ZERO, 0);
-        for part in sum.parts() {
+        for (part, times) in sum.counted_parts() {
             if !known.contains_key(part) {
                 let value = self.acyclic_value(part)?;
                 known
                     .insert(part.clone(), value.map_or_else(|| self.smith(part), |value| Ok(Smith::Finite(value, 0)))?);
             }
             if let Smith::Finite(value, rounds) = &known[part] {
-                total = (total.0 + value, total.1 + u64::from(*rounds));
+                total = (total.0 + value * times, total.1 + u128::from(*rounds) * u128::from(times));
             }
         }
         Ok(total)

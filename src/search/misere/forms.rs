@@ -107,7 +107,7 @@ impl Forms {
     }
 
     pub fn sum(&mut self, searcher: &Searcher, position: &Position) -> Result<Sum> {
-        let simple = searcher.simplified(position)?;
+        let simple = searcher.simplified(position)?.written_out(searcher.interpreter.budget)?;
         Ok(reduced(simple.parts().iter().map(|part| self.form(searcher, part)).collect::<Result<_>>()?))
     }
 

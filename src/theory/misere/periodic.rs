@@ -47,7 +47,7 @@ impl PeriodicQuotient {
     /// `None` unless the quotient covers the position.
     pub fn element(&self, misere: &Misere, forms: &Forms, position: &Position) -> Result<Option<Element>> {
         let mut product = 0;
-        for part in misere.searcher.simplified(position)?.parts() {
+        for part in misere.searcher.simplified(position)?.written_out(misere.budget())?.parts() {
             let Some(element) = self.element_of_part(misere, forms, part) else { return Ok(None) };
             product = self.quotient.times(product, element);
         }
@@ -69,7 +69,7 @@ impl PeriodicQuotient {
             if let Some(element) = self.element(misere, forms, position)? {
                 return Ok(element);
             }
-            for part in misere.searcher.simplified(position)?.parts() {
+            for part in misere.searcher.simplified(position)?.written_out(misere.budget())?.parts() {
                 while self.element_of_part(misere, forms, part).is_none() {
                     match misere.as_heap(part).filter(|(rule, size)| *size >= self.heaps(rule).into()) {
                         Some((rule, _)) => self.advance(misere, forms, &rule)?,

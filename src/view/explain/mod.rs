@@ -42,6 +42,7 @@ impl Explanation {
 
 impl Viewer<'_> {
     pub(super) fn explain(&self, position: &Position) -> Result<Explanation> {
+        let position = &position.written_out(self.budget())?;
         let outcome = self.searcher.outcome(position)?;
         let best = self.searcher.best_move(position)?;
         let wins = outcome == Outcome::Won;
