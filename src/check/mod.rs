@@ -1,5 +1,6 @@
 //! Resolves names, and checks arity and purity, before anything runs.
 
+mod assignment;
 mod body;
 mod claim;
 mod expression;
@@ -14,3 +15,5 @@ pub(crate) use module::{File, Script, Test, Unit};
 pub(crate) use names::{Definition, ModuleId, Namespace};
 pub(crate) use program::{Function, Game, Global, Initializer, Program};
 pub(crate) use walk::Node;
+
+pub(crate) use assignment::change_of;

@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use super::{Exit, Frame, Interpreter, Sink};
 use crate::builtins::Host;
+use crate::check::change_of;
 use crate::check::tree::{BinaryOp, Expr, Loop, LoopHead, Pattern, Stmt, Variable};
 use crate::diagnostic::{Diagnostic, Result, counted};
 use crate::game::{GO_ON, STOP};
-use crate::value::Value;
+use crate::value::{Change, Value};
 
 impl Interpreter<'_> {
     #[inline]
@@ -100,16 +101,28 @@ impl Interpreter<'_> {
         value: &Expr,
         frame: &mut Frame,
     ) -> Result<()> {
-        let path = self.values(path, frame)?;
-        let replaces = path.is_empty() && op.is_none();
-        let value = if replaces { self.value_to_store(value, frame)? } else { self.value(value, frame)? };
-        match variable {
-            Variable::Local(slot) => frame.slots[slot].assign(&path, op, value, self.budget),
+        let indices = self.values(path, frame)?;
+        let is_lazy = |frame: &Frame| match variable {
+            Variable::Local(slot) => Ok(matches!(frame.slots[slot], Value::Lazy(_))),
+            Variable::Global(id) => self.global(id).map(|value| matches!(value, Value::Lazy(_))),
+        };
+        let (change, operand) = match change_of(variable, path, op, value) {
+            // Reading a lazy list writes it out, and so does more than an edit would.
+            _ if op.is_none() && is_lazy(frame)? => (Change::Replace, value),
+            found => found,
+        };
+        let operand = match change {
+            Change::Replace if path.is_empty() => self.value_to_store(operand, frame)?,
+            _ => self.value(operand, frame)?,
+        };
+        let outcome = match variable {
+            Variable::Local(slot) => frame.slots[slot].assign(&indices, change, operand, self.budget),
             Variable::Global(id) => {
                 drop(self.global(id)?);
-                self.globals.cell(id).borrow_mut().assign(&path, op, value, self.budget)
+                self.globals.cell(id).borrow_mut().assign(&indices, change, operand, self.budget)
             }
-        }
+        };
+        outcome.map_err(|error| if op.is_none() && change != Change::Replace { error.at(value.span) } else { error })
     }
 
     #[inline(never)]

@@ -1,13 +1,12 @@
-//! Reading and writing the parts of a value: indices, slices and fields.
+//! Reading the parts of a value: indices, slices and fields.
 
 use std::rc::Rc;
 
 use dashu_int::IBig;
 
-use super::{List, Range, Shape, Value, brief, operators};
-use crate::budget::Budget;
+use super::{List, Range, Shape, Value, brief};
+
 use crate::diagnostic::{Diagnostic, Result, closest, counted};
-use crate::syntax::ast::BinaryOp;
 
 impl Value {
     #[inline]
@@ -26,7 +25,7 @@ impl Value {
         }
     }
 
-    fn not_indexable(&self) -> Diagnostic {
+    pub(super) fn not_indexable(&self) -> Diagnostic {
         let error = self.is_not("a list, a tuple or a string to index");
         match self {
             Value::Set(_) => error.help("`list(s)` gives a set's items in ascending order"),
@@ -87,37 +86,6 @@ impl Value {
         Err(Diagnostic::error(format!("{} has no `{name}`", brief(self))).help(help))
     }
 
-    /// `self[path…] op= value`. On an error, nothing has changed.
-    pub fn assign(&mut self, path: &[Value], op: Option<BinaryOp>, value: Value, budget: &Budget) -> Result<()> {
-        let Some((index, deeper)) = path.split_first() else {
-            match op {
-                Some(op) => return operators::update(op, self, &value, budget),
-                None => *self = value,
-            }
-            return Ok(());
-        };
-        match self {
-            Value::List(items) | Value::Tuple(items) => {
-                let index = index.below(items.len())?;
-                let items = List::unshare(items, budget)?;
-                if items.integers().is_none() {
-                    return items.values_mut()[index].assign(deeper, op, value, budget);
-                }
-                let mut item = items.at(index);
-                item.assign(deeper, op, value, budget)?;
-                items.set(index, item);
-            }
-            Value::Text(text) => {
-                let index = index.below(text.len())?;
-                let mut item = Value::from(text.at(index).to_string());
-                item.assign(deeper, op, value, budget)?;
-                *self = self.spliced(index, 1, Some(&item))?;
-            }
-            _ => return Err(self.not_indexable()),
-        }
-        Ok(())
-    }
-
     /// A list or string with `removed` items at `index` giving way to `item`.
     pub fn spliced(&self, index: usize, removed: usize, item: Option<&Value>) -> Result<Value> {
         let splice = |items: &List| -> List {
@@ -141,19 +109,8 @@ impl Value {
     }
 }
 
-impl List {
-    /// The list to edit, copied first if it has other owners.
-    #[inline]
-    pub fn unshare<'a>(list: &'a mut Rc<List>, budget: &Budget) -> Result<&'a mut List> {
-        if Rc::strong_count(list) > 1 {
-            budget.reserve(list.len(), list.item_size())?;
-        }
-        Ok(Rc::make_mut(list))
-    }
-}
-
 /// The range's items that are below `length`. A negative one is an error, but an endless fall stops at 0.
-fn indices(range: &Range, length: usize) -> Result<impl Iterator<Item = usize> + use<>> {
+pub(super) fn indices(range: &Range, length: usize) -> Result<impl ExactSizeIterator<Item = usize> + use<>> {
     let length = IBig::from(length);
     let rising = range.step > IBig::ZERO;
     let stride = &range.step * range.step.signum();

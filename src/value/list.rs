@@ -145,6 +145,20 @@ impl List {
         }
     }
 
+    /// Keeps the items at these indices.
+    pub fn keep(&mut self, kept: std::ops::Range<usize>) {
+        match self.edit() {
+            Items::Integers(items) => {
+                items.truncate(kept.end);
+                items.drain(..kept.start);
+            }
+            Items::Values(items) => {
+                items.truncate(kept.end);
+                items.drain(..kept.start);
+            }
+        }
+    }
+
     pub fn append(&mut self, more: &List, budget: &Budget) -> Result<()> {
         let spare = match &self.items {
             Items::Integers(items) => items.capacity() - items.len(),

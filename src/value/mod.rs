@@ -1,5 +1,6 @@
 //! The language's values: what they are, how they compare and print, and the operators on them.
 
+mod assign;
 mod index;
 pub(crate) mod integer;
 pub(crate) mod layout;
@@ -20,6 +21,7 @@ use std::rc::Rc;
 use dashu_int::IBig;
 
 use crate::diagnostic::{Diagnostic, Result};
+pub(crate) use assign::Change;
 pub(crate) use list::List;
 pub(crate) use position::{Arguments, Atom, End, GameId, Position, Shape, Signature};
 pub(crate) use print::{brief, cut};

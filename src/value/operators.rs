@@ -48,7 +48,7 @@ fn update_large(op: BinaryOp, left: &mut Value, right: &Value, budget: &Budget) 
         }
         (Add, Value::Text(text), Value::Text(more)) => {
             // A string that is shared is copied first.
-            let copied = if Rc::strong_count(text) > 1 { text.as_str().len() } else { 0 };
+            let copied = if Rc::strong_count(text) > 1 { text.size() } else { 0 };
             budget.reserve(2 * more.as_str().len() + copied, 2)?;
             Rc::make_mut(text).append(more);
         }

@@ -6,6 +6,7 @@ use crate::check::tree::{BinaryOp, Expr, ExprKind, Variable};
 use crate::jit::ir::Word;
 use crate::jit::runtime::in_place::Edit;
 use crate::jit::types::{Sequence, Type};
+use crate::value::Change;
 
 impl Lowering<'_> {
     pub(super) fn is_in_registers(&self, variable: Variable) -> bool {
@@ -69,20 +70,22 @@ impl Lowering<'_> {
         variable: Variable,
         (mut address, key, expected): (Word, Key, &Type),
         path: &[Expr],
-        op: Option<BinaryOp>,
+        change: Change,
         value: &Expr,
     ) -> Lowered<()> {
         let path = path.iter().map(|index| self.integer(index)).collect::<Lowered<Vec<Word>>>()?;
         // `xs += [x]` needs no list of one item.
-        let (appends, value) = match (op, &value.kind) {
-            (Some(BinaryOp::Add), ExprKind::List(items)) if items.len() == 1 => (true, self.expression(&items[0])?),
+        let (appends, value) = match (change, &value.kind) {
+            (Change::Update(BinaryOp::Add), ExprKind::List(items)) if items.len() == 1 => {
+                (true, self.expression(&items[0])?)
+            }
             _ => (false, self.expression(value)?),
         };
         let mut target = expected;
         for _ in &path {
             target = if let Type::Sequence(Sequence::List, item) = target { item } else { &Type::Boxed };
         }
-        if *target != Type::Boxed && (op.is_none() || appends || matches!(value.ty, Type::Sequence(..))) {
+        if *target != Type::Boxed && (change == Change::Replace || appends || matches!(value.ty, Type::Sequence(..))) {
             let lists = path.len() + usize::from(appends);
             self.settle(key, expected, &(0..lists).fold(value.ty.as_key(), |ty, _| Type::list(ty)).bounded())?;
         }
@@ -97,19 +100,19 @@ impl Lowering<'_> {
         for index in leading {
             address = helper!(self, ITEM_TO_EDIT, address, *index);
         }
-        match (last, op, &value.ty, target) {
+        match (last, change, &value.ty, target) {
             _ if pushes => helper!(self, PUSH_INTEGER, address, value.words[0]),
-            (Some(index), None, Type::Int, Type::Int) => {
+            (Some(index), Change::Replace, Type::Int, Type::Int) => {
                 helper!(self, SET_INTEGER, address, index, value.words[0])
             }
-            (Some(index), Some(op), Type::Int, Type::Int) => {
+            (Some(index), Change::Update(op), Type::Int, Type::Int) => {
                 helper!(self, READ, address, index, self.keep(Type::Int));
                 let old = self.result(&Type::Int).words[0];
                 helper!(self, SET_INTEGER, address, index, self.arithmetic(op, old, value.words[0]))
             }
             _ => {
                 self.code.store_words(self.scratch(), &value.words);
-                let edit = self.keep(Edit { indexed: last.is_some(), op, operand: value.ty });
+                let edit = self.keep(Edit { indexed: last.is_some(), change, operand: value.ty });
                 helper!(self, EDIT, address, last.unwrap_or(0.into()), edit)
             }
         };

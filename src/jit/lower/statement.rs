@@ -8,8 +8,8 @@ use super::variables::{Binding, Mutable};
 use super::{Lowered, Lowering, Stop, Typed, helper};
 use crate::analysis::trend;
 use crate::builtins::Id;
-use crate::check::Node;
 use crate::check::tree::{BinaryOp, Expr, ExprKind, Loop, LoopHead, Stmt, Variable};
+use crate::check::{Node, change_of};
 use crate::diagnostic::Span;
 use crate::jit::ir::{Label, Test};
 use crate::jit::types::Type;
@@ -53,7 +53,8 @@ impl<'a> Lowering<'a> {
             Stmt::Assign { variable, path, op, value, span } => match self.scope.bindings.get(variable).cloned() {
                 Some(Binding::Mutable(mutable)) => self.assignment(*variable, &mutable, path, *op, value, *span)?,
                 Some(Binding::ByReference(address, key, ty)) => {
-                    self.referenced_assignment(*variable, (address, key, &ty), path, *op, value)?
+                    let (change, operand) = change_of(*variable, path, *op, value);
+                    self.referenced_assignment(*variable, (address, key, &ty), path, change, operand)?
                 }
                 _ => return Err(Stop::Unsupported("it assigns a variable from outside")),
             },

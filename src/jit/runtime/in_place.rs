@@ -4,10 +4,10 @@ use super::FAILED;
 use super::arguments::{Operand, Operator};
 use super::callout::give;
 use super::inflate::{inflate, inflate_item};
-use crate::check::tree::BinaryOp;
+
 use crate::jit::Jit;
 use crate::jit::types::Type;
-use crate::value::{List, Value};
+use crate::value::{Change, List, Value};
 
 /// The address of an item that is itself a container, good until the next edit.
 pub(super) fn item(_: &Jit, list: &Value, index: usize) -> i64 {
@@ -48,7 +48,7 @@ pub(super) fn read(jit: &Jit, sequence: &Value, index: i64, ty: &Type) -> i64 {
 pub(in crate::jit) struct Edit {
     /// Whether the target is an item of the value, and not the value itself.
     pub indexed: bool,
-    pub op: Option<BinaryOp>,
+    pub change: Change,
     pub operand: Type,
 }
 
@@ -62,13 +62,13 @@ impl Operator for Edit {
 pub(super) fn edit(jit: &Jit, target: &mut Value, index: i64, operand: Operand<Edit>) -> i64 {
     let edit = operand.of;
     let interpreter = &jit.searcher.interpreter;
-    let operand = match edit.indexed || edit.op.is_some() {
+    let operand = match edit.indexed || edit.change != Change::Replace {
         true => inflate_item(operand.copy().laid(), interpreter),
         false => inflate(operand.copy().laid(), interpreter).and_then(|value| interpreter.stored(value).ok()),
     };
     let path = [Value::Int(index)];
     let done = operand
-        .and_then(|operand| target.assign(&path[..usize::from(edit.indexed)], edit.op, operand, jit.budget()).ok());
+        .and_then(|operand| target.assign(&path[..usize::from(edit.indexed)], edit.change, operand, jit.budget()).ok());
     done.map_or(FAILED, |()| 0)
 }
 
