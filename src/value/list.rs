@@ -1,6 +1,8 @@
 //! The items of a list, a tuple or a set.
+#![expect(clippy::mutable_key_type, reason = "a value's caches play no part in its order")]
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
+use std::collections::BTreeSet;
 
 use smallvec::SmallVec;
 
@@ -10,9 +12,22 @@ use crate::diagnostic::Result;
 
 #[derive(Clone, Default)]
 pub(crate) struct List {
-    items: Items,
+    form: Form,
     /// 0 until it is first needed. A whole graph may be an argument of every position.
     pub(super) hash: Cell<u64>,
+}
+
+#[derive(Clone)]
+enum Form {
+    Array(Items),
+    /// A large set that is edited item by item, with its array if that has been needed since the last edit.
+    Tree(Box<(BTreeSet<Value>, OnceCell<Items>)>),
+}
+
+impl Default for Form {
+    fn default() -> Self {
+        Form::Array(Items::default())
+    }
 }
 
 /// Integers are stored bare, which halves their memory and lets native code read them where they lie.
@@ -44,9 +59,10 @@ impl Default for Items {
 impl List {
     #[inline]
     pub fn len(&self) -> usize {
-        match &self.items {
-            Items::Integers(items) => items.len(),
-            Items::Values(items) => items.len(),
+        match &self.form {
+            Form::Array(Items::Integers(items)) => items.len(),
+            Form::Array(Items::Values(items)) => items.len(),
+            Form::Tree(tree) => tree.0.len(),
         }
     }
 
@@ -56,7 +72,7 @@ impl List {
 
     #[inline]
     pub fn at(&self, index: usize) -> Value {
-        match &self.items {
+        match self.items() {
             Items::Integers(items) => Value::Int(items[index]),
             Items::Values(items) => items[index].clone(),
         }
@@ -69,7 +85,7 @@ impl List {
     /// The items, where they are stored as bare integers.
     #[inline]
     pub fn integers(&self) -> Option<&[i64]> {
-        match &self.items {
+        match self.items() {
             Items::Integers(items) => Some(items),
             Items::Values(_) => None,
         }
@@ -78,7 +94,7 @@ impl List {
     /// The items, where they are stored as values.
     #[inline]
     pub fn values(&self) -> Option<&[Value]> {
-        match &self.items {
+        match self.items() {
             Items::Integers(_) => None,
             Items::Values(items) => Some(items),
         }
@@ -89,14 +105,29 @@ impl List {
     }
 
     #[inline]
+    fn items(&self) -> &Items {
+        match &self.form {
+            Form::Array(items) => items,
+            Form::Tree(tree) => array_of(tree),
+        }
+    }
+
+    #[inline]
     fn edit(&mut self) -> &mut Items {
         self.hash.set(0);
-        &mut self.items
+        if let Form::Tree(tree) = &mut self.form {
+            array_of(tree);
+            self.form = Form::Array(tree.1.take().unwrap_or_default());
+        }
+        match &mut self.form {
+            Form::Array(items) => items,
+            Form::Tree(_) => unreachable!("made an array above"),
+        }
     }
 
     pub fn values_mut(&mut self) -> &mut Vec<Value> {
-        if let Items::Integers(items) = &self.items {
-            self.items = Items::Values(items.iter().copied().map(Value::Int).collect());
+        if let Items::Integers(items) = self.items() {
+            self.form = Form::Array(Items::Values(items.iter().copied().map(Value::Int).collect()));
         }
         match self.edit() {
             Items::Values(items) => items,
@@ -114,7 +145,7 @@ impl List {
 
     #[inline]
     pub fn push_within(&mut self, item: Value, budget: &Budget) -> Result<()> {
-        match &self.items {
+        match self.items() {
             Items::Integers(items) if items.len() == items.capacity() => budget.reserve(items.len(), 16)?,
             Items::Integers(_) => {}
             Items::Values(items) => budget.room_for_one(items)?,
@@ -131,14 +162,14 @@ impl List {
         }
     }
 
-    pub fn insert(&mut self, index: usize, item: Value) {
+    fn insert(&mut self, index: usize, item: Value) {
         match (self.edit(), item) {
             (Items::Integers(items), Value::Int(item)) => items.insert(index, item),
             (_, item) => self.values_mut().insert(index, item),
         }
     }
 
-    pub fn remove(&mut self, index: usize) {
+    fn remove(&mut self, index: usize) {
         match self.edit() {
             Items::Integers(items) => drop(items.remove(index)),
             Items::Values(items) => drop(items.remove(index)),
@@ -160,7 +191,7 @@ impl List {
     }
 
     pub fn append(&mut self, more: &List, budget: &Budget) -> Result<()> {
-        let spare = match &self.items {
+        let spare = match self.items() {
             Items::Integers(items) => items.capacity() - items.len(),
             Items::Values(items) => items.capacity() - items.len(),
         };
@@ -185,7 +216,7 @@ impl List {
 
     /// Where the item is in an ascending list, or else where it belongs.
     pub fn search(&self, item: &Value) -> Result<usize, usize> {
-        match (&self.items, item) {
+        match (self.items(), item) {
             (Items::Integers(items), Value::Int(item)) => items.binary_search(item),
             (Items::Integers(items), _) => items.binary_search_by(|other| Value::Int(*other).cmp(item)),
             (Items::Values(items), _) => items.binary_search(item),
@@ -212,12 +243,68 @@ impl List {
     }
 }
 
+/// A set with fewer items is always an array.
+const LEAST_TREE: usize = 1 << 10;
+/// Making a tree of an array, and an array of that again, costs about as much as so many edits of the array.
+const EDITS_PER_TREE: u32 = 512;
+
+thread_local! {
+    /// Counts the edits of large arrays since a tree was last made.
+    static ARRAY_EDITS: Cell<u32> = const { Cell::new(0) };
+}
+
+/// For the items of a set.
+impl List {
+    /// The least item that is at least this one, or else the greatest.
+    pub fn nearest(&self, item: &Value) -> Option<Value> {
+        match &self.form {
+            Form::Tree(tree) => tree.0.range(item..).next().or_else(|| tree.0.last()).cloned(),
+            Form::Array(_) => {
+                let (Ok(index) | Err(index)) = self.search(item);
+                self.len().checked_sub(1).map(|last| self.at(index.min(last)))
+            }
+        }
+    }
+
+    /// Takes the item out if it is there, and else puts it in.
+    pub fn toggle(&mut self, item: Value) {
+        let was_read = matches!(&self.form, Form::Tree(tree) if tree.1.get().is_some());
+        if was_read {
+            self.edit();
+        } else if matches!(self.form, Form::Array(_)) && self.len() >= LEAST_TREE {
+            ARRAY_EDITS.set((ARRAY_EDITS.get() + 1) % EDITS_PER_TREE);
+            if ARRAY_EDITS.get() == 0 {
+                self.form = Form::Tree(Box::new((self.iter().collect(), OnceCell::new())));
+            }
+        }
+        self.hash.set(0);
+        if let Form::Tree(tree) = &mut self.form {
+            if !tree.0.remove(&item) {
+                tree.0.insert(item);
+            }
+            return;
+        }
+        match self.search(&item) {
+            Ok(index) => self.remove(index),
+            Err(index) => self.insert(index, item),
+        }
+    }
+}
+
+#[cold]
+fn array_of((tree, array): &(BTreeSet<Value>, OnceCell<Items>)) -> &Items {
+    array.get_or_init(|| std::mem::take(tree.iter().cloned().collect::<List>().edit()))
+}
+
+impl From<Items> for List {
+    fn from(items: Items) -> Self {
+        List { form: Form::Array(items), hash: Cell::new(0) }
+    }
+}
+
 impl From<Vec<i64>> for List {
     fn from(items: Vec<i64>) -> Self {
-        List {
-            items: Items::Integers(if items.len() <= INLINE { items[..].into() } else { items.into() }),
-            hash: Cell::new(0),
-        }
+        Items::Integers(if items.len() <= INLINE { items[..].into() } else { items.into() }).into()
     }
 }
 
@@ -225,10 +312,9 @@ impl FromIterator<Value> for List {
     fn from_iter<I: IntoIterator<Item = Value>>(items: I) -> Self {
         let mut items = items.into_iter().peekable();
         if items.peek().is_some_and(|first| !matches!(first, Value::Int(_))) {
-            return List { items: Items::Values(items.collect()), hash: Cell::new(0) };
+            return Items::Values(items.collect()).into();
         }
-        let mut list =
-            List { items: Items::Integers(Integers::with_capacity(items.size_hint().0)), hash: Cell::new(0) };
+        let mut list = List::from(Items::Integers(Integers::with_capacity(items.size_hint().0)));
         items.for_each(|item| list.push(item));
         list
     }
@@ -236,8 +322,10 @@ impl FromIterator<Value> for List {
 
 impl Drop for List {
     fn drop(&mut self) {
-        if let Items::Values(items) = &mut self.items {
-            descend(|| items.clear());
+        match &mut self.form {
+            Form::Array(Items::Integers(_)) => {}
+            Form::Array(Items::Values(items)) => descend(|| items.clear()),
+            Form::Tree(tree) => descend(|| **tree = Default::default()),
         }
     }
 }

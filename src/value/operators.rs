@@ -103,10 +103,9 @@ fn combine_sets(op: BinaryOp, items: &mut Rc<List>, others: &List) -> Result<()>
     let [left_only, both, right_only] = set_operator_keeps(op);
     if left_only && others.len() == 1 {
         let item = others.at(0);
-        match find(items, &item)? {
-            Ok(index) if !both => Rc::make_mut(items).remove(index),
-            Err(index) if right_only => Rc::make_mut(items).insert(index, item),
-            _ => {}
+        let changes = if has(items, &item)? { !both } else { right_only };
+        if changes {
+            Rc::make_mut(items).toggle(item);
         }
         return Ok(());
     }
@@ -132,15 +131,13 @@ fn combine_sets(op: BinaryOp, items: &mut Rc<List>, others: &List) -> Result<()>
     Ok(())
 }
 
-/// Searches a set, failing if the item is of another kind than its neighbour there.
-fn find(set: &List, item: &Value) -> Result<Result<usize, usize>> {
-    let place = set.search(item);
-    if let Err(index) = place
-        && !set.is_empty()
-    {
-        item.compare(&set.at(index.min(set.len() - 1)))?;
+/// Fails if the item is of another kind than its neighbour in the set.
+fn has(set: &List, item: &Value) -> Result<bool> {
+    match set.nearest(item) {
+        Some(nearest) if nearest == *item => Ok(true),
+        Some(nearest) => item.compare(&nearest).map(|_| false),
+        None => Ok(false),
     }
-    Ok(place)
 }
 
 #[cold]
@@ -190,7 +187,7 @@ fn contains(container: &Value, item: &Value) -> Result<bool> {
         (Value::Text(text), _) => Ok(text.as_str().contains(item.text()?)),
         (Value::Range(_), Value::None) => Ok(false),
         (Value::Range(range), _) => Ok(range.contains(&item.integer()?)),
-        (Value::Set(items), _) => Ok(find(items, item)?.is_ok()),
+        (Value::Set(items), _) => has(items, item),
         (Value::List(items) | Value::Tuple(items), _) => {
             for other in items.iter() {
                 if item.compare(&other)?.is_eq() {
