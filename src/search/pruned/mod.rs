@@ -241,6 +241,10 @@ impl<'a> Search<'a> {
         count: usize,
     ) -> Searched<u32> {
         for value in (0..end).filter(|value| !Knowledge::RuledOut(ruled_out).rules_out(*value)) {
+            // Past the values that can be noted, each costs a pass over the moves and rules nothing out.
+            if value >= NOTED_VALUES && self.task.may_yield {
+                return Err(Halt::Repetitive);
+            }
             if !self.lacks(part, moves, value, count)? {
                 return if value >> NOTED_VALUES == 0 { Ok(value) } else { Err(Halt::Unsuitable) };
             }
