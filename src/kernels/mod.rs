@@ -11,7 +11,7 @@ pub(crate) mod splits;
 mod stretch;
 mod takes;
 mod value_sets;
-mod window;
+pub(crate) mod window;
 
 use std::rc::Rc;
 
@@ -63,7 +63,7 @@ fn linear_kernel(form: &Form, question: Question, thresholds: &Thresholds) -> Op
     let has_runs = rule.families.iter().any(|moves| runs::direction(moves, rule.arguments).is_some());
     let is_worthwhile = has_runs
         || rule.only_splits()
-        || rule.families.iter().filter(|moves| !moves.has_counter).count() >= thresholds.kernel_moves;
+        || rule.families.iter().filter(|moves| LinearRule::is_shift(moves)).count() >= thresholds.kernel_moves;
     if !is_worthwhile || !rule.fills_its_region() || !rule.families.iter().all(|moves| moves.parts.len() <= most_parts)
     {
         return None;
@@ -75,6 +75,12 @@ fn linear_kernel(form: &Form, question: Question, thresholds: &Thresholds) -> Op
 }
 
 impl LinearRule {
+    /// Whether the family is one move whose target goes along a row as its start does. Only such moves can be read
+    /// for a block of cells at once.
+    fn is_shift(moves: &LinearFamily) -> bool {
+        let follows = |part: &[Linear; 3]| part.map(|coordinate| coordinate.by_axis[2]) == [0, 0, 1];
+        !moves.has_counter && matches!(&moves.parts[..], [part] if follows(part))
+    }
     /// Whether the rule has long families, and all are splits that can be read a vector at a time.
     fn only_splits(&self) -> bool {
         let mut long = self.families.iter().filter(|moves| moves.has_counter).peekable();

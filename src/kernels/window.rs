@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 /// 256 values of a set, which are one vector.
-pub(super) type Chunk = [u64; 4];
+pub(crate) type Chunk = [u64; 4];
 
 /// A stretch is the places of a range that are a whole number of steps from its start. Its end is one too.
 #[derive(Clone, Default)]
-pub(super) struct Window {
+pub(crate) struct Window {
     stretch: Range<i64>,
     bits: Vec<Chunk>,
     /// So many chunks at the start are known to hold all their values.
