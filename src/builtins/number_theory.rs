@@ -18,12 +18,14 @@ const FIRST_FALSE_PRIME: u128 = 3_317_044_064_679_887_385_961_981;
 
 /// Numbers below this are factored by a sieve, which grows to meet the demand.
 const SIEVED: usize = 1 << 25;
+/// Sieving so many numbers takes about as long as factoring one without a sieve.
+const SIEVED_PER_MISS: usize = 128;
 
 thread_local! {
     /// The primes up to the number beside them.
     static PRIMES: RefCell<(usize, Rc<List>)> = RefCell::default();
-    /// For `2i + 1`, its least prime factor if it is composite, else 0.
-    static LEAST_FACTORS: RefCell<Vec<u16>> = const { RefCell::new(Vec::new()) };
+    /// For `2i + 1`, its least prime factor if it is composite, else 0. Beside it, how often it has been too short.
+    static LEAST_FACTORS: RefCell<(Vec<u16>, usize)> = const { RefCell::new((Vec::new(), 0)) };
 }
 
 /// A list of the first primes, and how many of them are at most `limit`.
@@ -55,34 +57,61 @@ fn sieve(count: usize, budget: &Budget) -> Result<Vec<u16>> {
     Ok(least)
 }
 
-/// Gives `found` the prime factors of a positive number in ascending order, if the sieve reaches it.
+/// Gives `found` the prime factors of a positive number, in ascending order.
 #[inline]
-pub(crate) fn small_factors(number: u64, budget: &Budget, mut found: impl FnMut(u32)) -> Result<bool> {
-    if number >= SIEVED as u64 {
-        return Ok(false);
-    }
+pub(crate) fn small_factors(number: u64, budget: &Budget, mut found: impl FnMut(u64)) -> Result<()> {
     (0..number.trailing_zeros()).for_each(|_| found(2));
-    let mut rest = number as u32 >> number.trailing_zeros();
-    LEAST_FACTORS.with_borrow_mut(|least| {
-        if rest as usize / 2 >= least.len() {
-            *least = sieve((rest as usize / 2 + 1).next_power_of_two(), budget)?;
-        }
+    let odd = number >> number.trailing_zeros();
+    let by_sieve = with_sieve(odd, budget, |least| {
+        let mut rest = odd as u32;
         while rest > 1 {
             let prime = match least[rest as usize / 2] {
                 0 => rest,
                 factor => factor.into(),
             };
-            found(prime);
+            found(prime.into());
             rest /= prime;
         }
-        Ok(true)
+    })?;
+    if by_sieve.is_none() {
+        budget.poll()?;
+        for (prime, power) in num_prime::nt_funcs::factorize64(odd) {
+            (0..power).for_each(|_| found(prime));
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn is_small_prime(number: u64, budget: &Budget) -> Result<bool> {
+    if number < 3 || number.is_multiple_of(2) {
+        return Ok(number == 2);
+    }
+    let by_sieve = with_sieve(number, budget, |least| least[number as usize / 2] == 0)?;
+    Ok(by_sieve.unwrap_or_else(|| num_prime::nt_funcs::is_prime64(number)))
+}
+
+/// `None` unless the sieve reaches the odd number. It grows once it would have saved the time that growing takes.
+#[inline]
+fn with_sieve<T>(odd: u64, budget: &Budget, read: impl FnOnce(&[u16]) -> T) -> Result<Option<T>> {
+    if odd >= SIEVED as u64 {
+        return Ok(None);
+    }
+    LEAST_FACTORS.with_borrow_mut(|(least, misses)| {
+        if odd as usize / 2 >= least.len() {
+            let count = (odd as usize / 2 + 1).next_power_of_two();
+            *misses += 1;
+            if *misses * SIEVED_PER_MISS < count {
+                return Ok(None);
+            }
+            *least = sieve(count, budget)?;
+        }
+        Ok(Some(read(least)))
     })
 }
 
 pub(crate) fn is_prime(number: &UBig, budget: &Budget) -> Result<bool> {
-    let mut count = 0;
-    if number.is_zero() || small_factors(u64::try_from(number).unwrap_or(u64::MAX), budget, |_| count += 1)? {
-        return Ok(count == 1);
+    if let Ok(small) = u64::try_from(number) {
+        return is_small_prime(small, budget);
     }
     let below = number - 1u8;
     let twos = below.trailing_zeros().unwrap_or(0);
@@ -111,7 +140,8 @@ pub(crate) fn factors(number: UBig, budget: &Budget) -> Result<Vec<UBig>> {
     let mut unsplit = vec![number];
     while let Some(number) = unsplit.pop() {
         budget.poll()?;
-        if small_factors(u64::try_from(&number).unwrap_or(u64::MAX), budget, |prime| factors.push(prime.into()))? {
+        if let Ok(small) = u64::try_from(&number) {
+            small_factors(small, budget, |prime| factors.push(prime.into()))?;
             continue;
         }
         let factor = match (2u16..1000).find(|small| &number % small == 0) {

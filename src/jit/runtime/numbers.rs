@@ -1,5 +1,7 @@
 //! Number functions that are too long to write into the code. Those that give a list leave it in `scratch`.
 
+use num_integer::Integer;
+use num_modular::ModularPow;
 use smallvec::SmallVec;
 
 use super::FAILED;
@@ -20,12 +22,20 @@ pub(super) fn isqrt(_: &Jit, number: i64) -> i64 {
 }
 
 pub(super) fn gcd(_: &Jit, a: i64, b: i64) -> i64 {
-    let mut a = a.unsigned_abs();
-    let mut b = b.unsigned_abs();
-    while b != 0 {
-        (a, b) = (b, a % b);
+    a.unsigned_abs().gcd(&b.unsigned_abs()).try_into().unwrap_or(FAILED)
+}
+
+/// For a product that passes 64 bits.
+pub(super) fn mul_mod(_: &Jit, a: i64, b: i64, modulus: i64) -> i64 {
+    if modulus > 0 { (i128::from(a) * i128::from(b)).rem_euclid(modulus.into()) as i64 } else { FAILED }
+}
+
+pub(super) fn pow_mod(_: &Jit, base: i64, exponent: i64, modulus: i64) -> i64 {
+    if exponent < 0 || modulus < 1 {
+        return FAILED;
     }
-    a.try_into().unwrap_or(FAILED)
+    let modulus = modulus as u64;
+    ((base.rem_euclid(modulus as i64) as u64).powm(exponent as u64, &modulus) % modulus) as i64
 }
 
 pub(super) fn nim_mul(_: &Jit, a: i64, b: i64) -> i64 {
@@ -33,7 +43,7 @@ pub(super) fn nim_mul(_: &Jit, a: i64, b: i64) -> i64 {
 }
 
 pub(super) fn is_prime(jit: &Jit, number: i64) -> i64 {
-    number_theory::is_prime(&(number.max(0) as u64).into(), jit.budget()).map_or(FAILED, i64::from)
+    number_theory::is_small_prime(number.max(0) as u64, jit.budget()).map_or(FAILED, i64::from)
 }
 
 fn list(jit: &Jit, items: &[i64]) -> i64 {
@@ -53,10 +63,7 @@ pub(super) fn primes(jit: &Jit, limit: i64) -> i64 {
 fn prime_factors(jit: &Jit, number: i64) -> Option<SmallVec<[i64; 32]>> {
     let number = u64::try_from(number).ok().filter(|number| *number > 0)?;
     let mut factors = SmallVec::new();
-    if !number_theory::small_factors(number, jit.budget(), |prime| factors.push(prime.into())).ok()? {
-        let large = number_theory::factors(number.into(), jit.budget()).ok()?;
-        factors.extend(large.into_iter().filter_map(|factor| i64::try_from(factor).ok()));
-    }
+    number_theory::small_factors(number, jit.budget(), |prime| factors.push(prime as i64)).ok()?;
     Some(factors)
 }
 
