@@ -29,12 +29,16 @@ struct Counter<'a> {
 
 /// If the loop's body is one such condition around a block: both.
 pub(crate) fn final_condition(looped: &Loop) -> Option<(&Expr, &[Stmt])> {
-    let LoopHead::Each(Pattern::Bind(variable), Expr { kind: ExprKind::Range(range), .. }) = &looped.head else {
-        return None;
-    };
+    let LoopHead::Each(_, Expr { kind: ExprKind::Range(range), .. }) = &looped.head else { return None };
+    let is_natural = matches!(range.start.kind, ExprKind::Constant(Value::Int(0..)));
+    final_condition_rising(looped, is_natural).filter(|_| range.step.is_none())
+}
+
+/// The same, for a loop whose items are known to be ascending integers.
+pub(crate) fn final_condition_rising(looped: &Loop, is_natural: bool) -> Option<(&Expr, &[Stmt])> {
+    let LoopHead::Each(Pattern::Bind(variable), _) = &looped.head else { return None };
     let [Stmt::If(condition, then, otherwise)] = &looped.body[..] else { return None };
     let ExprKind::Compare(left, rest) = &condition.kind else { return None };
-    let is_natural = matches!(range.start.kind, ExprKind::Constant(Value::Int(0..)));
     let counter = Counter { variable: *variable, is_natural, body: Node::Block(&looped.body) };
     let gap = match &rest[..] {
         [(CompareOp::Less | CompareOp::AtMost, right)] => {
@@ -45,7 +49,7 @@ pub(crate) fn final_condition(looped: &Loop) -> Option<(&Expr, &[Stmt])> {
         }
         _ => return None,
     };
-    (gap == Trend::Falling && range.step.is_none() && otherwise.is_empty()).then_some((condition, then))
+    (gap == Trend::Falling && otherwise.is_empty()).then_some((condition, then))
 }
 
 impl Counter<'_> {

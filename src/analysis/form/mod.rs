@@ -12,6 +12,7 @@ mod terms;
 use indexmap::IndexSet;
 
 use crate::check::tree::Variable;
+use crate::diagnostic::Span;
 use crate::interpret::Interpreter;
 use crate::value::{GameId, Value};
 pub(crate) use affine::{Affine, Guard};
@@ -25,6 +26,8 @@ pub(crate) struct Form {
     pub domain: Vec<Affine>,
     /// In the rule's order, except that those of one round take turns as the counter rises.
     pub families: Vec<Family>,
+    /// False if a second counter has been written out, after which the order is not known.
+    pub is_in_order: bool,
 }
 
 /// One move for each value of the counters that passes the guards, or just one if there is no counter.
@@ -69,6 +72,7 @@ struct Reader<'a> {
     fixed: &'a [Option<Value>],
     arguments: usize,
     families: Vec<Family>,
+    is_in_order: bool,
     /// Set where the moves are wanted as takes, in place of families.
     takes: Option<Takes>,
     /// How many moves and loops have begun outside all counted loops, and inside just one.
@@ -79,21 +83,33 @@ struct Reader<'a> {
     case: Option<cases::Case>,
     /// How many calls, conditions and loops enclose this point.
     depth: usize,
+    /// The innermost code that was not understood.
+    obstacle: Option<Span>,
 }
 
 /// The form of the game's positions that have these fixed arguments, and integers for the others.
 pub(crate) fn form(interpreter: Interpreter, game: GameId, fixed: &[Option<Value>]) -> Option<Form> {
     let (mut reader, terms) = Reader::new(interpreter, game, fixed)?;
+    read(&mut reader, game, &terms)
+}
+
+/// `None` if there is a form. Otherwise the place that stands in the way, if one place does.
+pub(crate) fn obstacle(interpreter: Interpreter, game: GameId, fixed: &[Option<Value>]) -> Option<Option<Span>> {
+    let Some((mut reader, terms)) = Reader::new(interpreter, game, fixed) else { return Some(None) };
+    read(&mut reader, game, &terms).is_none().then_some(reader.obstacle)
+}
+
+fn read(reader: &mut Reader, game: GameId, terms: &[Term]) -> Option<Form> {
     reader.within(ALLOWANCE, |reader| {
-        let rule = reader.rule(game, &terms)?;
+        let rule = reader.rule(game, terms)?;
         let mut done = 1;
         while let Some(twin) = reader.games.get_index(done).copied() {
-            if done >= MOST_TWINS || reader.rule(twin, &terms)? != rule {
+            if done >= MOST_TWINS || reader.rule(twin, terms)? != rule {
                 return None;
             }
             done += 1;
         }
-        Some(Form { arguments: reader.arguments, domain: rule.0, families: rule.1 })
+        Some(Form { arguments: reader.arguments, domain: rule.0, families: rule.1, is_in_order: reader.is_in_order })
     })
 }
 
@@ -108,12 +124,14 @@ impl<'a> Reader<'a> {
             fixed,
             arguments,
             families: Vec::new(),
+            is_in_order: true,
             takes: None,
             rounds: [0; 2],
             counters: 0,
             case: None,
             moving: false,
             depth: 0,
+            obstacle: None,
         };
         let mut symbols = (0..).map(|symbol| Term::Linear(Affine::symbol(symbol)));
         let terms = fixed.iter().filter_map(|value| value.clone().map(Term::Known).or_else(|| symbols.next()));
@@ -123,6 +141,15 @@ impl<'a> Reader<'a> {
     fn within<T>(&mut self, steps: u64, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let budget = self.interpreter.budget;
         budget.unpaused(|| budget.within(steps, || Ok(read(self)))).ok()??
+    }
+
+    /// Notes the place of the first code that is not understood.
+    fn at<T>(&mut self, span: Span, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let outcome = read(self);
+        if outcome.is_none() {
+            self.obstacle.get_or_insert(span);
+        }
+        outcome
     }
 
     /// The game's domain and families.

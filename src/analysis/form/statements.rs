@@ -49,7 +49,7 @@ impl Reader<'_> {
                 return Some(if leaves { reached } else { paths });
             }
             Stmt::Return(None) | Stmt::Continue => return Some(Vec::new()),
-            Stmt::Loop(looped) => self.read_loop(looped, scope, &paths)?,
+            Stmt::Loop(looped) => self.at(looped.span, |reader| reader.read_loop(looped, scope, &paths))?,
             Stmt::Moving(block) => {
                 self.moving = true;
                 self.block(block, scope, paths.clone())?;
@@ -63,14 +63,14 @@ impl Reader<'_> {
                     for guards in both(&paths, &vec![conditions])? {
                         match &mut self.takes {
                             Some(takes) => takes.add(&guards, &parts)?,
-                            None => self.families.push(Family {
+                            None => self.add_family(Family {
                                 counters: self.counters,
                                 round,
                                 inner_round,
                                 guards,
                                 parts: parts.clone(),
                                 games: games.clone(),
-                            }),
+                            })?,
                         }
                     }
                 }
@@ -83,6 +83,40 @@ impl Reader<'_> {
         Some(paths)
     }
 
+    /// In a rule with two arguments, a second counter must stay close to a term in the other symbols. The family is then
+    /// one for each distance.
+    fn add_family(&mut self, family: Family) -> Option<()> {
+        if family.counters < 2 || self.arguments == 1 {
+            self.families.push(family);
+            return Some(());
+        }
+        let inner = self.arguments + 1;
+        let bounds = |sign: i128| {
+            family
+                .guards
+                .iter()
+                .filter(move |guard| matches!(guard, Guard::NotNegative(bound) if bound.slopes[inner] == sign))
+        };
+        let gaps = bounds(1).flat_map(|low| bounds(-1).map(move |high| (low, low.affine().plus(1, high.affine()))));
+        let (low, gap) = gaps.filter_map(|(low, gap)| Some((low, gap?.as_number()?))).min_by_key(|(_, gap)| *gap)?;
+        if gap > LONGEST_UNROLLED as i128 {
+            return None;
+        }
+        self.is_in_order = false;
+        let least = Affine::symbol(inner).plus(-1, low.affine())?;
+        for distance in 0..=gap {
+            let counter = least.plus(1, &Affine::number(distance))?;
+            let put = |affine: &Affine| affine.substituting(inner, &counter);
+            let guards: Vec<Guard> = family.guards.iter().map(|guard| guard.map(put)).collect::<Option<_>>()?;
+            let (settled, guards): (Vec<Guard>, Vec<Guard>) =
+                guards.into_iter().partition(|guard| guard.affine().as_number().is_some());
+            let parts = family.parts.iter().map(|part| part.iter().map(put).collect()).collect::<Option<_>>()?;
+            if settled.iter().all(|guard| guard.holds(&[])) {
+                self.families.push(Family { counters: 1, guards, parts, ..family.clone() });
+            }
+        }
+        Some(())
+    }
     fn read_loop(&mut self, looped: &Loop, scope: &mut Bindings, paths: &Paths) -> Option<()> {
         if Node::Block(&looped.body).any(|node| matches!(node, Node::Stmt(Stmt::Return(_) | Stmt::Break))) {
             return None;
@@ -155,7 +189,7 @@ impl Reader<'_> {
     }
 
     fn with_counter(&mut self, body: &[Stmt], scope: &mut Bindings, paths: Paths) -> Option<()> {
-        if self.counters != 0 && (self.counters, self.arguments) != (1, 1) {
+        if self.counters > 1 || self.counters + self.arguments > super::MOST_ARGUMENTS {
             return None;
         }
         self.begin_round();

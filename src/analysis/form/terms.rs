@@ -145,6 +145,10 @@ impl Reader<'_> {
     }
 
     pub(super) fn term(&mut self, expr: &Expr, scope: &Bindings) -> Option<Term> {
+        self.at(expr.span, |reader| reader.read_term(expr, scope))
+    }
+
+    fn read_term(&mut self, expr: &Expr, scope: &Bindings) -> Option<Term> {
         self.interpreter.budget.step().ok()?;
         if let Some(value) = self.known(expr, scope) {
             return Some(Term::Known(value));
@@ -170,6 +174,10 @@ impl Reader<'_> {
                     return None;
                 };
                 Term::UpTo(primes, inside)
+            }
+            ExprKind::Builtin(builtin, arguments) if builtin.id == Id::Abs => {
+                let number = terms(arguments)?.first()?.linear()?;
+                Term::Greatest(vec![Term::of(number), Term::of(Affine::default().plus(-1, &number)?)])
             }
             ExprKind::Unary(UnaryOp::Negate, operand) => {
                 Term::of(Affine::default().plus(-1, &self.term(operand, scope)?.linear()?)?)
@@ -242,6 +250,10 @@ impl Reader<'_> {
 
     /// Where the condition is `wanted`.
     pub(super) fn paths(&mut self, condition: &Expr, wanted: bool, scope: &Bindings) -> Option<Paths> {
+        self.at(condition.span, |reader| reader.read_paths(condition, wanted, scope))
+    }
+
+    fn read_paths(&mut self, condition: &Expr, wanted: bool, scope: &Bindings) -> Option<Paths> {
         if let Some(value) = self.known(condition, scope) {
             return Some(constant(value.truth().ok()? == wanted));
         }

@@ -41,7 +41,7 @@ enum Kind {
 
 impl Recognised {
     pub fn of(searcher: &Searcher, game: GameId, fixed: &[Option<Value>]) -> Option<Self> {
-        let form = form::form(searcher.interpreter, game, fixed)?;
+        let form = form::form(searcher.interpreter, game, fixed).filter(|form| form.is_in_order)?;
         // Every theorem here speaks of heaps that go on without end.
         if form.domain.iter().any(|condition| condition.slopes.iter().any(|slope| *slope < 0)) {
             return None;
