@@ -1,5 +1,6 @@
 //! The machine's memory: how much it offers, how much the process holds, and hints on how it is used.
 
+use memmap2::MmapMut;
 use std::sync::LazyLock;
 
 pub(crate) fn resident_bytes() -> u64 {
@@ -53,6 +54,18 @@ pub(super) fn prefer_large_pages(start: usize, bytes: usize) {
 #[cfg(not(target_os = "linux"))]
 pub(super) fn prefer_large_pages(_: usize, _: usize) {}
 
+/// Lengthens an anonymous mapping, which may move it.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code)]
+pub(super) fn extend(map: &mut MmapMut, bytes: usize) -> bool {
+    // SAFETY: no file backs the mapping, so every new page can be read.
+    unsafe { map.remap(bytes, memmap2::RemapOptions::new().may_move(true)) }.is_ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn extend(_: &mut MmapMut, _: usize) -> bool {
+    false
+}
 /// Starts to bring the address into the cache, and does not wait for it. It does nothing on other processors.
 #[inline(always)]
 #[cfg_attr(target_arch = "x86_64", expect(unsafe_code))]

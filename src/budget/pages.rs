@@ -22,8 +22,17 @@ impl Pages {
         budget.reserve(bytes, 1)?;
         let refused = |_| budget.out_of_memory(format!("the system refused {} more", super::size(bytes as u128)));
         let map = MmapMut::map_anon(bytes.next_multiple_of(4)).map_err(refused)?;
-        super::machine::prefer_large_pages(map.as_ptr() as usize, bytes - (1 << 16));
+        // Advice on a part would split the mapping, which could then not be lengthened.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
         Ok(Self::Mapped(map))
+    }
+
+    /// Adds zeros at the end without a copy. False, with nothing changed, where that cannot be done.
+    pub fn grow(&mut self, bytes: usize, budget: &Budget) -> Result<bool> {
+        let Self::Mapped(map) = self else { return Ok(false) };
+        budget.reserve(bytes.saturating_sub(map.len()), 1)?;
+        Ok(super::machine::extend(map, bytes.next_multiple_of(4)))
     }
 
     #[inline]

@@ -20,7 +20,7 @@ use crate::game::{Flow, Measure, MoveVisitor, Question};
 use crate::interpret::{Accelerator, Exit, Frame, no_sink};
 use crate::jit::{self, Formula, Instance, Jit, Keyed, Pruning, Request};
 use crate::search::pruned::{Halt, Partnership, Search, Task};
-use crate::search::{Kernel, Listed, ListingJob, Record, Shortcuts, Sweeping, Thresholds};
+use crate::search::{Kernel, Listed, ListingJob, Record, Reversing, Shortcuts, Sweeping, Thresholds};
 use crate::theory::misere::{self, Answer};
 use crate::value::{GameId, Position, Value};
 
@@ -40,6 +40,10 @@ const THRESHOLDS: Thresholds = Thresholds {
     small_table: 20_000,
     // Each change of shape has the rule compiled again, so the first region is as large as its table likes.
     first_extent: i64::MAX,
+    // A kernel's region grows without compiling, and each cell of it costs time.
+    kernel_first_extent: 64,
+    // In a smaller region, the kernel's own preparations weigh too much.
+    kernel_trial_cells: 1 << 15,
     // With fewer single moves to a position, the compiled rule is as quick as a kernel.
     kernel_moves: 12,
     // On no more heaps than this, the compiled rule is done before the takes have been read.
@@ -60,6 +64,13 @@ const THRESHOLDS: Thresholds = Thresholds {
         // The search only has to bound the harm of positions that the query never reaches.
         share: 16,
     },
+    reversing: Some(Reversing {
+        // A trial has the rule compiled twice, which takes about half of this.
+        first_stretch: 16 * MILLISECOND as i64,
+        // With fewer, the moves cost little more than the position itself.
+        costly: 32,
+        share: 16,
+    }),
     // A small search revisits much, and is soon over all the same.
     free_revisits: 4096,
     // Enough for a rule that is being tried out, and too short to notice beside a search that needed pruning.
@@ -109,7 +120,7 @@ impl Strategy {
         }
         let forces = |method| overrides.forces(method);
         let mut thresholds = THRESHOLDS;
-        if [Method::Native, Method::Kernel, Method::Sweep, Method::Pruning].into_iter().any(forces) {
+        if [Method::Native, Method::Kernel, Method::Sweep, Method::Reversal, Method::Pruning].into_iter().any(forces) {
             thresholds.hot_rule = 0;
             // A forced method also gets the tiny jobs, for which a full first region would be nearly all waste.
             thresholds.first_extent = 256;
@@ -118,7 +129,13 @@ impl Strategy {
             thresholds.hot_script = 0;
         }
         if forces(Method::Kernel) {
-            thresholds = Thresholds { kernel_moves: 1, kernel_heaps: 0, first_extent: 4, ..thresholds };
+            thresholds = Thresholds {
+                kernel_moves: 1,
+                kernel_heaps: 0,
+                kernel_trial_cells: u64::MAX,
+                first_extent: 4,
+                ..thresholds
+            };
         }
         if [Method::Recognition, Method::Forms, Method::Quotient].into_iter().any(forces) {
             thresholds.large_heap = 0;
@@ -131,6 +148,14 @@ impl Strategy {
         } else if forces(Method::Sweep) {
             thresholds.sweeping = Sweeping::AtOnce { cells: overrides.most_swept.unwrap_or(1 << 26) };
         }
+        thresholds.reversing =
+            thresholds.reversing.filter(|_| overrides.allows(Method::Reversal)).map(|usual| {
+                match (forces(Method::Reversal), overrides.first_stretch) {
+                    (_, Some(first_stretch)) => Reversing { first_stretch, costly: 0, share: 2 },
+                    (true, None) => Reversing { first_stretch: 0, ..usual },
+                    (false, None) => usual,
+                }
+            });
         let patience = if forces(Method::Threads) { 0 } else { LEAST_PATIENCE };
         Self { overrides, thresholds, heat: RefCell::default(), patience: Cell::new(patience) }
     }
@@ -145,8 +170,9 @@ impl Strategy {
 
     /// A forced kernel, sweep or pruned search would never be reached if a recognised rule were answered by its theorem.
     fn recognises(&self) -> bool {
-        let is_displaced =
-            [Method::Kernel, Method::Sweep, Method::Pruning].into_iter().any(|method| self.forces(method));
+        let is_displaced = [Method::Kernel, Method::Sweep, Method::Reversal, Method::Pruning]
+            .into_iter()
+            .any(|method| self.forces(method));
         self.allows(Method::Recognition) && (self.forces(Method::Recognition) || !is_displaced)
     }
 }
@@ -357,7 +383,10 @@ impl jit::Planner for Engine {
     }
 
     fn kernel(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Kernel>> {
-        if !self.strategy.allows(Method::Kernel) || self.strategy.forces(Method::Sweep) {
+        if !self.strategy.allows(Method::Kernel)
+            || self.strategy.forces(Method::Sweep)
+            || self.strategy.forces(Method::Reversal)
+        {
             return None;
         }
         crate::kernels::kernel(self.interpreter(), question, fixed, &self.strategy.thresholds)

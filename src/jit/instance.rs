@@ -3,13 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use super::course::Course;
 use super::runtime::arguments::Operator;
 use super::runtime::key::Schema;
 use super::types::Type;
 use super::unit::Unit;
 use crate::diagnostic::Span;
 use crate::game::{Measure, Question};
-use crate::search::{CATALOG_SPACE, Filler, Record};
+use crate::search::{CATALOG_SPACE, Filler, Record, Thresholds};
 use crate::store::Table;
 use crate::value::Value;
 
@@ -25,6 +26,7 @@ pub(crate) struct Instance {
     pub table: Table,
     pub(super) filler: Option<Filler>,
     pub(super) code: Code,
+    pub(super) course: Course,
     pub(super) counts: Counts,
     /// Why the interpreter must solve its positions after all.
     pub(super) refusal: RefCell<Option<(String, Span)>>,
@@ -44,6 +46,12 @@ pub(super) struct Code {
     pub callout: Cell<Option<Span>>,
 }
 
+impl Code {
+    /// Has the rule compiled again.
+    pub fn invalidate(&self) {
+        self.solvers.iter().filter_map(|solver| solver.borrow().clone()).for_each(|unit| unit.stale.set(true));
+    }
+}
 #[derive(Default)]
 pub(super) struct Counts {
     pub moves: Cell<i64>,
@@ -52,6 +60,7 @@ pub(super) struct Counts {
     pub listed_positions: Cell<u64>,
     pub listed_moves: Cell<u64>,
     pub was_swept: Cell<bool>,
+    pub went_backwards: Cell<bool>,
 }
 
 /// How the rule's code asks about other positions.
@@ -91,9 +100,13 @@ impl Instance {
         fixed: Vec<Option<Value>>,
         schema: Schema,
         filler: Option<Filler>,
-        first_extent: i64,
+        thresholds: &Thresholds,
     ) -> Self {
-        let table = Table::new(schema.integers(), if question.measure == Measure::Wins { 2 } else { 64 }, first_extent);
+        let is_for_winners = question.measure == Measure::Wins;
+        let first_extent =
+            thresholds.first_extent.min(if filler.is_some() { thresholds.kernel_first_extent } else { i64::MAX });
+        let table = Table::new(schema.integers(), if is_for_winners { 2 } else { 64 }, first_extent);
+        let course = Course::new(thresholds.reversing.filter(|_| is_for_winners && schema.ty.is_flat()));
         Self {
             index,
             question,
@@ -102,6 +115,7 @@ impl Instance {
             table,
             filler,
             code: Code::default(),
+            course,
             counts: Counts::default(),
             refusal: RefCell::default(),
             queries: Cell::new(Queries::None),
@@ -120,7 +134,7 @@ impl Instance {
     }
 
     pub fn has_integer_keys(&self) -> bool {
-        self.schema.is_flat()
+        self.schema.ty.is_flat()
     }
 
     pub fn is_refused(&self) -> bool {
@@ -156,6 +170,9 @@ impl Instance {
                 0 => "native code, hash table",
                 _ => "native code, dense table",
             });
+        }
+        if self.counts.went_backwards.get() {
+            record.methods.insert("last move first");
         }
         if self.counts.listed_positions.get() > 0 && self.solved() == 0 {
             record.methods.insert("compiled moves");

@@ -187,7 +187,7 @@ impl Jit<'_> {
             return None;
         }
         let thresholds = self.searcher.thresholds;
-        let instance = Rc::new(Instance::new(index, question, fixed.clone(), schema, filler, thresholds.first_extent));
+        let instance = Rc::new(Instance::new(index, question, fixed.clone(), schema, filler, thresholds));
         self.of_game(question.game, |known| known.add(&instance, thresholds));
         let mut instances = self.state.instances.borrow_mut();
         instances.all.push(Rc::clone(&instance));

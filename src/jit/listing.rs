@@ -24,8 +24,9 @@ fn cell_count(board: &[i64]) -> i64 {
 fn size(value: Laid) -> i64 {
     let words = value.words();
     match value.ty() {
-        Type::Int | Type::Bool => words[0],
+        Type::Int | Type::Bool | Type::Char => words[0],
         Type::Board => cell_count(words),
+        Type::Mask => words[0].count_ones().into(),
         Type::Sequence(Sequence::Set, _) => words[1],
         Type::Sequence(_, item) if item.is_flat() => {
             value.item_words().iter().copied().fold(words[1], i64::wrapping_add)
@@ -71,6 +72,11 @@ impl MoveSource for Jit<'_> {
             || instance.schema.unpack(&key[1..], &self.context.arena).map_or(FAILED, |key| unit.run_on_key(key.laid()));
         let count = self.hosting(run);
         std::mem::swap(listed, &mut self.context.listed.borrow_mut());
+        if count == FAILED && unit.stale.get() {
+            self.context.reason.take();
+            instance.code.listings[listing as usize].take();
+            return self.list(key, listing, listed);
+        }
         if count == FAILED {
             // Constants that it awaited may have values by the next time.
             let globals = self.searcher.interpreter.globals;

@@ -1,6 +1,7 @@
 //! Compiles hot rules and loops. A compiled rule is fused with its table, or lists its moves for a search.
 
 mod backend;
+mod course;
 mod hot;
 mod instance;
 mod instances;
@@ -61,6 +62,13 @@ pub(crate) trait Planner {
 pub(crate) trait Formula {
     /// `None` leaves it to the usual roads.
     fn answer(&self, searcher: &Searcher, measure: Measure, numbers: &[i64]) -> Result<Option<i64>>;
+
+    /// For a formula of one number, which is not negative: the modulus that gives its value, or `Some(None)` if that is
+    /// the number itself.
+    fn modulus(&self) -> Option<Option<i64>>;
+
+    /// For a formula of one number: room for its answers to the small ones, each plus 1. It lasts as long as the formula.
+    fn memo(&self, measure: Measure) -> &[Cell<u32>];
 }
 
 #[derive(Clone, Copy)]
@@ -82,6 +90,8 @@ pub(crate) struct State {
     instances: RefCell<instances::Instances>,
     spots: RefCell<Vec<Rc<hot::Spot>>>,
     constants: lower::Constants,
+    /// The addresses of the `set(…)` expressions that have been seen not to fit a mask. Only speed rests on this.
+    wide_sets: RefCell<hashbrown::HashSet<usize>>,
     /// How many deep searches are running, one inside the other.
     nesting: Cell<usize>,
     context: Box<Context>,
@@ -100,6 +110,7 @@ impl State {
             instances: RefCell::default(),
             spots: RefCell::default(),
             constants: lower::Constants::default(),
+            wide_sets: RefCell::default(),
             nesting: Cell::new(0),
             context: Context::new((budget.usable_memory() / 16).min(1 << 30) as usize)?,
         })

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::course::Direction;
 use super::instance::{Instance, Queries};
 use super::ir::FAILED;
 use super::lower::compile_rule;
@@ -78,7 +79,7 @@ impl Jit<'_> {
 
     #[inline]
     fn fill(&self, instance: &Instance) -> Result<()> {
-        instance.filler.as_ref().map_or(Ok(()), |filler| filler.fill(&instance.table, self.searcher.interpreter))
+        instance.filler.as_ref().map_or(Ok(()), |filler| filler.fill(&instance.table, &self.searcher))
     }
 
     /// Runs one position's code with a fresh stretch of stack.
@@ -192,6 +193,10 @@ impl Jit<'_> {
                 Ok(unit) if unit.stale.get() => {}
                 Ok(unit) => {
                     code.callout.set(unit.callout);
+                    if instance.course.direction() == Direction::Backwards {
+                        instance.counts.went_backwards.set(true);
+                        self.searcher.memo.has_reordered.set(true);
+                    }
                     // `--stats` times a game in `solve`, which the shortcut passes by.
                     if inside && (self.searcher.thresholds.hot_rule == 0 || !self.searcher.statistics.detailed) {
                         code.shortcut.set(unit.shortcut.map_or(0, |function| unit.code.address(function)));
@@ -219,7 +224,7 @@ impl FusedRules for Jit<'_> {
     #[inline]
     fn attempt_row(&self, space: u32, from: &[i64], stop: i64) -> Result<(), (i64, Stall)> {
         let instance = self.instance_of(space);
-        let key = LaidCopy::flat(Words::from_slice(from), &instance.schema.ty).expect("a region's keys are flat");
+        let key = LaidCopy::bare(Words::from_slice(from), &instance.schema.ty).expect("a region's keys are bare");
         self.context.swept_to.set(from[from.len() - 1]);
         match self.on_fresh_stack(&instance.table, || self.run_inside(&instance, key.laid(), stop)) {
             FAILED => Err((self.context.swept_to.get(), self.context.stall())),

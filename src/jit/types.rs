@@ -8,6 +8,8 @@ use crate::value::{GameId, Value};
 const MAX_WIDTH: usize = 24;
 const MAX_DEPTH: usize = 5;
 const MAX_REPEATED: usize = 1 << 23;
+/// The sign bit stays clear, so that a mask can index a dense region.
+pub(super) const MASK_BITS: i64 = 63;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Type {
@@ -17,10 +19,18 @@ pub(super) enum Type {
     None,
     Int,
     Bool,
+    /// A string of one character, as its code point.
+    Char,
     /// The address of the items, laid end to end, and their number.
     Sequence(Sequence, Rc<Type>),
     /// The fields' words, end to end.
     Tuple(Rc<[Type]>),
+    /// The fields' names in the order written, and their words as in a tuple.
+    Record(Rc<[Rc<str>]>, Rc<[Type]>),
+    /// A value or `none`, laid out as a tuple of a boolean and that value. For `none`, every word is 0.
+    Optional(Rc<[Type; 2]>),
+    /// A set of integers below `MASK_BITS` and from 0, as one word of bits.
+    Mask,
     /// A set of cells with small coordinates, as two words of bits.
     Board,
     /// The start, the end and the step.
@@ -63,6 +73,43 @@ impl Term {
 }
 
 impl Type {
+    /// The type of such a value or `none`.
+    pub fn optional(present: Type) -> Type {
+        match present {
+            Type::Never => Type::None,
+            Type::None | Type::Optional(_) => present,
+            _ if present.may_be_zeros() => Type::Optional(Rc::new([Type::Bool, present])),
+            _ => Type::Boxed,
+        }
+    }
+
+    /// Whether words that are all 0 are a value of the type.
+    fn may_be_zeros(&self) -> bool {
+        !matches!(self, Type::Boxed | Type::Range(_) | Type::Position(_))
+            && self.fields().iter().all(Type::may_be_zeros)
+    }
+
+    /// The type of the values other than `none`.
+    pub fn present(&self) -> &Type {
+        match self {
+            Type::Optional(fields) => &fields[1],
+            Type::None => &Type::Never,
+            _ => self,
+        }
+    }
+
+    pub fn set(item: Type) -> Type {
+        Type::Sequence(Sequence::Set, Rc::new(item))
+    }
+
+    /// What a set that is held as bits is made of.
+    pub fn bit_item(&self) -> Option<Type> {
+        match self {
+            Type::Mask => Some(Type::Int),
+            Type::Board => Some(Type::cell()),
+            _ => None,
+        }
+    }
     pub fn list(item: Type) -> Type {
         Type::Sequence(Sequence::List, Rc::new(item))
     }
@@ -91,6 +138,7 @@ impl Type {
             Value::List(items) | Value::Set(items) | Value::Tuple(items) => {
                 (Rc::strong_count(items), items.values().map_or(0, <[Value]>::len))
             }
+            Value::Record(record) => (Rc::strong_count(record), record.len()),
             _ => (1, 0),
         };
         let is_shared = is_in_shared || (depth > 0 && owners > 1);
@@ -105,9 +153,14 @@ impl Type {
             Value::None => Type::None,
             Value::Bool(_) => Type::Bool,
             Value::Int(_) => Type::Int,
+            Value::Text(text) if text.len() == 1 => Type::Char,
             Value::Text(_) => Type::text(),
             _ if depth == MAX_DEPTH => Type::Boxed,
             Value::Set(cells) if !cells.is_empty() && super::runtime::board::pack(cells).is_some() => Type::Board,
+            Value::Set(items) if !items.is_empty() && super::runtime::mask::pack(items).is_some() => Type::Mask,
+            Value::Record(record) if record.len() <= MAX_WIDTH && record.is_plain() => {
+                Type::Record(record.keys().cloned().collect(), record.values().map(type_of).collect()).bounded()
+            }
             Value::List(items) | Value::Set(items) => {
                 let kind = if matches!(value, Value::Set(_)) { Sequence::Set } else { Sequence::List };
                 let item = match items.values() {
@@ -140,21 +193,27 @@ impl Type {
         }
     }
 
-    /// A tuple's fields; nothing for any other type.
+    /// The fields that lie end to end in a tuple, a record or an optional value; nothing for any other type.
+    #[inline]
     pub fn fields(&self) -> &[Type] {
         match self {
-            Type::Tuple(fields) => fields,
+            Type::Tuple(fields) | Type::Record(_, fields) => fields,
+            Type::Optional(fields) => &fields[..],
             _ => &[],
         }
+    }
+
+    pub fn has_fields(&self) -> bool {
+        matches!(self, Type::Tuple(_) | Type::Record(..) | Type::Optional(_))
     }
 
     pub fn width(&self) -> usize {
         match self {
             Type::Never | Type::None => 0,
-            Type::Int | Type::Bool | Type::Boxed => 1,
+            Type::Int | Type::Bool | Type::Char | Type::Mask | Type::Boxed => 1,
             Type::Sequence(..) | Type::Board => 2,
             Type::Range(_) => 3,
-            Type::Tuple(fields) => fields.iter().map(Type::width).sum(),
+            Type::Tuple(_) | Type::Record(..) | Type::Optional(_) => self.fields().iter().map(Type::width).sum(),
             Type::Position(terms) => 1 + terms.iter().map(|term| term.layout().width()).sum::<usize>(),
         }
     }
@@ -162,7 +221,8 @@ impl Type {
     fn depth(&self) -> usize {
         match self {
             Type::Sequence(_, item) => 1 + item.depth(),
-            Type::Tuple(fields) => 1 + fields.iter().map(Type::depth).max().unwrap_or(0),
+            Type::Tuple(fields) | Type::Record(_, fields) => 1 + fields.iter().map(Type::depth).max().unwrap_or(0),
+            Type::Optional(fields) => fields[1].depth(),
             Type::Position(terms) => terms.iter().map(|term| term.arguments.depth()).max().unwrap_or(0),
             _ => 0,
         }
@@ -176,18 +236,60 @@ impl Type {
     /// Whether the words alone, compared in order, decide equality and order.
     pub fn is_flat(&self) -> bool {
         match self {
-            Type::Int | Type::Bool | Type::Never => true,
-            Type::Tuple(fields) => fields.iter().all(Type::is_flat),
-            _ => false,
+            Type::Int | Type::Bool | Type::Char | Type::Never | Type::None => true,
+            // Records compare by their fields in the order of the names.
+            Type::Record(names, _) if !names.is_sorted() => false,
+            _ => self.has_fields() && self.fields().iter().all(Type::is_flat),
+        }
+    }
+
+    /// Whether the words alone decide equality.
+    pub fn is_bare(&self) -> bool {
+        match self {
+            Type::Int | Type::Bool | Type::Char | Type::Never | Type::None | Type::Mask | Type::Board => true,
+            _ => self.has_fields() && self.fields().iter().all(Type::is_bare),
+        }
+    }
+
+    /// Whether two such values can be compared without the interpreter, which is then never an error.
+    pub fn is_ordered(&self) -> bool {
+        match self {
+            Type::Boxed | Type::Range(_) | Type::Position(_) => false,
+            Type::Sequence(_, item) => item.is_ordered(),
+            _ => self.fields().iter().all(Type::is_ordered),
+        }
+    }
+
+    /// Whether each value of this type has the very same words as one of the other.
+    pub fn lies_like(&self, other: &Type) -> bool {
+        let alike = |a: &[Type], b: &[Type]| a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.lies_like(b));
+        match (self, other) {
+            (Type::Sequence(kind, a), Type::Sequence(same, b)) => {
+                kind == same && (**a == Type::Never || a.lies_like(b))
+            }
+            (Type::Record(names, a), Type::Record(same, b)) => names == same && alike(a, b),
+            (Type::Tuple(_), Type::Tuple(_)) | (Type::Optional(_), Type::Optional(_)) => {
+                alike(self.fields(), other.fields())
+            }
+            _ => self == other,
+        }
+    }
+
+    /// Whether all of its addresses are those of sequences, which a compaction can follow.
+    pub fn is_movable(&self) -> bool {
+        match self {
+            Type::Boxed | Type::Position(_) => !self.holds_addresses(),
+            Type::Sequence(_, item) => item.is_movable(),
+            _ => self.fields().iter().all(Type::is_movable),
         }
     }
 
     pub fn holds_addresses(&self) -> bool {
         match self {
             Type::Sequence(..) | Type::Boxed => true,
-            Type::Tuple(fields) => fields.iter().any(Type::holds_addresses),
+
             Type::Position(terms) => terms.iter().any(|term| term.layout().holds_addresses()),
-            _ => false,
+            _ => self.fields().iter().any(Type::holds_addresses),
         }
     }
 
@@ -214,6 +316,8 @@ impl Type {
             Type::Position(_) | Type::Range(_) => Type::Boxed,
             Type::Sequence(kind, item) => Type::Sequence(*kind, Rc::new(item.as_key())),
             Type::Tuple(fields) => Type::Tuple(fields.iter().map(Type::as_key).collect()),
+            Type::Record(names, fields) => Type::Record(Rc::clone(names), fields.iter().map(Type::as_key).collect()),
+            Type::Optional(fields) => Type::optional(fields[1].as_key()),
             other => other.clone(),
         }
     }
@@ -226,13 +330,22 @@ impl Type {
             (Type::Sequence(kind, a), Type::Sequence(same, b)) if kind == same => {
                 Type::Sequence(*kind, Rc::new(a.join(b)))
             }
-            (Type::Board, set @ Type::Sequence(Sequence::Set, item))
-            | (set @ Type::Sequence(Sequence::Set, item), Type::Board) => {
+            (Type::None | Type::Optional(_), _) | (_, Type::None | Type::Optional(_)) => {
+                Type::optional(self.present().join(other.present()))
+            }
+            (bits, set @ Type::Sequence(Sequence::Set, item)) | (set @ Type::Sequence(Sequence::Set, item), bits)
+                if let Some(member) = bits.bit_item() =>
+            {
                 if **item == Type::Never {
-                    Type::Board
+                    bits.clone()
                 } else {
-                    Type::cells().join(set)
+                    Type::set(member).join(set)
                 }
+            }
+            (Type::Char, text @ Type::Sequence(Sequence::Text, _))
+            | (text @ Type::Sequence(Sequence::Text, _), Type::Char) => text.clone(),
+            (Type::Record(names, a), Type::Record(same, b)) if names == same => {
+                Type::Record(Rc::clone(names), a.iter().zip(b.iter()).map(|(a, b)| a.join(b)).collect())
             }
             (Type::Tuple(a), Type::Tuple(b)) if a.len() == b.len() => {
                 Type::Tuple(a.iter().zip(b.iter()).map(|(a, b)| a.join(b)).collect())

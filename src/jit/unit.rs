@@ -43,7 +43,7 @@ impl Unit {
     pub fn run_in_region(&self, key: Laid, sweep_to: i64) -> i64 {
         let mut arguments = [sweep_to; MAX_DIMENSIONS + 1];
         arguments.iter_mut().zip(key.words()).for_each(|(argument, word)| *argument = *word);
-        // SAFETY: such a unit takes the key's integers and one more. A region only grows, and then its code is stale.
+        // SAFETY: such a unit takes the key's integers and one more. When the region changes, its code is stale.
         unsafe { self.code.enter(&arguments) }
     }
 }

@@ -3,13 +3,15 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::Thresholds;
+use super::{Searcher, Thresholds};
 use crate::budget::Budget;
 use crate::diagnostic::Result;
 use crate::game::Measure;
 use crate::interpret::Interpreter;
 use crate::store::{Cells, Table, volume};
 
+/// What a compiled rule spends on a position beside its moves.
+const RULE_WORK: u64 = 8;
 /// Solves a whole dense region faster than the rule could. Whatever it leaves unknown, the rule solves.
 pub(crate) trait Kernel {
     /// The kernel stops at an answer that is too large for a cell, and is called again on wider ones.
@@ -40,15 +42,30 @@ pub(crate) struct Filler {
     pub moves: Cell<u64>,
     /// The region's count of reshapes when it was last filled to the end.
     filled_at: Cell<u64>,
+    /// The moves of each new position in the last region that was judged.
+    breadth: Cell<Option<u64>>,
+    /// Set once the kernel has shown itself no quicker than the rule.
+    is_retired: Cell<bool>,
 }
 
 impl Filler {
     pub fn new(kernel: Rc<dyn Kernel>, measure: Measure) -> Self {
-        Self { kernel, measure, positions: Cell::new(0), moves: Cell::new(0), filled_at: Cell::new(0) }
+        Self {
+            kernel,
+            measure,
+            positions: Cell::new(0),
+            moves: Cell::new(0),
+            filled_at: Cell::new(0),
+            breadth: Cell::new(None),
+            is_retired: Cell::new(false),
+        }
     }
 
     /// Grows the region to take in the key, if the kernel has earned that, or else the rule has.
     pub fn make_room(&self, table: &Table, words: &[i64], thresholds: &Thresholds, budget: &Budget) {
+        if self.is_retired.get() {
+            return table.make_room_for(words, self.positions.get(), budget);
+        }
         table.dense.note_outside(words);
         let Some(extents) = table.dense.grown_for(words, if self.kernel.has_flat_cost() { 8 } else { 1 }) else {
             return;
@@ -61,14 +78,35 @@ impl Filler {
             (thresholds.kernel_free_cells + thresholds.kernel_cells_per_filled * self.positions.get()).min(most);
         if volume(&extents) <= earned.max(table.affordable_cells()) {
             // Without the memory for it, the hash table goes on serving.
-            let _ = table.reshape(&extents, budget);
+            let _ = table.cover(&extents, budget);
         }
     }
 
     /// Runs the kernel, if the region has grown since it last ran to the end.
     #[inline]
-    pub fn fill(&self, table: &Table, interpreter: Interpreter) -> Result<()> {
-        if self.filled_at.get() == table.dense.reshapes.get() { Ok(()) } else { self.run(table, interpreter) }
+    pub fn fill(&self, table: &Table, searcher: &Searcher) -> Result<()> {
+        if self.filled_at.get() == table.dense.reshapes.get() || self.is_retired.get() {
+            return Ok(());
+        }
+        let budget = searcher.interpreter.budget;
+        let before = [self.positions.get(), self.moves.get(), budget.work()];
+        self.run(table, searcher.interpreter)?;
+        let [positions, moves, work] =
+            [self.positions.get() - before[0], self.moves.get() - before[1], budget.work() - before[2]];
+        if positions >= searcher.thresholds.kernel_trial_cells {
+            self.judge(moves / positions, work / positions);
+        }
+        Ok(())
+    }
+
+    /// Retires a kernel that saves less than it wastes, unless positions are still gaining moves. About half of a region
+    /// is never asked for, and a rule that looks for a winner stops after a part of its moves.
+    fn judge(&self, moves: u64, work: u64) {
+        let by_rule = RULE_WORK + if self.measure == Measure::Wins { moves / 4 } else { moves };
+        let is_steady = self.breadth.replace(Some(moves)).is_some_and(|earlier| 8 * moves <= 9 * earlier);
+        if is_steady && 2 * work > by_rule {
+            self.is_retired.set(true);
+        }
     }
 
     #[cold]

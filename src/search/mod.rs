@@ -18,7 +18,7 @@ mod statistics;
 mod thresholds;
 mod trees;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 
 use dashu_int::IBig;
 use hashbrown::HashMap;
@@ -35,7 +35,7 @@ pub(crate) use filling::{Filled, Filler, Kernel};
 pub(crate) use listing::{Listed, Listing, MoveSource, Part};
 pub(crate) use runaway::{Breadth, Depth};
 pub(crate) use statistics::{Record, Records, Statistics};
-pub(crate) use thresholds::{Sweeping, Thresholds};
+pub(crate) use thresholds::{Reversing, Sweeping, Thresholds};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Searcher<'e> {
@@ -72,6 +72,8 @@ pub(crate) struct Memo {
     in_order: OnceCell<Box<cycles::InOrder>>,
     /// What the pruned searches have found.
     pub transpositions: RefCell<Transpositions>,
+    /// Whether a search for a winner has left the rule's order.
+    pub has_reordered: Cell<bool>,
 }
 
 impl<'e> Searcher<'e> {

@@ -15,6 +15,10 @@ pub(crate) struct Thresholds {
     pub small_table: i64,
     /// Caps the side of a table's first dense region.
     pub first_extent: i64,
+    /// The same, where a kernel fills all of it.
+    pub kernel_first_extent: i64,
+    /// A kernel is judged by the regions that have at least so many new cells.
+    pub kernel_trial_cells: u64,
     /// A kernel for single moves serves rules with at least so many.
     pub kernel_moves: usize,
     /// The kernel for takes serves tables of more heaps than this.
@@ -25,6 +29,7 @@ pub(crate) struct Thresholds {
     /// From this heap on, a recognised rule with few moves is answered by its sequence of values.
     pub large_heap: u32,
     pub sweeping: Sweeping,
+    pub reversing: Option<Reversing>,
     /// Revisits may outnumber first visits by this many before a pruned search counts as repetitive.
     pub free_revisits: u64,
     /// The work, for each game, that the plain search may spend on best moves once a pruned search has run.
@@ -52,4 +57,15 @@ pub(crate) enum Sweeping {
         /// The search's turn is the sweep's divided by this.
         share: u64,
     },
+}
+
+/// When a search for the winner tries its moves last first. Lengths count the moves that won positions have tried.
+#[derive(Clone, Copy)]
+pub(crate) struct Reversing {
+    /// The length of the stretch before the first review. With 0, the search goes backwards from the start.
+    pub first_stretch: i64,
+    /// With so many moves for each position, the other direction gets a trial.
+    pub costly: i64,
+    /// A trial is the stretch before it divided by this.
+    pub share: i64,
 }

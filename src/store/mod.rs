@@ -2,6 +2,7 @@
 
 mod cells;
 mod dense;
+mod growth;
 mod hashed;
 pub(crate) mod key;
 mod key_map;

@@ -1,9 +1,10 @@
 //! A memo table: a dense region for small integer keys, and a hash table for every other key.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::rc::{Rc, Weak};
 
-use super::dense::{Dense, MAX_DIMENSIONS};
+use super::dense::{Dense, MAX_DIMENSIONS, Region};
 use super::hashed::Hashed;
 use super::key;
 use crate::budget::Budget;
@@ -24,6 +25,7 @@ pub(crate) struct Table {
     pub ceiling: Cell<i64>,
     /// How many answers have been put in one at a time.
     pub positions: Cell<i64>,
+
     /// The flags of whatever relies on the ceiling and on the dense region's layout.
     dependents: RefCell<Vec<Weak<Cell<bool>>>>,
 }
@@ -121,14 +123,29 @@ impl Table {
     /// Grows the dense region to take in a key that is about to be solved, if enough of it would be used.
     #[inline]
     pub fn make_room(&self, words: &[i64], budget: &Budget) {
-        if let Some(extents) = self.dense.extents_for(words, self.affordable_cells()) {
-            // Without the memory for it, the hash table goes on serving.
-            let _ = self.reshape(&extents, budget);
+        self.make_room_for(words, 0, budget);
+    }
+
+    /// The same, where a kernel has filled so many cells too.
+    #[inline]
+    pub fn make_room_for(&self, words: &[i64], filled: u64, budget: &Budget) {
+        if let Some(regions) = self.dense.regions_for(words, self.affordable_cells() + 4 * filled) {
+            // Without the memory for either, the hash table goes on serving.
+            let _ = regions.iter().any(|region| self.reshape(region, budget).is_ok());
         }
     }
 
-    pub fn reshape(&self, extents: &[i64], budget: &Budget) -> Result<()> {
-        self.dense.reshape(extents, budget)?;
+    /// Grows the dense region to take in so many coordinates from 0 on each axis. It never shrinks after that.
+    pub fn cover(&self, extents: &[i64], budget: &Budget) -> Result<()> {
+        let present = self.dense.region();
+        let region: Region =
+            present.iter().zip(extents).map(|(range, extent)| range.start.min(0)..range.end.max(*extent)).collect();
+        self.dense.growth.hold();
+        if region == present { Ok(()) } else { self.reshape(&region, budget) }
+    }
+
+    fn reshape(&self, region: &[Range<i64>], budget: &Budget) -> Result<()> {
+        self.dense.reshape(region, budget)?;
         self.invalidate();
 
         let stays =
@@ -202,6 +219,33 @@ mod tests {
         }
     }
 
+    #[test]
+    fn a_large_region_is_cut_to_the_coordinates_in_use_and_loses_nothing() {
+        let budget = Budget::new(Limits::default());
+        let table = Table::new(3, 64, i64::MAX);
+        let points = |heaps: std::ops::Range<i64>, letters: std::ops::Range<i64>| {
+            heaps.flat_map(move |heap| {
+                letters.clone().flat_map(move |letter| (-1..2).map(move |sign| [heap, letter, sign]))
+            })
+        };
+        let answer = |point: &[i64; 3]| (point[0] + 3 * point[1] + point[2]) % 200;
+        let fill = |points: &mut dyn Iterator<Item = [i64; 3]>| {
+            for point in points {
+                if table.dense.index_of(&point).is_none() {
+                    table.make_room(&point, &budget);
+                }
+                table.insert(&point, &key_of(&point), answer(&point), &budget).unwrap();
+            }
+        };
+        fill(&mut points(0..9000, 97..123));
+        assert_eq!(table.dense.region()[1..], [97..123, -1..2]);
+        fill(&mut points(0..20, 60..130));
+        assert!(
+            points(0..9000, 97..123)
+                .chain(points(0..20, 60..130))
+                .all(|point| table.get(&key_of(&point)) == Some(answer(&point)))
+        );
+    }
     #[test]
     fn dependents_hear_of_each_change_that_code_could_have_built_in() {
         let budget = Budget::new(Limits::default());

@@ -23,6 +23,7 @@ use dashu_int::IBig;
 use crate::diagnostic::{Diagnostic, Result};
 pub(crate) use assign::Change;
 pub(crate) use list::List;
+pub(crate) use multiple::MOST_WRITTEN_OUT;
 pub(crate) use position::{Arguments, Atom, End, GameId, Position, Shape, Signature};
 pub(crate) use print::{brief, cut};
 pub(crate) use range::Range;

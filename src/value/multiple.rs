@@ -8,7 +8,7 @@ use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// A multiple of up to this many games is an ordinary sum, and a sum of as many prints each one.
-pub(super) const MOST_WRITTEN_OUT: u64 = 1000;
+pub(crate) const MOST_WRITTEN_OUT: u64 = 1000;
 /// A multiple of a sum that has multiples keeps the order of its games, if the sum has no more than this.
 const MOST_KEPT_IN_ORDER: u64 = 1 << 22;
 

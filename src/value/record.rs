@@ -27,6 +27,10 @@ pub(crate) struct Remarks {
 }
 
 impl Record {
+    /// Whether the record is its fields and nothing more.
+    pub fn is_plain(&self) -> bool {
+        self.remarks.reason.is_none() && self.remarks.symbol.is_none()
+    }
     pub fn of<const N: usize>(fields: [(&str, Value); N]) -> Self {
         fields.into_iter().map(|(name, value)| (name.into(), value)).collect()
     }

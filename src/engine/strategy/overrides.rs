@@ -14,6 +14,8 @@ pub(crate) enum Method {
     /// A compiled rule with its table. Kernels, sweeps and the pruned search all need it.
     Native,
     Sweep,
+    /// A search for the winner that tries the last move first.
+    Reversal,
     Pruning,
     /// Tameness, and the search on misère forms.
     Forms,
@@ -25,12 +27,13 @@ pub(crate) enum Method {
     MachineCode,
 }
 
-const NAMES: [(&str, Method); 11] = [
+const NAMES: [(&str, Method); 12] = [
     ("theorem", Method::Theorem),
     ("recognition", Method::Recognition),
     ("kernel", Method::Kernel),
     ("native", Method::Native),
     ("sweep", Method::Sweep),
+    ("reversal", Method::Reversal),
     ("pruning", Method::Pruning),
     ("forms", Method::Forms),
     ("quotient", Method::Quotient),
@@ -53,6 +56,8 @@ pub(crate) struct Overrides {
     pub shed_at: Option<usize>,
     /// A forced sweep takes regions of at most so many cells.
     pub most_swept: Option<i64>,
+    /// A search for the winner changes direction after so many moves, and then again and again.
+    pub first_stretch: Option<i64>,
     /// Each query is paused after so much work, and then asked again.
     pub pause_after: Option<u64>,
 }
@@ -87,11 +92,12 @@ impl FromStr for Overrides {
                 _ if let Some((_, method)) = method('-') => overrides.forbidden |= 1 << *method as u16,
                 _ if let Some(entries) = number("shed=") => overrides.shed_at = Some(entries as usize),
                 _ if let Some(cells) = number("swept=") => overrides.most_swept = Some(cells.into()),
+                _ if let Some(moves) = number("turn=") => overrides.first_stretch = Some(moves.into()),
                 _ if let Some(work) = number("pause=") => overrides.pause_after = Some(work.into()),
                 _ => {
                     let methods = NAMES.map(|(name, _)| name).join(", ");
                     return Err(format!(
-                        "`{word}` is not `bounds`, `strict`, `shed=N`, `swept=N`, `pause=N`, or `+` or `-` before: {methods}"
+                        "`{word}` is not `bounds`, `strict`, `shed=N`, `swept=N`, `turn=N`, `pause=N`, or `+` or `-` before: {methods}"
                     ));
                 }
             }

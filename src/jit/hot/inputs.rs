@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::Compiled;
+use super::{Compiled, Spot};
 use crate::check::Node;
 use crate::check::tree::Variable;
 use crate::interpret::Frame;
@@ -11,11 +11,18 @@ use crate::jit::Jit;
 use crate::jit::lower::Input;
 use crate::jit::runtime::flatten::flatten;
 use crate::jit::runtime::memory::{Heap, Words};
-use crate::jit::types::Type;
+use crate::jit::types::{Sequence, Type};
 use crate::value::Value;
 
-/// A larger container is not copied at each entry, but read where it lies.
-const MOST_ITEMS_COPIED: usize = 64;
+/// A value of no more words than this is always worth copying at each entry.
+const FEW_WORDS: usize = 64;
+/// A copied list is read and edited several times as fast, but takes its memory twice more.
+const MOST_WORDS: usize = 1 << 24;
+
+/// A list with more such items is not copied, but read and edited where it lies.
+pub(in crate::jit) fn most_copied(item: &Type) -> usize {
+    if item.is_bare() { (1 << 21) / item.width().max(1) } else { 1 << 16 }
+}
 
 pub(super) struct Watched {
     variable: Variable,
@@ -37,14 +44,44 @@ fn identity(value: &Value) -> Option<(u8, i64)> {
     })
 }
 
-/// Takes the cost of copying the value out of `room`; `None` if it does not fit.
-fn room_after(room: usize, value: &Value) -> Option<usize> {
+/// Takes the words that a copy of the value takes out of `room`; `None` if they do not fit. Integers that are only read
+/// stay where they lie.
+fn room_after(room: usize, value: &Value, is_assigned: bool) -> Option<usize> {
+    let after = |room: usize, item: &Value| room_after(room.checked_sub(2)?, item, is_assigned);
     match value {
-        Value::Text(text) => room.checked_sub(text.len() / 4),
-        Value::List(items) | Value::Set(items) | Value::Tuple(items) => {
-            items.values().into_iter().flatten().try_fold(room, |room, item| room_after(room.checked_sub(1)?, item))
-        }
+        Value::Text(text) => room.checked_sub(text.len()),
+        Value::List(items) | Value::Set(items) | Value::Tuple(items) if room > 0 => match items.values() {
+            Some(values) => values.iter().try_fold(room, after),
+            None => room.checked_sub(if is_assigned { items.len() } else { 0 }),
+        },
+        Value::Record(record) => record.values().try_fold(room, after),
         _ => Some(room),
+    }
+}
+
+/// Whether the code is to have the variable's words, and not its address.
+fn is_copied(value: &Value, ty: &Type, is_assigned: bool, copies_lists: bool) -> bool {
+    let length = match value {
+        Value::List(items) | Value::Set(items) => items.len(),
+        Value::Text(text) => text.len(),
+        _ => 0,
+    };
+    // The interpreter edits a set as a tree, and reads it without its array.
+    let is_small = || length <= FEW_WORDS && room_after(FEW_WORDS * 4, value, is_assigned).is_some();
+    match ty {
+        _ if ty.is_bare() => true,
+        Type::Sequence(Sequence::List | Sequence::Text, item) if copies_lists && is_edited_in_place(item) => {
+            length <= most_copied(item) && room_after(MOST_WORDS, value, is_assigned).is_some()
+        }
+        Type::Sequence(Sequence::Set, _) if is_assigned => copies_lists && ty.is_ordered() && is_small(),
+        _ => !is_assigned && room_after(FEW_WORDS * 4, value, false).is_some(),
+    }
+}
+
+fn is_edited_in_place(item: &Type) -> bool {
+    match item {
+        Type::Sequence(kind, inner) => (*kind != Sequence::Set || **inner == Type::Never) && is_edited_in_place(inner),
+        _ => item.is_ordered(),
     }
 }
 
@@ -74,7 +111,7 @@ impl Jit<'_> {
 
     pub(super) fn choose_inputs(
         &self,
-        watched: &[Watched],
+        spot: &Spot,
         earlier: Option<&Compiled>,
         frame: &Frame,
     ) -> Option<Vec<(Variable, Input)>> {
@@ -89,18 +126,22 @@ impl Jit<'_> {
             let ty = wider(earlier.as_ref(), &value);
             let input = match steady.get() {
                 Some(_) => Input::Constant(value),
-                None if (*assigned && !ty.is_flat()) || room_after(MOST_ITEMS_COPIED, &value).is_none() => {
-                    Input::ByReference(ty)
-                }
-                None => Input::Words(ty),
+                None if is_copied(&value, &ty, *assigned, spot.copies_lists.get()) => Input::Words(ty),
+                None => Input::ByReference(ty),
             };
             Some((*variable, input))
         };
-        watched.iter().enumerate().map(choose).collect()
+        spot.variables.iter().enumerate().map(choose).collect()
     }
 
     /// `None` if the code was not built for these values.
-    pub(super) fn arguments(&self, compiled: &Compiled, sequence: Option<&Value>, frame: &mut Frame) -> Option<Words> {
+    pub(super) fn arguments(
+        &self,
+        spot: &Spot,
+        compiled: &Compiled,
+        sequence: Option<&Value>,
+        frame: &mut Frame,
+    ) -> Option<Words> {
         let arena = &self.context.arena;
         let mut words = Words::new();
         let pass = |value: Value, ty: &Type, words: &mut Words| {
@@ -110,12 +151,18 @@ impl Jit<'_> {
         if compiled.moving != frame.moving {
             return None;
         }
-        for (variable, input) in &compiled.inputs {
+        for ((variable, input), watched) in compiled.inputs.iter().zip(&spot.variables) {
             let value = self.value_of(*variable, frame)?;
             match (input, variable) {
                 (Input::Constant(built_in), _) if identity(built_in) == identity(&value) => {}
                 (Input::Constant(_), _) => return None,
-                (Input::Words(ty), _) => pass(value, ty, &mut words)?,
+                (Input::Words(ty), _) => {
+                    pass(value.clone(), ty, &mut words)?;
+                    if ty.is_ordered() {
+                        let copied = MOST_WORDS - room_after(MOST_WORDS, &value, watched.assigned)?;
+                        spot.debt.update(|debt| debt + copied.saturating_sub(FEW_WORDS) as i64);
+                    }
+                }
                 (Input::ByReference(_), Variable::Local(slot)) => words.push(&raw mut frame.slots[*slot] as i64),
                 (Input::ByReference(_), Variable::Global(id)) => {
                     words.push(self.searcher.interpreter.globals.cell(*id).as_ptr() as i64)

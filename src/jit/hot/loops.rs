@@ -100,7 +100,7 @@ impl Jit<'_> {
             compile_loop(self, looped, ty, inputs, moving)
         };
         let Some((compiled, arguments)) = self.prepare(spot, source, frame, compile) else { return Ok(None) };
-        let number = self.enter(&compiled, &arguments);
+        let number = self.enter(spot, &compiled, &arguments);
         let reason = self.context.reason.take();
         let exit = (number != FAILED).then(|| &compiled.unit.exits[number as usize]);
         let handover = exit.map(|exit| self.take_over(exit, frame));
@@ -110,7 +110,7 @@ impl Jit<'_> {
             return Err(error);
         }
         if !exit.is_some_and(|exit| exit.planned) {
-            spot.fail();
+            spot.fail(&compiled);
         }
         let Some((exit, handover)) = exit.zip(handover) else { return Ok(None) };
         if handover.is_none() {

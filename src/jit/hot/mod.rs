@@ -22,8 +22,12 @@ use crate::search::deep::Reason;
 use crate::value::Value;
 use inputs::Watched;
 
+pub(super) use inputs::most_copied;
+
 /// After this many compilations, code that does not fit its inputs is interpreted.
-const MOST_COMPILATIONS: u32 = 8;
+const MOST_COMPILATIONS: u32 = 16;
+/// Once copying lists in and out has cost this much more work than the code has done, they stay with the interpreter.
+const MOST_DEBT: i64 = 1 << 20;
 /// This many failures each earn a new compilation, for the types that the values then have.
 const EARLY_FAILURES: u64 = 3;
 
@@ -38,6 +42,9 @@ pub(super) struct Spot {
     compilations: Cell<u32>,
     runs: Cell<u64>,
     failures: Cell<u64>,
+    /// The work of copying its inputs, less the work that the code has done.
+    debt: Cell<i64>,
+    copies_lists: Cell<bool>,
 }
 
 struct Compiled {
@@ -49,7 +56,11 @@ struct Compiled {
 }
 
 impl Spot {
-    fn fail(&self) {
+    /// Code that has asked to be compiled again has not failed.
+    fn fail(&self, compiled: &Compiled) {
+        if compiled.unit.stale.get() {
+            return;
+        }
         self.failures.set(self.failures.get() + 1);
         if self.failures.get() <= EARLY_FAILURES {
             self.compiled.take();
@@ -75,6 +86,8 @@ impl Jit<'_> {
             compilations: Cell::new(0),
             runs: Cell::new(0),
             failures: Cell::new(0),
+            debt: Cell::new(0),
+            copies_lists: Cell::new(true),
         });
         filed.compiled.get_or_init(|| spots.len());
         spots.push(Rc::clone(&spot));
@@ -122,25 +135,30 @@ impl Jit<'_> {
             }
         }
         self.hosting(|| {
-            let compile = |inputs: &[(Variable, Input)], _: Option<&Type>, moving: bool| {
-                compile_site(self, &site.expr, inputs, moving)
-            };
-            let Some((compiled, arguments)) = self.prepare(&spot, None, frame, compile) else { return Ok(None) };
-            let result = &compiled.unit.result;
-            let value = (self.enter(&compiled, &arguments) != FAILED).then(|| self.spilled(result));
-            match (value.and_then(|value| inflate(value.laid(), interpreter)), self.context.reason.take()) {
-                (Some(value), _) => return Ok(Some(value)),
-                (None, Reason::Stop(error)) if ends_the_work(&error) => return Err(error),
-                (None, _) => spot.fail(),
+            loop {
+                let compile = |inputs: &[(Variable, Input)], _: Option<&Type>, moving: bool| {
+                    compile_site(self, &site.expr, inputs, moving)
+                };
+                let Some((compiled, arguments)) = self.prepare(&spot, None, frame, compile) else { return Ok(None) };
+                let result = &compiled.unit.result;
+                let value = (self.enter(&spot, &compiled, &arguments) != FAILED).then(|| self.spilled(result));
+                match (value.and_then(|value| inflate(value.laid(), interpreter)), self.context.reason.take()) {
+                    (Some(value), _) => return Ok(Some(value)),
+                    (None, Reason::Stop(error)) if ends_the_work(&error) => return Err(error),
+                    (None, _) => spot.fail(&compiled),
+                }
+                rewind();
+                if !compiled.unit.stale.get() {
+                    return Ok(None);
+                }
             }
-            rewind();
-            Ok(None)
         })
     }
 
     /// The arguments are those that `prepare` gave with the code.
     #[expect(unsafe_code)]
-    fn enter(&self, compiled: &Compiled, arguments: &[i64]) -> i64 {
+    fn enter(&self, spot: &Spot, compiled: &Compiled, arguments: &[i64]) -> i64 {
+        let before = self.budget().work();
         let share = self.budget().share.each_ref().map(Cell::get);
         let globals = self.searcher.interpreter.globals;
         let outer = self.context.withheld_outside.replace(globals.withheld());
@@ -148,6 +166,7 @@ impl Jit<'_> {
         let run = || unsafe { compiled.unit.code.enter(arguments) };
         let (result, _) = globals.with_withheld(Withheld::Impure, run);
         self.context.withheld_outside.set(outer);
+        spot.debt.update(|debt| debt - (self.budget().work() - before) as i64);
         self.context.appends.borrow_mut().finish();
         self.budget().set_share(share[0], share[1]);
         result
@@ -170,23 +189,23 @@ impl Jit<'_> {
     ) -> Option<(Rc<Compiled>, Words)> {
         spot.runs.set(spot.runs.get() + 1);
         let earlier = spot.compiled.borrow().clone();
-        if let Some(ready) = earlier
-            .as_ref()
-            .and_then(|compiled| Some((Rc::clone(compiled), self.arguments(compiled, sequence, frame)?)))
+        let is_in_debt = spot.debt.get() > MOST_DEBT && spot.copies_lists.replace(false);
+        if let Some(compiled) = earlier.as_ref().filter(|compiled| !is_in_debt && !compiled.unit.stale.get())
+            && let Some(arguments) = self.arguments(spot, compiled, sequence, frame)
         {
-            return Some(ready);
+            return Some((Rc::clone(compiled), arguments));
         }
         if spot.compilations.get() == MOST_COMPILATIONS {
             return None;
         }
         spot.compilations.set(spot.compilations.get() + 1);
-        let inputs = self.choose_inputs(&spot.variables, earlier.as_deref(), frame)?;
+        let inputs = self.choose_inputs(spot, earlier.as_deref(), frame)?;
         let earlier_sequence = earlier.as_ref().and_then(|compiled| compiled.sequence.as_ref());
         let ty = sequence.map(|sequence| inputs::wider(earlier_sequence, sequence));
         let unit = compile(&inputs, ty.as_ref(), frame.moving).inspect_err(|_| spot.interpreted.set(true)).ok()?;
         let compiled = Rc::new(Compiled { unit, inputs, sequence: ty, moving: frame.moving });
         spot.compiled.replace(Some(Rc::clone(&compiled)));
-        let arguments = self.arguments(&compiled, sequence, frame)?;
+        let arguments = self.arguments(spot, &compiled, sequence, frame)?;
         Some((compiled, arguments))
     }
 }

@@ -11,6 +11,7 @@ pub(in crate::jit) struct Bounds {
 impl Bounds {
     pub const ANY: Bounds = Bounds::new(i64::MIN, i64::MAX);
     pub const BOOLEAN: Bounds = Bounds::new(0, 1);
+    pub const CHARACTER: Bounds = Bounds::new(0, char::MAX as i64);
     /// No memory holds more items than this.
     pub const LENGTH: Bounds = Bounds::new(0, 1 << 40);
 

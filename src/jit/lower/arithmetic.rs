@@ -1,8 +1,10 @@
 //! Exact integer arithmetic in machine words: whatever would not fit, or is an error, fails.
 
-use super::{Lowering, helper};
-use crate::check::tree::BinaryOp;
+use super::{Key, Lowered, Lowering, Typed, helper};
+use crate::check::tree::{BinaryOp, Expr};
+use crate::diagnostic::Span;
 use crate::jit::ir::{Bounds, Op, Test, Unary, Word};
+use crate::jit::types::Type;
 use crate::value::integer;
 
 impl Lowering<'_> {
@@ -62,6 +64,37 @@ impl Lowering<'_> {
         (quotient, if right.low > 0 { self.code.read(remainder, Bounds::new(0, right.high - 1)) } else { remainder })
     }
 
+    /// `a * b % modulus`, where the product alone may pass 64 bits.
+    pub(super) fn product_modulo(&mut self, factors: [&Expr; 2], modulus: &Expr, span: Span) -> Lowered<Typed> {
+        let [a, b] = [self.expression(factors[0])?, self.expression(factors[1])?];
+        let modulus = self.expression(modulus)?;
+        if [&a, &b, &modulus].iter().any(|operand| operand.ty != Type::Int) {
+            let product = self.binary(BinaryOp::Multiply, a, b, span)?;
+            return self.binary(BinaryOp::Remainder, product, modulus, span);
+        }
+        let [a, b, modulus] = [a, b, modulus].map(|operand| operand.words[0]);
+        let mut meeting = self.meeting(Key::Integers);
+        let wide = self.code.cold_label();
+        self.path(|this| {
+            let product = this.code.exact(Op::Multiply, a, b, wide);
+            let remainder = this.arithmetic(BinaryOp::Remainder, product, modulus);
+            this.arrive(&mut meeting, Typed::int(remainder))
+        })?;
+        self.code.place(wide);
+        let cost = self.function.cost;
+        self.path(|this| {
+            let remainder = helper!(this, MUL_MOD, a, b, modulus);
+            let remainder = this.below(remainder, modulus);
+            this.arrive(&mut meeting, Typed::int(remainder))
+        })?;
+        self.function.cost = cost;
+        self.meet(meeting)
+    }
+
+    /// A remainder that a helper has given.
+    pub(super) fn below(&mut self, remainder: Word, modulus: Word) -> Word {
+        self.code.read(remainder, Bounds::new(0, self.code.bounds(modulus).high.max(1) - 1))
+    }
     fn power(&mut self, base: Word, exponent: Word) -> Word {
         match (base.constant(), exponent.constant()) {
             (Some(2), _) => self.shift_left(1.into(), exponent),

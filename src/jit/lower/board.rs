@@ -2,7 +2,7 @@
 
 use super::iterate::{Consumer, Order};
 use super::loops::Round;
-use super::{Key, Lowered, Lowering, Stop, Typed, helper};
+use super::{Key, Lesson, Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::{Builtin, Id};
 use crate::check::tree::{BinaryOp, Expr, ExprKind};
 use crate::diagnostic::Span;
@@ -23,8 +23,8 @@ impl Typed {
 }
 
 /// What becomes of a cell that has no bit.
-#[derive(Clone, Copy, PartialEq)]
-enum Strays {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Strays {
     Dropped,
     /// The bounds must show that there is none.
     Impossible,
@@ -60,14 +60,17 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// A bitboard as an ordinary set; anything else as it is.
+    /// A bitboard or a mask as an ordinary set; anything else as it is.
     pub(super) fn written_out(&mut self, value: Typed) -> Lowered<Typed> {
-        if value.ty != Type::Board {
-            return Ok(value);
+        let Some(item) = value.ty.bit_item() else { return Ok(value) };
+        let set = Type::set(item);
+        if let Some(known) = value.value().and_then(|known| self.constant_as(known, &set)) {
+            return Ok(known);
         }
-        let cells =
-            self.collect(Key::Cells, |this, push| this.each_cell(&value, &mut |this, cell, _| push(this, cell)))?;
-        Ok(Typed { ty: Type::cells(), ..cells })
+        let key = if value.ty == Type::Mask { Key::Integers } else { Key::Cells };
+        let items =
+            self.collect(key, |this, push| this.each_of(value, Order::KEPT, &mut |this, item, _| push(this, item)))?;
+        Ok(items.retyped(set))
     }
 
     pub(super) fn cell_count(&mut self, board: &Typed) -> Word {
@@ -114,41 +117,29 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// The bitboard of whatever `fill` gives its consumer, if those are cells.
+    /// The bitboard of whatever `fill` gives its consumer, which must be cells.
     fn gathered(
         &mut self,
         strays: Strays,
         fill: impl FnOnce(&mut Self, Consumer<'_, 'a>) -> Lowered<()>,
-    ) -> Lowered<Option<Typed>> {
-        self.attempt(|this| {
-            let bits = [0; 2].map(|none| this.code.variable(none));
-            let mut is_empty = true;
-            fill(this, &mut |this, cell, _| {
-                is_empty = false;
-                this.add_cell(&cell, bits, strays)
-            })?;
-            if is_empty {
-                return Err(Stop::Unsupported("nothing shows that this is a board"));
-            }
-            Ok(Typed::new(Type::Board, bits.map(|half| this.code.current(half))))
-        })
+    ) -> Lowered<Typed> {
+        let bits = [0; 2].map(|none| self.code.variable(none));
+        let mut is_empty = true;
+        fill(self, &mut |this, cell, _| {
+            is_empty = false;
+            this.add_cell(&cell, bits, strays)
+        })?;
+        if is_empty {
+            return Err(Stop::Unsupported("nothing shows that this is a board"));
+        }
+        Ok(Typed::new(Type::Board, bits.map(|half| self.code.current(half))))
     }
 
     fn board_of_items(&mut self, items: &Expr, strays: Strays) -> Lowered<Option<Typed>> {
-        // Trying the items again for a list would cost twice as much for each set that lies inside another.
-        let mut occurrence = self.occurrence(items);
-        // Each way of treating strays gets a try of its own.
-        occurrence.inlined_through ^= strays as u64;
-        let key = Key::NotBoard(occurrence);
-        if self.assumptions.types.contains_key(&key) {
-            return Ok(None);
-        }
         let order = Order { unrolls: matches!(items.kind, ExprKind::List(_)), ..Order::KEPT };
-        let board = self.gathered(strays, |this, consume| this.each(items, order, consume))?;
-        if board.is_none() {
-            self.assume(key, &Type::Boxed);
-        }
-        Ok(board)
+        self.attempt_once(Lesson::NotBoard(strays), items, |this| {
+            this.gathered(strays, |this, consume| this.each(items, order, consume))
+        })
     }
 
     /// `set(items)`, if its items are sure to be small cells.
@@ -156,15 +147,15 @@ impl<'a> Lowering<'a> {
         self.board_of_items(items, Strays::Impossible)
     }
 
-    /// The right side of `-` or `&` on a bitboard, where only the cells that have bits matter.
-    pub(super) fn mask_from(&mut self, op: BinaryOp, left: &Typed, right: &Expr) -> Lowered<Option<Typed>> {
-        match &right.bare().kind {
-            ExprKind::Builtin(builtin, arguments)
-                if let (Id::Set, [items], Type::Board, BinaryOp::Subtract | BinaryOp::BitAnd) =
-                    (builtin.id, &arguments[..], &left.ty, op) =>
-            {
-                self.board_of_items(items, Strays::Dropped)
-            }
+    /// The right side of `-` or `&` on a bitboard or a mask, where only the items that have bits matter.
+    pub(super) fn filter_from(&mut self, op: BinaryOp, left: &Typed, right: &Expr) -> Lowered<Option<Typed>> {
+        let (ExprKind::Builtin(builtin, arguments), BinaryOp::Subtract | BinaryOp::BitAnd) = (&right.bare().kind, op)
+        else {
+            return Ok(None);
+        };
+        match (builtin.id, &arguments[..], &left.ty) {
+            (Id::Set, [items], Type::Board) => self.board_of_items(items, Strays::Dropped),
+            (Id::Set, [items], Type::Mask) => self.mask_of_items(items, true),
             _ => Ok(None),
         }
     }
@@ -193,9 +184,8 @@ impl<'a> Lowering<'a> {
             return self.sifted(left, &right, op == BinaryOp::BitAnd);
         }
         if left.ty == Type::Board && right.ty == Type::cells() && matches!(op, BinaryOp::Subtract | BinaryOp::BitAnd) {
-            let mask =
-                self.gathered(Strays::Dropped, |this, consume| this.each_of(right.clone(), Order::ANY, consume))?;
-            right = mask.unwrap_or(right);
+            let each = |this: &mut Self, consume: Consumer<'_, 'a>| this.each_of(right.clone(), Order::ANY, consume);
+            right = self.attempt(|this| this.gathered(Strays::Dropped, each))?.unwrap_or(right);
         }
         let on_words = match op {
             BinaryOp::BitOr => Some(Op::Or),
@@ -215,6 +205,19 @@ impl<'a> Lowering<'a> {
         Ok(Typed::new(Type::Board, [0, 1].map(half)))
     }
 
+    pub(super) fn cells(&mut self, rows: &Expr, columns: &Expr) -> Lowered<Typed> {
+        let [rows, columns] = [self.integer(rows)?, self.integer(columns)?];
+        self.guard(Test::AtLeast, rows, 0);
+        self.guard(Test::AtLeast, columns, 0);
+        let cells = self.collect(Key::Cells, |this, push| {
+            this.count(0.into(), rows, |this, row, _| {
+                this.count(0.into(), columns, |this, column, _| {
+                    push(this, Typed::tuple(vec![Typed::int(row), Typed::int(column)]))
+                })
+            })
+        })?;
+        Ok(cells.retyped(Type::cells()))
+    }
     /// `regions`, `canonical` or `components`.
     pub(super) fn board_function(
         &mut self,
@@ -233,6 +236,10 @@ impl<'a> Lowering<'a> {
                 helper!(self, OF_CELLS, operands[0].words[0], self.word_count(&operands[0]), i64::from(is_list));
                 return Ok(self.result(&result(ty)));
             }
+            (_, _, Some(graph)) if ty == Type::Mask => {
+                helper!(self, MASK_COMPONENTS, self.keep(graph), operands[0].words[0]);
+                return Ok(self.result(&result(ty)));
+            }
             (_, _, Some(graph)) if ty == Type::Sequence(Sequence::Set, Type::Int.into()) => {
                 let set = &operands[0].words;
                 let items = operands[0].items;
@@ -240,7 +247,11 @@ impl<'a> Lowering<'a> {
                 return Ok(Typed { items, ..self.result(&result(ty)) });
             }
             _ => {
-                let part = if matches!(ty, Type::Sequence(Sequence::Set, _) | Type::Board) { ty } else { Type::Boxed };
+                let part = if matches!(ty, Type::Sequence(Sequence::Set, _) | Type::Board | Type::Mask) {
+                    ty
+                } else {
+                    Type::Boxed
+                };
                 let result = if part == Type::Boxed { part } else { result(part) };
                 return self.operate(span, operands, &result, |operands| ExprKind::Builtin(builtin, operands));
             }

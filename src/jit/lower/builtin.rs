@@ -4,6 +4,7 @@ use super::{Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::{Builtin, Gives, Id};
 use crate::check::tree::{Expr, ExprKind};
 use crate::jit::ir::{Bounds, Op, Test, Unary, Word};
+use crate::jit::runtime::text::Reading;
 use crate::jit::types::{End, Sequence, Type};
 
 /// What a built-in function gives when the interpreter runs it.
@@ -39,6 +40,8 @@ impl Lowering<'_> {
             }
             (Id::List, [items]) => self.list_from(items),
             (Id::Set, [items]) if let Some(board) = self.board_from(items)? => Ok(board),
+            (Id::Set, [items]) if let Some(mask) = self.mask_of_items(items, false)? => Ok(mask),
+            (Id::Cells, [rows, columns]) => self.cells(rows, columns),
             (Id::Regions | Id::Canonical | Id::Components, _) => self.board_function(call.span, builtin, arguments),
             (Id::Set | Id::Sorted, [items]) => {
                 let list = self.list_from(items)?;
@@ -51,96 +54,32 @@ impl Lowering<'_> {
                 Ok(Typed::int(self.code.read(least, Bounds::LENGTH)))
             }
             (Id::Reversed, [items]) => self.reversed(items),
-            (Id::Enumerate | Id::Zip | Id::Combinations | Id::Subsets, _) if self.has_pure_arguments(arguments) => {
+            (Id::Enumerate | Id::Zip | Id::Combinations | Id::Subsets | Id::Partitions, _)
+                if self.has_pure_arguments(arguments) =>
+            {
                 self.write_out_early(call)
             }
             (Id::Replace | Id::Remove | Id::Insert, _) => self.edited(builtin.id, arguments),
-            (Id::Join, [items, Expr { kind: ExprKind::Constant(separator), .. }])
-                if separator.text().is_ok_and(str::is_empty) =>
-            {
-                self.joined(call, items)
+            (Id::Join, [items, separator]) => self.joined(items, separator),
+            (Id::ReadInts | Id::ReadWord | Id::Eof, _) => {
+                let count = arguments.first().map_or(Ok(0.into()), |count| self.integer(count))?;
+                let result = result_type(builtin);
+                helper!(self, READ_INPUT, self.keep(Reading { builtin, result: result.clone() }), count);
+                Ok(self.result(&result))
             }
             _ => {
                 let operands = self.expressions(arguments)?;
-                match (builtin.id, &operands[..]) {
-                    (Id::Int, [number @ Typed { ty: Type::Int | Type::Bool, .. }]) => Ok(Typed::int(number.words[0])),
-                    (Id::Ord, [text @ Typed { ty: Type::Sequence(Sequence::Text, _), .. }]) => {
-                        self.guard(Test::Equal, text.words[1], 1);
-                        Ok(Typed::int(self.code.load(8, text.words[0], 0, Bounds::new(0, char::MAX as i64))))
-                    }
-                    _ => self.operate(call.span, operands, &result_type(builtin), |operands| {
-                        ExprKind::Builtin(builtin, operands)
-                    }),
+                if let Some(value) = self.text_function(builtin.id, &operands, call.span)? {
+                    return Ok(value);
                 }
+                self.operate(call.span, operands, &result_type(builtin), |operands| {
+                    ExprKind::Builtin(builtin, operands)
+                })
             }
         }
     }
-
     fn has_pure_arguments(&self, arguments: &[Expr]) -> bool {
         arguments.iter().all(|argument| self.is_pure(argument))
-    }
-
-    fn number_function(&mut self, id: Id, arguments: &[Expr]) -> Lowered<Option<Typed>> {
-        let natural = |this: &mut Self, word: Word| Typed::int(this.code.read(word, Bounds::new(0, i64::MAX)));
-        Ok(Some(match (id, arguments) {
-            (
-                Id::Abs
-                | Id::Isqrt
-                | Id::Popcount
-                | Id::BitLength
-                | Id::IsPrime
-                | Id::Primes
-                | Id::Divisors
-                | Id::Factors,
-                [number],
-            ) => {
-                let number = self.integer(number)?;
-                self.of_one_number(id, number)
-            }
-            (Id::Gcd, [a, b]) => {
-                let divisor = helper!(self, GCD, self.integer(a)?, self.integer(b)?);
-                natural(self, divisor)
-            }
-            (Id::NimMul, [a, b]) => {
-                let product = helper!(self, NIM_MUL, self.integer(a)?, self.integer(b)?);
-                natural(self, product)
-            }
-            (Id::Digits, _) => {
-                let (number, base) = self.digit_arguments(arguments)?;
-                helper!(self, DIGITS, number, base);
-                self.numbers_up_to(base)
-            }
-            (Id::ReadInt, _) => {
-                helper!(self, READ_INT);
-                self.result(&Type::Int)
-            }
-            _ => return Ok(None),
-        }))
-    }
-
-    fn of_one_number(&mut self, id: Id, number: Word) -> Typed {
-        match id {
-            Id::Abs => Typed::int(self.absolute(number)),
-            Id::Isqrt => Typed::int(self.isqrt(number)),
-            Id::BitLength => Typed::int(self.bit_length(number)),
-            Id::Popcount => {
-                self.guard(Test::AtLeast, number, 0);
-                Typed::int(self.code.unary(Unary::Ones, number, Bounds::new(0, 63)))
-            }
-            Id::IsPrime => {
-                let truth = helper!(self, IS_PRIME, number);
-                Typed::bool(self.code.read(truth, Bounds::BOOLEAN))
-            }
-            Id::Divisors => self.divisors(number, true),
-            Id::Primes => {
-                helper!(self, PRIMES, number);
-                self.numbers_up_to(number)
-            }
-            _ => {
-                helper!(self, FACTORS, number);
-                self.numbers_up_to(number)
-            }
-        }
     }
 
     fn length(&mut self, sequence: &Expr) -> Lowered<Word> {
@@ -150,10 +89,12 @@ impl Lowering<'_> {
         }
         let value = match sequence.kind {
             ExprKind::Generator(_) => return self.tally(sequence),
-            ExprKind::Variable(variable) => self.borrow(variable)?,
-            _ => self.expression(sequence)?,
+            _ => self.transiently(|this| this.read(sequence))?.value,
         };
+        let value = self.present(value)?;
         match &value.ty {
+            Type::Char => Ok(1.into()),
+            Type::Mask => Ok(self.code.unary(Unary::Ones, value.words[0], Bounds::new(0, 63))),
             Type::Sequence(..) => Ok(value.words[1]),
             Type::Board => Ok(self.cell_count(&value)),
             Type::Tuple(fields) => Ok((fields.len() as i64).into()),
@@ -167,8 +108,13 @@ impl Lowering<'_> {
 
     fn reversed(&mut self, items: &Expr) -> Lowered<Typed> {
         let sequence = match items.kind {
-            ExprKind::Generator(_) | ExprKind::Range(_) => self.list_from(items)?,
-            _ => self.expression(items)?,
+            ExprKind::Generator(_) => self.list_from(items)?,
+            _ => match self.expression(items).and_then(|sequence| self.opened(sequence))? {
+                other @ Typed { ty: Type::Range(_) | Type::Tuple(_) | Type::Mask | Type::Board, .. } => {
+                    self.listed(other, items)?
+                }
+                sequence => sequence,
+            },
         };
         let Type::Sequence(kind, stored) = &sequence.ty else {
             return Err(Stop::Unsupported("a boxed value is reversed"));
@@ -185,14 +131,17 @@ impl Lowering<'_> {
 
     fn edited(&mut self, id: Id, arguments: &[Expr]) -> Lowered<Typed> {
         let sequence = self.expression(&arguments[0])?;
+        let sequence = self.opened(sequence)?;
         let index = self.integer(&arguments[1])?;
+        if let (Id::Replace, Type::Tuple(_)) = (id, &sequence.ty) {
+            let item = self.expression(&arguments[2])?;
+            return self.replaced_field(&sequence, index, item)?.ok_or(Stop::Unsupported("the fields differ in kind"));
+        }
         let Type::Sequence(kind @ (Sequence::List | Sequence::Text), _) = sequence.ty else {
             return Err(Stop::Unsupported("a tuple or a boxed value is edited"));
         };
         let item = match arguments.get(2).map(|item| self.expression(item)).transpose()? {
-            Some(item)
-                if id == Id::Replace && (kind == Sequence::List || item.words.get(1) == Some(&Word::Constant(1))) =>
-            {
+            Some(item) if id == Id::Replace && (kind == Sequence::List || item.ty == Type::Char) => {
                 return self.replaced(sequence, index, item);
             }
             Some(item) if kind == Sequence::List => Some(self.list_of(vec![item])?),
@@ -204,19 +153,5 @@ impl Lowering<'_> {
         let before = self.stretch(&sequence, 0.into(), index);
         let after = self.stretch(&sequence, resumes, sequence.words[1]);
         item.into_iter().chain([after]).try_fold(before, |joined, next| self.concatenate(joined, next))
-    }
-
-    /// `join` with no separator, of strings.
-    fn joined(&mut self, call: &Expr, items: &Expr) -> Lowered<Typed> {
-        let characters = self.collect(self.items_key(call), |this, push| {
-            this.each(items, super::iterate::Order::KEPT, &mut |this, piece, _| {
-                if piece.ty != Type::text() {
-                    return Err(Stop::Unsupported("the pieces are not strings"));
-                }
-                let codes = Typed::new(Type::list(Type::Int), piece.words);
-                this.each_of(codes, super::iterate::Order::KEPT, &mut |this, code, _| push(this, code))
-            })
-        })?;
-        Ok(Typed::new(Type::text(), characters.words))
     }
 }

@@ -26,11 +26,25 @@ impl Lowering<'_> {
         if self.code.size() > LARGE_FUNCTION {
             return Err(Stop::Unsupported("the code has grown too large"));
         }
-        let arguments = self.expressions(arguments)?;
         if self.jit.program().is_recursive(id) {
+            let arguments = self.expressions(arguments)?;
             return self.call_compiled(id, arguments);
         }
-        self.within(self.inlined(call, missing), arguments, |this| this.function_body(id))
+        let mut scope = self.inlined(call, missing);
+        for (slot, argument) in arguments.iter().enumerate() {
+            let binding = match &argument.kind {
+                // What stays with the interpreter is read there by the function too.
+                ExprKind::Variable(variable)
+                    if let Some(held @ Binding::ByReference(..)) = self.scope.bindings.get(variable).cloned() =>
+                {
+                    scope.sharing.is_kept = self.shares();
+                    held
+                }
+                _ => Binding::Value(self.expression(argument)?),
+            };
+            scope.bindings.insert(Variable::Local(slot), binding);
+        }
+        self.within(scope, Vec::new(), |this| this.function_body(id))
     }
 
     fn inlined(&self, call: &Expr, missing: Option<Label>) -> Scope {

@@ -1,12 +1,11 @@
 //! Lowers conditions to jumps.
 
-use super::iterate::Order;
 use super::{Key, Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::Id;
 use crate::check::tree::{CompareOp, Expr, ExprKind, UnaryOp};
 use crate::diagnostic::Span;
 use crate::jit::ir::{Bounds, Label, Op, Test, Word};
-use crate::jit::types::{End, Sequence, Type};
+use crate::jit::types::Type;
 use crate::value::Value;
 
 /// Sequences of up to this many words are compared in line.
@@ -30,6 +29,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn require_to_be(&mut self, wanted: bool, condition: &Expr, otherwise: Label) -> Lowered<()> {
+        self.transiently(|this| this.branch_on(wanted, condition, otherwise))
+    }
+
+    fn branch_on(&mut self, wanted: bool, condition: &Expr, otherwise: Label) -> Lowered<()> {
         match (&condition.kind, wanted) {
             (ExprKind::Unary(UnaryOp::Not, operand), _) => self.require_to_be(!wanted, operand, otherwise),
             (ExprKind::And(left, right), true) | (ExprKind::Or(left, right), false) => {
@@ -131,47 +134,35 @@ impl Lowering<'_> {
     pub(super) fn require_order(
         &mut self,
         test: Test,
-        left: Typed,
-        right: Typed,
+        mut left: Typed,
+        mut right: Typed,
         span: Span,
         otherwise: Label,
     ) -> Lowered<()> {
-        let joined = left.ty.join(&right.ty);
         let equality = matches!(test, Test::Equal | Test::NotEqual);
-        if let (Type::Board, true, Some(ours), Some(theirs)) = (&joined, equality, left.bits(), right.bits()) {
-            let [low, high] = [0, 1].map(|half| self.code.op(Op::Xor, ours[half], theirs[half]));
-            let differing = self.code.op(Op::Or, low, high);
-            self.code.require(test, differing, 0, otherwise);
+        if !equality {
+            left = self.present(left)?;
+            right = self.present(right)?;
+        }
+        if let (Type::None, other) | (other, Type::None) = (&left.ty, &right.ty)
+            && *other != Type::Boxed
+        {
+            let flag = left.words.iter().chain(&right.words).next().filter(|_| matches!(other, Type::Optional(_)));
+            self.code.require(test, flag.copied().unwrap_or(i64::from(*other != Type::None).into()), 0, otherwise);
             return Ok(());
         }
-        let left = self.written_out(left)?;
-        let right = self.written_out(right)?;
         let joined = left.ty.join(&right.ty);
+        if !joined.is_ordered() {
+            let ops = [CompareOp::Equal, CompareOp::NotEqual, CompareOp::Less, CompareOp::AtMost, CompareOp::Greater];
+            let op = ops.into_iter().find(|op| test_of(*op) == test).unwrap_or(CompareOp::AtLeast);
+            return self.require_by_interpreter(op, left, right, span, otherwise);
+        }
+        let left = self.coerce(left, &joined)?;
+        let right = self.coerce(right, &joined)?;
+        let goes_by_words = |ty: &Type| ty.is_flat() || (equality && ty.is_bare());
         match &joined {
-            Type::Int | Type::Bool => self.code.require(test, left.words[0], right.words[0], otherwise),
-            _ if equality
-                && [&left.ty, &right.ty].contains(&&Type::None)
-                && ![&left.ty, &right.ty].contains(&&Type::Boxed) =>
-            {
-                self.code.require(test, i64::from(left.ty == right.ty), 1, otherwise);
-            }
-            Type::Tuple(_) if joined.is_flat() && left.words.len() == right.words.len() => {
-                // The first pair of words that differ decides, or else the last pair.
-                let decided = self.code.label();
-                let pairs = left.words.iter().zip(&right.words);
-                let a = self.code.variable(0);
-                let b = self.code.variable(0);
-                for (ours, theirs) in pairs {
-                    self.code.set(a, *ours);
-                    self.code.set(b, *theirs);
-                    self.code.jump_if(Test::NotEqual, *ours, *theirs, decided);
-                }
-                self.code.place(decided);
-                let a = self.code.current(a);
-                let b = self.code.current(b);
-                self.code.require(test, a, b, otherwise);
-            }
-            Type::Sequence(_, item) if item.is_flat() && (item.width() > 0 || **item == Type::Never) => match test {
+            _ if goes_by_words(&joined) => self.require_words(test, &left.words, &right.words, otherwise),
+            Type::Sequence(_, item) if goes_by_words(item) && (equality || item.width() > 0) => match test {
                 Test::Equal => self.require_same_items(&left, &right, item.width() as i64, otherwise),
                 Test::NotEqual => self.unless(otherwise, |this, differ| {
                     this.require_same_items(&left, &right, item.width() as i64, differ);
@@ -183,16 +174,41 @@ impl Lowering<'_> {
                 }
             },
             _ => {
-                let ops =
-                    [CompareOp::Equal, CompareOp::NotEqual, CompareOp::Less, CompareOp::AtMost, CompareOp::Greater];
-                let op = ops.into_iter().find(|op| test_of(*op) == test).unwrap_or(CompareOp::AtLeast);
-                self.require_by_interpreter(op, left, right, span, otherwise)?;
+                let order = helper!(self, ORDER_ANY, self.pass(&Typed::tuple(vec![left, right])));
+                self.code.require(test, order, 1, otherwise);
             }
         }
         Ok(())
     }
 
-    fn require_by_interpreter(
+    /// The first pair of words that differ decides, or else the last pair.
+    fn require_words(&mut self, test: Test, left: &[Word], right: &[Word], otherwise: Label) {
+        if let ([ours], [theirs]) = (left, right) {
+            return self.code.require(test, *ours, *theirs, otherwise);
+        }
+        let pairs = left.iter().zip(right);
+        if matches!(test, Test::Equal | Test::NotEqual) {
+            let differing = pairs.fold(Word::Constant(0), |all, (ours, theirs)| {
+                let differing = self.code.op(Op::Xor, *ours, *theirs);
+                self.code.op(Op::Or, all, differing)
+            });
+            return self.code.require(test, differing, 0, otherwise);
+        }
+        let decided = self.code.label();
+        let a = self.code.variable(0);
+        let b = self.code.variable(0);
+        for (ours, theirs) in pairs {
+            self.code.set(a, *ours);
+            self.code.set(b, *theirs);
+            self.code.jump_if(Test::NotEqual, *ours, *theirs, decided);
+        }
+        self.code.place(decided);
+        let a = self.code.current(a);
+        let b = self.code.current(b);
+        self.code.require(test, a, b, otherwise);
+    }
+
+    pub(super) fn require_by_interpreter(
         &mut self,
         op: CompareOp,
         left: Typed,
@@ -234,52 +250,10 @@ impl Lowering<'_> {
         let known = match &sequence.constant {
             Some(Value::Text(text)) => text.as_str().chars().nth(index).map(|character| character as i64),
             Some(Value::List(items) | Value::Set(items)) => {
-                items.integers().and_then(|items| items.get(index).copied())
+                items.integers().filter(|_| *sequence.stored() == Type::Int).and_then(|items| items.get(index).copied())
             }
             _ => None,
         };
         known.map_or_else(|| self.code.load(8, sequence.words[0], 8 * index as i32, Bounds::ANY), Word::from)
-    }
-
-    fn require_member(&mut self, item: Typed, container: &Expr, span: Span, otherwise: Label) -> Lowered<()> {
-        let container = match self.referenced(container)? {
-            Some((address, _)) => Typed::new(Type::Boxed, [address]),
-            None => self.expression(container)?,
-        };
-        match (&container.ty, &item.ty) {
-            (Type::Sequence(Sequence::Text, _), Type::Sequence(Sequence::Text, _)) => {
-                let found =
-                    helper!(self, HAS_SUBSTRING, container.words[0], container.words[1], item.words[0], item.words[1]);
-                self.code.require(Test::NotEqual, found, 0, otherwise);
-            }
-            (Type::Sequence(Sequence::Set, stored), _)
-                if **stored == item.ty && stored.is_flat() && stored.width() > 0 =>
-            {
-                self.code.store_words(self.scratch(), &item.words);
-                let found =
-                    helper!(self, SET_HAS, container.words[0], self.word_count(&container), item.ty.width() as i64);
-                self.code.require(Test::NotEqual, found, 0, otherwise);
-            }
-            (Type::Board, cell) if *cell == Type::cell() => self.require_cell(&item, &container, otherwise),
-            (Type::Range(end), Type::Int) if container.words[2] == Word::Constant(1) => {
-                self.code.require(Test::AtLeast, item.words[0], container.words[0], otherwise);
-                if *end != End::Open {
-                    let test = if *end == End::Included { Test::AtMost } else { Test::Less };
-                    self.code.require(test, item.words[0], container.words[1], otherwise);
-                }
-            }
-            (Type::Sequence(Sequence::List | Sequence::Set, _) | Type::Tuple(_), _) => {
-                let found = self.code.label();
-                self.each_of(container, Order::UNTIL_FOUND, &mut |this, other, round| {
-                    this.require_order(Test::Equal, item.clone(), other, span, round.next)?;
-                    this.code.jump(found);
-                    Ok(())
-                })?;
-                self.code.jump(otherwise);
-                self.code.place(found);
-            }
-            _ => self.require_by_interpreter(CompareOp::In, item, container, span, otherwise)?,
-        }
-        Ok(())
     }
 }

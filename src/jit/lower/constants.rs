@@ -1,6 +1,7 @@
 //! Values that are known while compiling: laid out once, and computed ahead by the interpreter where that is cheap.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
+use std::mem::{Discriminant, discriminant};
 use std::rc::{Rc, Weak};
 
 use hashbrown::HashMap;
@@ -18,12 +19,14 @@ use crate::value::Value;
 /// Steps that the interpreter may spend on one constant, which the code may never reach.
 const FOLDING_ALLOWANCE: u64 = 100_000;
 
-/// The layouts of constant lists, by address. A table that grows is compiled again, and its graph need not be copied again.
+/// The layouts of constant lists and sets, by address. A table that grows is compiled again, and its graph need not be copied again.
 #[derive(Default)]
-pub(in crate::jit) struct Constants(RefCell<HashMap<usize, Weak<Constant>>>);
+pub(in crate::jit) struct Constants(RefCell<HashMap<(usize, Discriminant<Value>), Weak<Constant>>>);
 
 /// A value with its words.
-struct Constant {
+pub(super) struct Constant {
+    /// Made when a member is first looked for.
+    pub members: OnceCell<Option<super::member::Members>>,
     value: Value,
     ty: Type,
     words: Words,
@@ -32,31 +35,36 @@ struct Constant {
 }
 
 impl Constants {
-    fn lay_out(&self, value: Value, budget: &Budget) -> Rc<Constant> {
+    pub(super) fn lay_out(&self, value: Value, budget: &Budget) -> Rc<Constant> {
         let address = match &value {
-            Value::List(items) => Some(Rc::as_ptr(items) as usize),
+            Value::List(items) | Value::Set(items) => Some((Rc::as_ptr(items) as usize, discriminant(&value))),
             _ => None,
         };
         if let Some(known) = address.and_then(|address| self.0.borrow().get(&address)?.upgrade()) {
             return known;
         }
-        let as_type = |ty: Type| {
-            let storage = Storage::default();
-            let mut words = Words::new();
-            flatten(&value, &ty, &(&storage, budget), &mut words).map(|()| (ty, storage, words))
-        };
-        let (ty, storage, words) = as_type(Type::of(&value))
-            .or_else(|| as_type(Type::Boxed))
+        let constant = Constant::of(&value, Type::of(&value), budget)
+            .or_else(|| Constant::of(&value, Type::Boxed, budget))
             .expect("a boxed value takes no room to speak of");
-        let items = integers_in(&value, &ty).unwrap_or(Bounds::ANY);
-        let constant = Rc::new(Constant { value, ty, words, items, _storage: storage });
         self.0.borrow_mut().extend(address.map(|address| (address, Rc::downgrade(&constant))));
         constant
     }
 }
 
+impl Constant {
+    pub fn has_type(&self, ty: &Type) -> bool {
+        self.ty == *ty
+    }
+    fn of(value: &Value, ty: Type, budget: &Budget) -> Option<Rc<Self>> {
+        let storage = Storage::default();
+        let mut words = Words::new();
+        flatten(value, &ty, &(&storage, budget), &mut words)?;
+        let items = integers_in(value, &ty).unwrap_or(Bounds::ANY);
+        Some(Rc::new(Self { members: OnceCell::new(), value: value.clone(), ty, words, items, _storage: storage }))
+    }
+}
 fn integers_in(value: &Value, ty: &Type) -> Option<Bounds> {
-    match (value, ty) {
+    match (value, ty.present()) {
         (Value::Int(number), _) => Some(Bounds::new(*number, *number)),
         (Value::List(items) | Value::Set(items), Type::Sequence(_, item)) => match items.values() {
             Some(values) => values.iter().filter_map(|inner| integers_in(inner, item)).reduce(Bounds::join),
@@ -65,7 +73,13 @@ fn integers_in(value: &Value, ty: &Type) -> Option<Bounds> {
         (Value::Tuple(items), Type::Tuple(fields)) => {
             items.iter().zip(fields.iter()).filter_map(|(inner, field)| integers_in(&inner, field)).reduce(Bounds::join)
         }
-        (Value::Text(_) | Value::Range(_), _) => Some(Bounds::ANY),
+        (Value::Record(record), Type::Record(_, fields)) => record
+            .values()
+            .zip(fields.iter())
+            .filter_map(|(inner, field)| integers_in(inner, field))
+            .reduce(Bounds::join),
+        (Value::Set(_), Type::Mask) => integers_in(value, &Type::set(Type::Int)),
+        (Value::Text(_) | Value::Range(_), _) | (_, Type::Board) => Some(Bounds::ANY),
         _ => None,
     }
 }
@@ -78,6 +92,18 @@ impl Lowering<'_> {
             other => other,
         };
         let constant = self.jit.state.constants.lay_out(value, self.jit.budget());
+        self.assumptions.constants.push(Rc::clone(&constant));
+        self.laid_out(&constant)
+    }
+
+    /// The constant as a wider type than its own. `None` if it is not one.
+    pub(super) fn constant_as(&mut self, value: Value, ty: &Type) -> Option<Typed> {
+        let laid = self.laid_out(&Constant::of(&value, ty.clone(), self.jit.budget())?);
+        // The fields of an optional value are not its own.
+        Some(Typed { constant: laid.constant.clone().filter(|_| !matches!(ty, Type::Optional(_))), ..laid })
+    }
+
+    fn laid_out(&mut self, constant: &Rc<Constant>) -> Typed {
         self.kept.push(constant.clone());
         Typed {
             constant: Some(constant.value.clone()).filter(|value| !matches!(value, Value::Lazy(_))),

@@ -54,11 +54,15 @@ impl Lowering<'_> {
                 tuple if tuple.ty.clone().bounded() == Type::Boxed => Err(Stop::Unsupported("a tuple is too large")),
                 tuple => Ok(tuple),
             },
-            ExprKind::Format(parts) => {
-                let parts = self.expressions(parts)?;
-                self.operate(span, parts, &Type::text(), ExprKind::Format)
+            ExprKind::Format(parts) => self.expressions(parts).and_then(|parts| self.formatted(parts, span)),
+            ExprKind::Record(fields) => {
+                let values = fields.iter().map(|(_, value)| self.expression(value)).collect::<Lowered<Vec<Typed>>>()?;
+                let names = fields.iter().map(|(name, _)| name.clone()).collect();
+                match Type::Record(names, values.iter().map(|value| value.ty.clone()).collect()).bounded() {
+                    Type::Boxed => Err(Stop::Unsupported("a record is too large")),
+                    record => Ok(Typed::tuple(values).retyped(record)),
+                }
             }
-            ExprKind::Record(_) => Err(Stop::Unsupported("records are not compiled")),
             ExprKind::Generator(_) => self.write_out_early(expr),
             ExprKind::Unary(UnaryOp::Not, _) | ExprKind::And(..) | ExprKind::Or(..) | ExprKind::Compare(..) => {
                 self.truth(expr)
@@ -70,11 +74,16 @@ impl Lowering<'_> {
                     _ => self.code.op(Op::Subtract, -1, operand),
                 }))
             }
+            ExprKind::Binary(BinaryOp::Remainder, product, modulus)
+                if let ExprKind::Binary(BinaryOp::Multiply, a, b) = &product.kind =>
+            {
+                self.product_modulo([a, b], modulus, span)
+            }
             ExprKind::Binary(op, left, right) => {
                 let missing = missing.filter(|_| *op == BinaryOp::Add);
                 let left = self.expression_or(left, missing)?;
                 let right =
-                    self.mask_from(*op, &left, right)?.map_or_else(|| self.expression_or(right, missing), Ok)?;
+                    self.filter_from(*op, &left, right)?.map_or_else(|| self.expression_or(right, missing), Ok)?;
                 self.binary(*op, left, right, span)
             }
             ExprKind::Range(range) => self.range(range),
@@ -95,8 +104,14 @@ impl Lowering<'_> {
             }
             ExprKind::Index(container, index) => self.index(container, index, span),
             ExprKind::Field(owner, name) => {
-                let owner = self.expression(owner)?;
-                match self.argument_named(&owner, name) {
+                let owner = self.present_value(owner)?;
+                let field = match &owner.ty {
+                    Type::Record(names, _) => {
+                        names.iter().position(|field| field == name).map(|at| owner.fields().swap_remove(at))
+                    }
+                    _ => self.argument_named(&owner, name),
+                };
+                match field {
                     Some(argument) => Ok(argument),
                     None => self.operate(span, vec![owner], &Type::Boxed, |mut operands| {
                         ExprKind::Field(Box::new(operands.remove(0)), name.clone())
@@ -129,6 +144,11 @@ impl Lowering<'_> {
         span: crate::diagnostic::Span,
     ) -> Lowered<Typed> {
         use BinaryOp::{Add, BitAnd, BitOr, BitXor, Multiply, Subtract};
+        let left = self.opened(left)?;
+        let right = self.opened(right)?;
+        if left.ty == Type::Mask || right.ty == Type::Mask {
+            return self.combine_masks(op, left, right, span);
+        }
         if left.ty == Type::Board || right.ty == Type::Board {
             return self.combine_boards(op, left, right, span);
         }
@@ -154,6 +174,17 @@ impl Lowering<'_> {
             (Add, Type::Sequence(kind, _), Type::Sequence(same, _)) if kind == same && kind != Sequence::Set => {
                 return self.concatenate(left, right);
             }
+            (Add, Type::Tuple(a), Type::Tuple(b))
+                if Type::Tuple([&a[..], &b[..]].concat().into()).bounded() != Type::Boxed =>
+            {
+                return Ok(Typed::tuple([left.fields(), right.fields()].concat()));
+            }
+            (Multiply, Type::Position(terms), Type::Int) | (Multiply, Type::Int, Type::Position(terms))
+                if !terms.is_empty() && Type::sum_of(terms.iter()) != Type::Boxed =>
+            {
+                let (times, position) = if left.ty == Type::Int { (left, right) } else { (right, left) };
+                return self.copies(position, times.words[0], &Type::sum_of(terms.iter()));
+            }
             (Multiply, Type::Sequence(Sequence::List | Sequence::Text, _), Type::Int) => {
                 return Ok(self.repeat(left, right.words[0]));
             }
@@ -165,7 +196,7 @@ impl Lowering<'_> {
                 Type::Sequence(Sequence::Set, a),
                 Type::Sequence(Sequence::Set, b),
             ) => {
-                if a.join(&b).is_flat() && a.join(&b).width() > 0 {
+                if a.join(&b).is_ordered() {
                     return self.combine_sets(op, left, right);
                 }
                 left.ty.join(&right.ty)

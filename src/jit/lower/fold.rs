@@ -1,7 +1,7 @@
 //! The built-in functions that reduce a sequence to one value, fused with the loop that makes it.
 
 use super::iterate::Order;
-use super::{Key, Lowered, Lowering, Stop, Typed};
+use super::{Key, Lesson, Lowered, Lowering, Stop, Typed};
 use crate::check::tree::{Expr, ExprKind};
 use crate::jit::ir::{Bounds, Op, Test, Word};
 use crate::jit::types::{Term, Type};
@@ -32,6 +32,7 @@ impl Lowering<'_> {
         }
         let total = self.code.variable(0);
         self.each(items, self.any_order(items), &mut |this, item, _| {
+            let item = this.present(item)?;
             if item.ty != Type::Int {
                 this.assume(key, &item.ty.join(&Type::Int));
                 return Err(Stop::Retry);
@@ -123,27 +124,61 @@ impl Lowering<'_> {
         self.meet(meeting)
     }
 
+    /// The first of the list's least or greatest items.
+    fn extreme_of_list(&mut self, call: &Expr, list: &Typed, op: Op) -> Lowered<Typed> {
+        if !list.ty.is_ordered() {
+            return Err(Stop::Unsupported("only the interpreter compares these items"));
+        }
+        self.guard(Test::NotEqual, list.words[1], 0);
+        let best = self.code.variable(0);
+        self.count(1.into(), list.words[1], |this, index, round| {
+            let leader = this.code.current(best);
+            let [item, leader] = [this.item(list, index)?, this.item(list, leader)?];
+            let beats = if op == Op::Min { Test::Less } else { Test::Greater };
+            this.require_order(beats, item, leader, call.span, round.next)?;
+            this.code.set(best, index);
+            Ok(())
+        })?;
+        let best = self.code.current(best);
+        self.item(list, best)
+    }
+
     pub(super) fn extreme(&mut self, call: &Expr, arguments: &[Expr], op: Op) -> Lowered<Typed> {
-        let integer = |item: Typed| {
-            if item.ty == Type::Int { Ok(item.words[0]) } else { Err(Stop::Unsupported("these are not integers")) }
-        };
         let [items] = arguments else {
             let operands = self.expressions(arguments)?;
             if let [first, second] = &operands[..]
                 && first.ty == second.ty
-                && matches!(first.ty, Type::Sequence(..) | Type::Tuple(_) | Type::Board)
+                && first.ty != Type::Int
+                && first.ty.is_ordered()
             {
                 return self.extreme_of_two(call, first, second, op);
             }
-            let words = operands.into_iter().map(integer).collect::<Lowered<Vec<Word>>>()?;
+            if operands.iter().any(|operand| operand.ty != Type::Int) {
+                let list = self.list_of(operands)?;
+                return self.extreme_of_list(call, &list, op);
+            }
+            let words: Vec<Word> = operands.iter().map(|operand| operand.words[0]).collect();
             return Ok(Typed::int(words[1..].iter().fold(words[0], |best, next| self.code.op(op, best, *next))));
         };
+        if let Some(found) =
+            self.attempt_once(Lesson::NotIntegers, items, |this| this.extreme_of_integers(items, op))?
+        {
+            return Ok(found);
+        }
+        let list = self.list_from(items)?;
+        self.extreme_of_list(call, &list, op)
+    }
+
+    fn extreme_of_integers(&mut self, items: &Expr, op: Op) -> Lowered<Typed> {
         // An item that is this very number, like having none, is left to the interpreter.
         let unset = if op == Op::Min { i64::MAX } else { i64::MIN };
         let best = self.code.variable(unset);
         let mut bounds = None;
         self.each(items, self.any_order(items), &mut |this, item, _| {
-            let item = integer(item)?;
+            if item.ty != Type::Int {
+                return Err(Stop::Unsupported("these are not integers"));
+            }
+            let item = item.words[0];
             bounds = [this.code.bounds(item)].into_iter().chain(bounds).reduce(Bounds::join);
             this.code.update(best, op, item);
             Ok(())

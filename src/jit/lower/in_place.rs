@@ -56,7 +56,7 @@ impl Lowering<'_> {
         let item = match self.referenced_type(container) {
             _ if matches!(index.kind, ExprKind::Range(_)) => return Ok(None),
             Some(Type::Sequence(Sequence::List, item)) => Type::clone(&item),
-            Some(text @ Type::Sequence(Sequence::Text, _)) => text,
+            Some(Type::Sequence(Sequence::Text, _)) => Type::Char,
             _ => return Ok(None),
         };
         let Some((address, _)) = self.referenced(container)? else { return Ok(None) };
@@ -85,9 +85,14 @@ impl Lowering<'_> {
         for _ in &path {
             target = if let Type::Sequence(Sequence::List, item) = target { item } else { &Type::Boxed };
         }
-        if *target != Type::Boxed && (change == Change::Replace || appends || matches!(value.ty, Type::Sequence(..))) {
+        let result = match &value.ty {
+            _ if change == Change::Replace || appends => Some(value.ty.as_key()),
+            Type::Char => Some(Type::text()),
+            ty => matches!(ty, Type::Sequence(..) | Type::Mask | Type::Board).then(|| ty.as_key()),
+        };
+        if let Some(result) = result.filter(|_| *target != Type::Boxed) {
             let lists = path.len() + usize::from(appends);
-            self.settle(key, expected, &(0..lists).fold(value.ty.as_key(), |ty, _| Type::list(ty)).bounded())?;
+            self.settle(key, expected, &(0..lists).fold(result, |ty, _| Type::list(ty)).bounded())?;
         }
         let pushes = appends && value.ty == Type::Int;
         if let (true, [index]) = (pushes && self.script.only_appended.contains(&variable), &path[..]) {

@@ -20,17 +20,25 @@ pub(super) struct Order {
     pub speculative: bool,
     /// Whether a copy of the consumer for each item of a short constant sequence is worth its size.
     pub unrolls: bool,
+    /// Whether the items are best taken last first, where their order is not kept.
+    pub backwards: bool,
 }
 
 impl Order {
-    pub const ANY: Order = Order { kept: false, may_stop: false, speculative: false, unrolls: false };
+    pub const ANY: Order = Order { kept: false, may_stop: false, speculative: false, unrolls: false, backwards: false };
     pub const KEPT: Order = Order { kept: true, ..Order::ANY };
     pub const UNTIL_FOUND: Order = Order { may_stop: true, unrolls: true, ..Order::KEPT };
+
+    fn is_reversed(self) -> bool {
+        self.backwards && !self.kept
+    }
 }
 
 const MOST_ITEMS_UNROLLED: usize = 8;
 const MOST_COPIES: usize = 32;
 const LONGEST_SPECULATION: i64 = 1 << 22;
+/// Below this, a number has under a million partitions.
+const MOST_PARTITIONED_EARLY: i64 = 61;
 
 pub(super) type Consumer<'c, 'a> = &'c mut dyn FnMut(&mut Lowering<'a>, Typed, Round) -> Lowered<()>;
 
@@ -56,7 +64,7 @@ impl<'a> Lowering<'a> {
                     return self.each(inner, order, consume);
                 }
                 (Id::Enumerate, [inner]) if self.is_pure(inner) => return self.each_numbered(inner, order, consume),
-                (Id::Zip, columns) => return self.each_row(columns, consume),
+                (Id::Zip, columns) => return self.each_row(columns, order, consume),
                 (Id::Combinations, [items, size]) => return self.each_choice(items, Some(size), consume),
                 (Id::Subsets, [items]) => return self.each_choice(items, None, consume),
                 (Id::Digits, _) if !order.kept => return self.each_digit(arguments, consume),
@@ -68,10 +76,7 @@ impl<'a> Lowering<'a> {
                     self.note_long_loop(order.unrolls);
                     self.expression(source)?
                 }
-                (Id::Partitions, _) if !order.may_stop && !order.speculative => {
-                    let lazy = self.expression(source)?;
-                    self.coerce(lazy, &Type::list(Type::list(Type::Int)))?
-                }
+                (Id::Partitions, [total]) => return self.each_partition(total, order, consume),
                 _ => self.expression(source)?,
             },
             ExprKind::Call(id, arguments) if !order.kept => self.call_for_items(source, *id, arguments)?,
@@ -108,6 +113,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn each_of(&mut self, sequence: Typed, order: Order, consume: Consumer<'_, 'a>) -> Lowered<()> {
+        let sequence = self.opened(sequence)?;
         if order.unrolls
             && let Some(items) = self.constant_items(&sequence)
         {
@@ -115,6 +121,7 @@ impl<'a> Lowering<'a> {
         }
         match &sequence.ty {
             Type::Board => self.each_cell(&sequence, consume),
+            Type::Mask => self.each_member(&sequence, consume),
             Type::Range(end) => self.each_in_range(&sequence, *end, order, consume),
             Type::Tuple(fields) if self.can_unroll(fields.len()) && order.unrolls => {
                 self.unroll(sequence.fields(), consume)
@@ -124,6 +131,11 @@ impl<'a> Lowering<'a> {
                 self.each_of(list, order, consume)
             }
             Type::Sequence(..) => self.count(0.into(), sequence.words[1], |this, index, round| {
+                let index = if order.is_reversed() {
+                    this.mirrored(index, 0.into(), sequence.words[1], End::Excluded)
+                } else {
+                    index
+                };
                 let item = this.item(&sequence, index)?;
                 consume(this, item, Round { rest: Some((sequence.clone(), index)), ..round })
             }),
@@ -212,11 +224,16 @@ impl<'a> Lowering<'a> {
         }
         if step == Word::Constant(1) {
             self.guard(Test::Less, last, i64::MAX);
-            return self.count_while(start, if end == End::Included { Test::AtMost } else { Test::Less }, last, visit);
+            let test = if end == End::Included { Test::AtMost } else { Test::Less };
+            return self.count_while(start, test, last, |this, item, round| {
+                let item = if order.is_reversed() { this.mirrored(item, start, last, end) } else { item };
+                visit(this, item, round)
+            });
         }
         let length = self.range_length(range, end);
         let bounds = self.code.bounds(start).join(self.code.bounds(last));
         self.count(0.into(), length, |this, index, round| {
+            let index = if order.is_reversed() { this.mirrored(index, 0.into(), length, End::Excluded) } else { index };
             let offset = this.code.op(Op::Multiply, index, step);
             let item = this.code.op(Op::Add, start, offset);
             let item = this.code.read(item, bounds);
@@ -224,6 +241,15 @@ impl<'a> Lowering<'a> {
         })
     }
 
+    /// The number that is as far from the end of the range as this one is from its start.
+    fn mirrored(&mut self, number: Word, start: Word, last: Word, end: End) -> Word {
+        let passed = self.code.op(Op::Subtract, number, start);
+        let mirrored = self.code.op(Op::Subtract, last, passed);
+        let mirrored = self.code.op(Op::Subtract, mirrored, i64::from(end == End::Excluded));
+        let mirrored = self.code.read(mirrored, self.code.bounds(number));
+        self.code.note_order(mirrored, last);
+        mirrored
+    }
     fn each_numbered(&mut self, inner: &Expr, order: Order, consume: Consumer<'_, 'a>) -> Lowered<()> {
         let counter = self.code.variable(0);
         self.each(inner, Order { kept: true, ..order }, &mut |this, item, round| {
@@ -233,17 +259,57 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    fn each_row(&mut self, columns: &[Expr], consume: Consumer<'_, 'a>) -> Lowered<()> {
-        let columns = self.expressions(columns)?;
-        if !columns.iter().all(|column| matches!(column.ty, Type::Sequence(..))) {
-            return Err(Stop::Unsupported("`zip` is given a range"));
+    fn each_row(&mut self, columns: &[Expr], order: Order, consume: Consumer<'_, 'a>) -> Lowered<()> {
+        let mut rows = None;
+        let mut laid = Vec::new();
+        for written in columns {
+            let column = self.present_value(written)?;
+            let (column, length) = match column.ty {
+                Type::Range(End::Open) => (column, None),
+                Type::Range(end) => (column.clone(), Some(self.range_length(&column, end))),
+                _ => self.listed(column, written).map(|list| (list.clone(), Some(list.words[1])))?,
+            };
+            rows = rows.into_iter().chain(length).reduce(|a, b| self.code.op(Op::Min, a, b));
+            laid.push(column);
         }
-        let rows =
-            columns.iter().fold(columns[0].words[1], |rows, column| self.code.op(Op::Min, rows, column.words[1]));
+        let rows = rows.ok_or(Stop::Unsupported("`zip` has no end"))?;
+        if order.speculative {
+            self.guard(Test::AtMost, rows, LONGEST_SPECULATION);
+        }
         self.count(0.into(), rows, |this, index, round| {
-            let row = columns.iter().map(|column| this.item(column, index)).collect::<Lowered<_>>()?;
+            let item = |column: &Typed| match column.ty {
+                Type::Range(_) => {
+                    let offset = this.code.exact(Op::Multiply, index, column.words[2], this.function.fail);
+                    Ok(Typed::int(this.code.exact(Op::Add, column.words[0], offset, this.function.fail)))
+                }
+                _ => this.item(column, index),
+            };
+            let row = laid.iter().map(item).collect::<Lowered<_>>()?;
             consume(this, Typed::tuple(row), round)
         })
+    }
+
+    fn each_partition(&mut self, total: &Expr, order: Order, consume: Consumer<'_, 'a>) -> Lowered<()> {
+        let total = self.integer(total)?;
+        self.guard(Test::Below, total, if order.speculative { MOST_PARTITIONED_EARLY } else { LONGEST_SPECULATION });
+        let first = self.list_of(vec![Typed::int(total)])?;
+        let parts = self.repeat(first, total);
+        let parts = Typed { items: Bounds::new(1, self.code.bounds(total).high.max(1)), ..parts };
+        let length = self.code.op(Op::Min, total, 1);
+        let length = self.code.variable(length);
+        let done = self.code.label();
+        let round = |this: &mut Self, next: Label| {
+            let partition = parts.like(parts.words[0], this.code.read(length, Bounds::LENGTH));
+            let partition = this.copy(&partition);
+            consume(this, partition, Round { next, done, rest: None })
+        };
+        self.looping(u64::MAX, round, |this, top| {
+            let next = helper!(this, NEXT_PARTITION, parts.words[0], total, length);
+            this.code.set(length, next);
+            this.code.jump_if(Test::NotEqual, next, 0, top);
+        })?;
+        self.code.place(done);
+        Ok(())
     }
 
     /// The combinations of one size, or of all sizes in turn.
@@ -260,7 +326,7 @@ impl<'a> Lowering<'a> {
         };
         let stop = self.code.op(Op::Add, most, 1);
         self.count(least, stop, |this, size, _| {
-            let indices = this.collect(Key::ChosenIndices, |this, push| {
+            let indices = this.collect(Key::Integers, |this, push| {
                 this.count(0.into(), size, |this, index, _| push(this, Typed::int(index)))
             })?;
             let indices = Typed { items: Bounds::LENGTH, ..this.coerce(indices, &Type::list(Type::Int))? };

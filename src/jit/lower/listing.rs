@@ -18,7 +18,8 @@ pub(in crate::jit) fn compile_listing(jit: &Jit, instance: &Instance, listing: L
         let key = this.load(&instance.schema.ty, address, Bounds::ANY);
         let count = this.code.variable(0);
         let done = this.code.label();
-        this.each_move(instance, &key.words, order, &mut |this, position, written, skip| {
+        this.each_move(instance, &key.words, order, &mut |this, written, skip| {
+            let position = this.expression_or(written, Some(skip))?;
             let position = if simplifies { this.simplified(position, written, skip)? } else { position };
             let position = this.as_position(position);
             if !matches!(position.ty, Type::Position(_)) {

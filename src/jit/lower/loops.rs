@@ -1,7 +1,11 @@
 //! The frame of every loop: freeing what a round allocated, and polling the budget often enough.
 
+use std::rc::Rc;
+
+use super::variables::Mutable;
 use super::{Lowered, Lowering, Typed, helper};
-use crate::jit::ir::{Bounds, Label, Op, Test, Word};
+use crate::jit::ir::{Bounds, Label, Op, Register, Test, Word};
+use crate::jit::types::Type;
 
 /// Costs are in rough instructions. About this many may run between two polls.
 const UNPOLLED_COST: u64 = 1 << 26;
@@ -21,6 +25,18 @@ pub(super) struct Round {
     pub rest: Option<(Typed, Word)>,
 }
 
+/// What keeps a loop's allocations past their round.
+#[derive(Default)]
+pub(super) struct Escapes {
+    pub variables: Vec<Rc<Mutable>>,
+    /// Whether a list that is being built does too.
+    pub is_pinned: bool,
+}
+
+/// A loop whose variables keep lists is compacted when it has allocated this many bytes, and so many for each word that
+/// they reached the last time. The first edit of a moved list takes up to three times its size.
+const FREE_GARBAGE: i64 = 1 << 20;
+const GARBAGE_PER_WORD: i64 = 6 * 8;
 impl Lowering<'_> {
     /// Runs `body`, which is given the label of its end, for as long as `advance` jumps back to the label that it is
     /// given. That is at most `rounds` times.
@@ -33,14 +49,20 @@ impl Lowering<'_> {
         let mark = self.load_cell(&self.jit.context.arena.top);
         let allocations = self.allocations;
         let outer_cost = self.function.cost;
+        let due = self.code.op(Op::Add, mark, FREE_GARBAGE);
+        let due = self.code.variable(due);
         let top = self.code.here();
         let next = self.code.label();
         self.function.cost = ROUND_COST;
-        self.function.escapes.push(false);
+        self.function.escapes.push(Escapes::default());
         self.path(|this| body(this, next))?;
         self.code.place(next);
-        if self.function.escapes.pop() == Some(false) && self.allocations > allocations {
-            self.release(mark);
+        match self.function.escapes.pop().filter(|escapes| !escapes.is_pinned && self.allocations > allocations) {
+            Some(Escapes { variables, .. }) if variables.is_empty() => self.release(mark),
+            Some(Escapes { variables, .. }) if variables.iter().all(|mutable| mutable.ty.is_movable()) => {
+                self.compact(mark, due, &variables)
+            }
+            _ => {}
         }
         let mut cost = self.function.cost.saturating_mul(self.function.most_rounds.take().unwrap_or(rounds));
         if cost > UNPOLLED_COST {
@@ -131,6 +153,31 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    /// Frees all above the mark that the variables do not reach, if the arena has grown to where that is due.
+    fn compact(&mut self, mark: Word, due: Register, variables: &[Rc<Mutable>]) {
+        let registers: Vec<Register> = variables.iter().flat_map(|mutable| mutable.registers.clone()).collect();
+        if registers.len() > super::collect::BUFFER_SLACK_WORDS {
+            return;
+        }
+        let top = self.load_cell(&self.jit.context.arena.top);
+        let full = self.code.cold_label();
+        self.code.jump_if(Test::Greater, top, due, full);
+        self.aside(full, |this| {
+            let address = this.load_cell(&this.jit.context.buffer.top);
+            this.code.store_words(address, &registers.iter().copied().map(Word::from).collect::<Vec<Word>>());
+            let types = this.keep(Type::Tuple(variables.iter().map(|mutable| mutable.ty.clone()).collect()));
+            let reached = helper!(this, COMPACT, types, address, mark);
+            for (index, register) in registers.iter().enumerate() {
+                let word = this.code.load_word(address, index);
+                this.code.set(*register, word);
+            }
+            variables.iter().for_each(|mutable| this.code.set(mutable.room, 0));
+            let allowed = this.code.op(Op::Multiply, reached, GARBAGE_PER_WORD);
+            let allowed = this.code.op(Op::Add, allowed, FREE_GARBAGE);
+            let next = this.code.op(Op::Add, mark, allowed);
+            this.code.set(due, next);
+        });
+    }
     pub(super) fn release(&mut self, mark: Word) {
         let arena = &self.jit.context.arena;
         let last_kept = self.load_cell(&arena.last_kept);

@@ -7,25 +7,35 @@
 //! lowering starts again.
 
 mod arithmetic;
+mod assignment;
 mod board;
 mod builtin;
 mod call;
 mod claim;
 mod coerce;
+mod collect;
 mod condition;
 mod constants;
+mod descent;
 mod expression;
 mod fold;
 mod in_place;
 mod iterate;
 mod listing;
 mod loops;
+mod mask;
+mod member;
+mod numbers;
+mod place;
 mod position;
 mod query;
 mod rule;
 mod script;
 mod sequence;
 mod statement;
+mod summands;
+mod text;
+mod typed;
 mod variables;
 
 use std::any::Any;
@@ -33,7 +43,6 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
-use smallvec::SmallVec;
 
 use super::Jit;
 use super::ir::{self, Bounds, Callee, Emitter, FAILED, Function, Helper, Label, Register, Test, Word};
@@ -41,69 +50,13 @@ use super::types::Type;
 use super::unit::Unit;
 use crate::check::tree::{FunctionId, GlobalId};
 use crate::diagnostic::Span;
-use crate::value::{GameId, Value};
+use crate::value::GameId;
 pub(super) use constants::Constants;
 pub(super) use listing::compile_listing;
 pub(super) use rule::compile_rule;
 pub(super) use script::{Continuation, Exit, Input, compile_loop, compile_site};
+use typed::Typed;
 use variables::Scope;
-
-/// A value as the code holds it.
-#[derive(Clone)]
-struct Typed {
-    ty: Type,
-    words: SmallVec<[Word; 3]>,
-    /// The value itself, if it is known now.
-    constant: Option<Value>,
-    /// Covers every integer inside a sequence.
-    items: Bounds,
-    /// A tuple's fields or a position's terms as they were made, with all that was known of them. Or else nothing.
-    parts: Rc<[Typed]>,
-}
-
-impl Typed {
-    fn new(ty: Type, words: impl IntoIterator<Item = Word>) -> Self {
-        Self { ty, words: words.into_iter().collect(), constant: None, items: Bounds::ANY, parts: Rc::default() }
-    }
-
-    fn int(word: impl Into<Word>) -> Self {
-        Self::new(Type::Int, [word.into()])
-    }
-
-    fn bool(word: impl Into<Word>) -> Self {
-        Self::new(Type::Bool, [word.into()])
-    }
-
-    fn tuple(fields: Vec<Typed>) -> Self {
-        let ty = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
-        let whole = Self::new(ty, fields.iter().flat_map(|field| field.words.clone()));
-        Self { parts: fields.into(), ..whole }
-    }
-
-    fn fields(&self) -> Vec<Typed> {
-        if !self.parts.is_empty() {
-            return self.parts.to_vec();
-        }
-        let field = |(index, (ty, words)): (usize, (&Type, &[Word]))| Typed {
-            constant: self.constant.as_ref().and_then(|whole| whole.index(&index.into()).ok()),
-            items: self.items,
-            ..Typed::new(ty.clone(), words.iter().copied())
-        };
-        super::types::split(self.ty.fields(), &self.words).enumerate().map(field).collect()
-    }
-
-    fn value(&self) -> Option<Value> {
-        match (&self.ty, self.words.first()) {
-            (Type::Int, Some(Word::Constant(number))) => Some(Value::Int(*number)),
-            (Type::Bool, Some(Word::Constant(truth))) => Some(Value::Bool(*truth != 0)),
-            (Type::None, _) => Some(Value::None),
-            (Type::Tuple(_), _) => {
-                self.fields().iter().map(Typed::value).collect::<Option<Vec<Value>>>().map(Value::tuple)
-            }
-            _ => self.constant.clone(),
-        }
-    }
-}
 
 /// Why lowering gave no value.
 enum Stop {
@@ -131,16 +84,15 @@ enum Key {
     Node(Occurrence),
     /// The items that are collected from a node.
     Items(Occurrence),
-    /// Has an entry once a node's items have failed to make a bitboard.
-    NotBoard(Occurrence),
+
     /// The arguments of a recursive function, which is compiled once for use in moves and once for other uses.
     Arguments { function: FunctionId, moving: bool },
     /// The result of a recursive function.
     Result { function: FunctionId, moving: bool },
     /// Any condition that is turned into 0 or 1.
     Flag,
-    /// The indices of the items in any combination.
-    ChosenIndices,
+    /// Any value or item that can only be an integer.
+    Integers,
     /// The answer to any query about a list of parts.
     AnswerOfParts,
     /// What a `return` in a rule's body gives.
@@ -151,11 +103,36 @@ enum Key {
     ClaimedParts(u64),
 }
 
+/// What a try has shown of a node.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Lesson {
+    /// Its items make no bitboard, with this treatment of the cells that have no bit.
+    NotBoard(board::Strays),
+    NotMask {
+        drops_strays: bool,
+    },
+    NotIntegers,
+    /// Its value cannot be found part by part.
+    NotSummed {
+        is_hopeful: bool,
+    },
+    /// Its value may share words with a `var`.
+    Shares,
+    /// Making its items allocates.
+    Allocates,
+}
 /// What earlier tries have taught.
 #[derive(Default)]
 struct Assumptions {
     types: HashMap<Key, Type>,
     bounds: HashMap<Key, Bounds>,
+    lessons: HashSet<(Lesson, Occurrence)>,
+    /// The lists whose items allocate.
+    buffered: HashSet<Key>,
+    /// Whether the rule looks for a winner among many moves, and so counts how many it tries.
+    is_watched: bool,
+    /// Kept from try to try, since a constant may be a whole graph.
+    constants: Vec<Rc<constants::Constant>>,
     /// Expressions that could not be evaluated ahead of time.
     unfoldable: HashSet<usize>,
 }
@@ -163,8 +140,8 @@ struct Assumptions {
 /// All that belongs to one function of a unit, apart from its code. Registers and labels mean nothing in another.
 struct FunctionState {
     fail: Label,
-    /// For each loop around this point, whether something allocated in it outlives its round.
-    escapes: Vec<bool>,
+    /// For each loop around this point, what keeps its allocations past their round.
+    escapes: Vec<loops::Escapes>,
     /// Bounds the work in the current loop's round that goes by without a poll.
     cost: u64,
     /// Set by a `while` that has just shown that it runs at most so many rounds.
@@ -318,8 +295,12 @@ impl<'a> Lowering<'a> {
         let known = self.scope.known.clone();
         let open_loops = self.function.escapes.len();
         let copies = self.function.copies;
+        let sharing = self.scope.sharing;
+        let callout = self.callout;
         match lower(self) {
             Err(Stop::Unsupported(_)) => {
+                self.scope.sharing = sharing;
+                self.callout = callout;
                 self.code.undo_to(checkpoint);
                 self.function.escapes.truncate(open_loops);
                 self.scope.known = known;
@@ -388,6 +369,16 @@ impl<'a> Lowering<'a> {
         result
     }
 
+    /// Has the unit compiled again before its next run.
+    fn raise_stale(&mut self) {
+        self.code.store(1, Word::address(self.stale.as_ptr()), 0, 1);
+    }
+
+    /// Leaves the value in `scratch`, and gives the address of its type, for a helper that takes a value of any type.
+    fn pass(&mut self, value: &Typed) -> Word {
+        self.code.store_words(self.scratch(), &value.words);
+        self.keep(value.ty.clone())
+    }
     /// 1 once a table whose layout is built in has moved.
     fn is_stale(&mut self) -> Word {
         self.code.load(1, Word::address(self.stale.as_ptr()), 0, Bounds::BOOLEAN)
@@ -430,6 +421,31 @@ impl<'a> Lowering<'a> {
         Key::Items(self.occurrence(node))
     }
 
+    fn has_learnt<T>(&self, lesson: Lesson, node: &T) -> bool {
+        self.assumptions.lessons.contains(&(lesson, self.occurrence(node)))
+    }
+
+    fn learn<T>(&mut self, lesson: Lesson, node: &T) {
+        let occurrence = self.occurrence(node);
+        self.assumptions.lessons.insert((lesson, occurrence));
+    }
+
+    /// Like `attempt`, but what has failed is not tried again. That would cost twice as much for each level of nesting.
+    fn attempt_once<T>(
+        &mut self,
+        failure: Lesson,
+        node: &crate::check::tree::Expr,
+        lower: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<Option<T>> {
+        if self.has_learnt(failure, node) {
+            return Ok(None);
+        }
+        let outcome = self.attempt(lower)?;
+        if outcome.is_none() {
+            self.learn(failure, node);
+        }
+        Ok(outcome)
+    }
     /// A type for the key that holds this one and all that it has held in earlier tries.
     fn assume(&mut self, key: Key, ty: &Type) -> Type {
         let joined = self.assumptions.types.get(&key).map_or_else(|| ty.clone(), |assumed| assumed.join(ty));

@@ -9,7 +9,7 @@ use crate::check::tree::Expr;
 use crate::diagnostic::{SourceId, Span};
 use crate::jit::ir::{Label, Op, Test, Word};
 use crate::jit::types::{Term, Type};
-use crate::value::{GameId, Value};
+use crate::value::{GameId, MOST_WRITTEN_OUT, Value};
 
 /// A longer sum of one game's positions becomes a list.
 const MOST_TERMS: usize = 4;
@@ -127,6 +127,17 @@ impl Lowering<'_> {
             Type::Boxed => self.coerce(sum, &Type::Boxed),
             _ => Ok(sum),
         }
+    }
+
+    /// `times * position`, written out as a list of this type. A larger multiple is the interpreter's to keep as a count.
+    pub(super) fn copies(&mut self, position: Typed, times: Word, listed: &Type) -> Lowered<Typed> {
+        let position = self.coerce(position, listed)?;
+        let (term, parts) = position.terms().swap_remove(0);
+        self.guard(Test::AtMost, times, MOST_WRITTEN_OUT as i64);
+        let parts = self.repeat(parts, times);
+        self.guard(Test::AtMost, parts.words[1], MOST_WRITTEN_OUT as i64);
+        let is_zero = self.code.compare(Test::Equal, times, 0);
+        Ok(Typed::position(self.code.op(Op::Or, position.words[0], is_zero), vec![(term, parts)]))
     }
 
     pub(super) fn coerce_position(&mut self, value: Typed, terms: &[Term]) -> Lowered<Typed> {

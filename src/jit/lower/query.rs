@@ -7,11 +7,11 @@ use super::{Key, Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::Id;
 use crate::check::tree::{Expr, ExprKind};
 use crate::game::{Measure, Outcome, Question};
-use crate::jit::Instance;
 use crate::jit::instance::Queries;
 use crate::jit::ir::{Bounds, Callee, FAILED, Label, Op, Test, Word};
 use crate::jit::runtime::asking::{Direct, MISSING, Query};
 use crate::jit::types::{Term, Type};
+use crate::jit::{Formula, Instance};
 use crate::store::MAX_ANSWER;
 use crate::value::{GameId, Value};
 
@@ -33,14 +33,9 @@ impl Lowering<'_> {
             Id::Steps => Measure::Steps,
             _ => Measure::Remoteness,
         };
-        let written = position;
-        let position = self.expression_or(position, Some(self.function.fail))?;
-        let answer = if position.terms().iter().any(|(term, _)| self.jit.searcher.has_shown_cycle(term.game)) {
-            let outcome = self.outcome_with_cycles(&position, measure, misere)?;
-            if id == Id::Wins { self.code.compare(Test::Equal, outcome, Outcome::Won as i64) } else { outcome }
-        } else {
-            let position = self.simplified(position, written, self.function.fail)?;
-            self.answer(position, measure, misere, self.function.fail)?
+        let answer = match misere {
+            false if let Some(answer) = self.answer_by_summands(position, measure, self.function.fail)? => answer,
+            _ => self.answer_of_query(id, position, measure, misere)?,
         };
         Ok(match measure {
             Measure::Wins if id == Id::Outcome => {
@@ -51,6 +46,17 @@ impl Lowering<'_> {
             Measure::Value => Typed::int(answer),
             Measure::Wins => Typed::bool(self.code.read(answer, Bounds::BOOLEAN)),
             _ => Typed::int(self.code.op(Op::ShiftRight, answer, 1)),
+        })
+    }
+
+    fn answer_of_query(&mut self, id: Id, written: &Expr, measure: Measure, misere: bool) -> Lowered<Word> {
+        let position = self.transiently(|this| this.expression_or(written, Some(this.function.fail)))?;
+        Ok(if position.terms().iter().any(|(term, _)| self.jit.searcher.has_shown_cycle(term.game)) {
+            let outcome = self.outcome_with_cycles(&position, measure, misere)?;
+            if id == Id::Wins { self.code.compare(Test::Equal, outcome, Outcome::Won as i64) } else { outcome }
+        } else {
+            let position = self.simplified(position, written, self.function.fail)?;
+            self.answer(position, measure, misere, self.function.fail)?
         })
     }
 
@@ -154,10 +160,49 @@ impl Lowering<'_> {
         }
         let part = Type::Position([Term { many: false, ..term.clone() }].into());
         let direct = self.direct(Question { game: term.game, measure, misere }, &arguments);
+        let only = direct.as_ref().and_then(|direct| match direct.places[..] {
+            [place] => Some((arguments.words[place - 1], Rc::clone(&direct.formula))),
+            _ => None,
+        });
         let words: Vec<Word> = [Word::Constant(1)].into_iter().chain(arguments.words).collect();
-        Ok(self.pose(Query::new(part, measure, misere, direct), &words, self.function.fail))
+        let query = Query::new(part, measure, misere, direct);
+        Ok(match only {
+            Some((number, formula)) => self.answer_of_formula(&*formula, number, query, &words),
+            None => self.pose(query, &words, self.function.fail),
+        })
     }
 
+    /// A formula of one number. Its answers for the small ones are remembered where the code can read them.
+    fn answer_of_formula(&mut self, formula: &dyn Formula, number: Word, query: Query, position: &[Word]) -> Word {
+        if let Some(modulus) = formula.modulus() {
+            self.guard(Test::AtLeast, number, 0);
+            let value = modulus.map_or(number, |modulus| self.divide(number, modulus.into()).1);
+            return if query.measure == Measure::Wins { self.code.compare(Test::NotEqual, value, 0) } else { value };
+        }
+        let memo = formula.memo(query.measure);
+        let unknown = if self.is_hopeful() { self.function.fail } else { self.code.cold_label() };
+        let checkpoint = self.code.checkpoint();
+        self.code.require(Test::Below, number, memo.len() as i64, unknown);
+        let offset = self.code.op(Op::Multiply, number, 4);
+        let address = self.code.op(Op::Add, Word::address(memo.as_ptr()), offset);
+        let cell = self.code.load(4, address, 0, Bounds::new(0, u32::MAX.into()));
+        self.code.require(Test::NotEqual, cell, 0, unknown);
+        let answer = self.code.op(Op::Subtract, cell, 1);
+        if self.is_hopeful() {
+            self.keep(query);
+            return answer;
+        }
+        let found = self.code.variable(answer);
+        let calls_back = self.calls_back;
+        self.code.widen_to(checkpoint);
+        self.aside(unknown, |this| {
+            let answer = this.pose(query, position, this.function.fail);
+            this.code.set(found, answer);
+        });
+        // The hopeful version does without the call.
+        self.calls_back = calls_back;
+        self.code.read(found, Bounds::new(0, i64::MAX))
+    }
     /// For each parameter, its value if no move changes it. `None` if one of those is not known now.
     fn fixed_arguments(&self, game: GameId, fields: &[Typed]) -> Option<Vec<Option<Value>>> {
         let if_fixed = |(field, fixed): (&Typed, &bool)| if *fixed { field.value().map(Some) } else { Some(None) };
@@ -324,14 +369,14 @@ impl Lowering<'_> {
             self.rule.as_ref().filter(|rule| std::ptr::eq(&*rule.instance, instance)).and(self.function.hopeful);
         let mut address = in_register.unwrap_or_else(|| field(self, &dense.address));
         for (axis, coordinate) in key.iter().enumerate() {
+            let origin = field(self, &dense.origins[axis]);
+            let coordinate = self.code.op(Op::Subtract, *coordinate, origin);
             if let Some(outside) = outside {
                 let extent = field(self, &dense.extents[axis]);
-                self.code.require(Test::Below, *coordinate, extent, outside);
+                self.code.require(Test::Below, coordinate, extent, outside);
             }
-            let stride = field(self, &dense.strides[axis]);
-            let bytes = field(self, &dense.cell_bytes);
-            let step = self.code.op(Op::Multiply, stride, bytes);
-            let offset = self.code.op(Op::Multiply, *coordinate, step);
+            let step = field(self, &dense.steps[axis]);
+            let offset = self.code.op(Op::Multiply, coordinate, step);
             address = self.code.op(Op::Add, address, offset);
         }
         address

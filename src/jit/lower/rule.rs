@@ -9,6 +9,7 @@ use super::{Key, Lowered, Lowering, Stop, Typed, compile, helper};
 use crate::analysis::handed_on;
 use crate::check::tree::{Expr, ExprKind};
 use crate::game::Measure;
+use crate::jit::course::Direction;
 use crate::jit::ir::{Bounds, Callee, FAILED, Label, Op, Register, Test, Unary, Word};
 use crate::jit::types::Term;
 use crate::jit::unit::Unit;
@@ -56,7 +57,7 @@ pub(in crate::jit) fn compile_rule(jit: &Jit, instance: &Rc<Instance>, inside: b
         this.code.depend_on(this.stale.as_ptr() as i64);
         instance.table.add_dependent(&this.stale);
         let bounds: Vec<Bounds> = match inside {
-            true => instance.table.dense.shape().iter().map(|extent| Bounds::new(0, extent - 1)).collect(),
+            true => instance.table.dense.region().iter().map(|range| Bounds::new(range.start, range.end - 1)).collect(),
             false => word_bounds(&instance.schema.ty, Bounds::ANY),
         };
         let address = this.code.parameter(Bounds::ANY);
@@ -111,8 +112,8 @@ pub(in crate::jit) fn compile_rule(jit: &Jit, instance: &Rc<Instance>, inside: b
     })
 }
 
-/// Takes a move's position, its expression, and the label that skips it.
-type MoveConsumer<'c, 'a> = &'c mut dyn FnMut(&mut Lowering<'a>, Typed, &Expr, Label) -> Lowered<()>;
+/// Takes a move's expression, and the label that skips it.
+type MoveConsumer<'c, 'a> = &'c mut dyn FnMut(&mut Lowering<'a>, &Expr, Label) -> Lowered<()>;
 
 impl<'a> Lowering<'a> {
     pub(super) fn is_hopeful(&self) -> bool {
@@ -165,7 +166,7 @@ impl<'a> Lowering<'a> {
 
     fn sweep(&mut self, instance: &Instance, mut key: Vec<Word>, stop: Word, hopeful: Option<usize>) -> Lowered<()> {
         let Some(first) = key.pop() else { return Ok(()) };
-        let stop = self.code.read(stop, Bounds::new(1, instance.table.dense.extents[key.len()].get()));
+        let stop = self.code.read(stop, Bounds::new(1, instance.table.dense.region()[key.len()].end.max(1)));
         self.count(first, stop, |this, coordinate, round| {
             key.push(coordinate);
             this.store_cell(&this.jit.context.swept_to, coordinate);
@@ -225,6 +226,10 @@ impl<'a> Lowering<'a> {
             self.aside(deep, Self::retry);
         }
         self.poll();
+        let is_watched = self.assumptions.is_watched;
+        if is_watched {
+            self.watch_course(instance);
+        }
         let mark = self.load_cell(&context.arena.top);
         let allocations = self.allocations;
         let tally = self.start_tally(instance);
@@ -233,20 +238,25 @@ impl<'a> Lowering<'a> {
             Tally::Marks(marks) if defers(instance) => Some((helper!(self, START_DEFERRING), marks)),
             _ => None,
         };
+        let course = instance.course.direction();
         // A search for the winner keeps to the rule's order, so that whether it meets a cycle does not depend on the road.
-        let order = if question.measure == Measure::Wins { Order::KEPT } else { Order::ANY };
-        self.each_move(instance, key, order, &mut |this, position, written, skip| {
-            let position = this.simplified(position, written, skip)?;
-            let answer = match waiting {
-                Some((start, marks)) if let Some((target, key)) = this.deferrable(instance, &position, skip)? => {
-                    this.code.store_words(this.scratch(), &key.words);
-                    helper!(this, DEFER, Word::address(&*target), start, marks, ceiling / 8);
-                    None
-                }
-                _ => Some(this.answer(position, question.measure, question.misere, skip)?),
+        let order = match question.measure {
+            Measure::Wins if course != Direction::Backwards => Order::KEPT,
+            _ => Order { backwards: course == Direction::Backwards, ..Order::ANY },
+        };
+
+        self.each_move(instance, key, order, &mut |this, written, skip| {
+            let summed = if question.misere || course == Direction::Backwards {
+                None
+            } else {
+                this.answer_by_summands(written, question.measure, skip)?
             };
-            // Nothing reads this count in normal play without `--stats`, so it is dropped.
-            if question.misere || this.jit.searcher.statistics.detailed {
+            let answer = summed.map_or_else(
+                || this.answer_of_move(instance, key, written, waiting, skip),
+                |answer| Ok(Some(answer)),
+            )?;
+            // Where nothing reads this count, it is dropped.
+            if question.misere || is_watched || this.jit.searcher.statistics.detailed {
                 this.code.update(moves, Op::Add, 1);
             }
             if let Some(answer) = answer {
@@ -254,6 +264,10 @@ impl<'a> Lowering<'a> {
             }
             Ok(())
         })?;
+        if self.rule.as_ref().is_some_and(|rule| rule.has_long_loop) && !is_watched && course != Direction::Fixed {
+            self.assumptions.is_watched = true;
+            return Err(Stop::Retry);
+        }
         if let Some((start, marks)) = waiting {
             helper!(self, MARK_ALL, start, marks, ceiling / 8);
         }
@@ -278,6 +292,10 @@ impl<'a> Lowering<'a> {
             self.code.store(instance.table.dense.cell_bytes.get() as usize, address, 0, cell);
             self.increase(&instance.table.positions, 1.into());
         }
+        if is_watched {
+            let wasted = self.code.op(Op::Multiply, moves, answer);
+            self.increase(&instance.course.scanned, wasted);
+        }
         self.charge(super::loops::POSITION_WORK.into());
         if let Some(unpaid) = self.function.unpaid.take() {
             self.charge(unpaid.into());
@@ -289,6 +307,29 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
+    /// `None` if the look-up waits for the end of the rule, with those that start at this place and go to these marks.
+    fn answer_of_move(
+        &mut self,
+        from: &Instance,
+        key: &[Word],
+        written: &Expr,
+        waiting: Option<(Word, Word)>,
+        skip: Label,
+    ) -> Lowered<Option<Word>> {
+        let position = self.expression_or(written, Some(skip))?;
+        let position = self.simplified(position, written, skip)?;
+        if from.course.direction() == Direction::Backwards {
+            self.require_descent(from, key, &position, skip)?;
+        }
+        if let Some((start, marks)) = waiting
+            && let Some((target, key)) = self.deferrable(from, &position, skip)?
+        {
+            self.code.store_words(self.scratch(), &key.words);
+            helper!(self, DEFER, Word::address(&*target), start, marks, from.table.ceiling.get() / 8);
+            return Ok(None);
+        }
+        self.answer(position, from.question.measure, from.question.misere, skip).map(Some)
+    }
     /// The table and the key of a single position whose look-up can wait. `from` is the rule's own table.
     fn deferrable(
         &mut self,
@@ -359,9 +400,7 @@ impl<'a> Lowering<'a> {
             self.code.place(other);
             self.path(|this| this.move_to(otherwise, consume))?;
         } else {
-            self.path(|this| {
-                this.expression_or(target, Some(skip)).and_then(|position| consume(this, position, target, skip))
-            })?;
+            self.path(|this| consume(this, target, skip))?;
         }
         self.code.place(skip);
         Ok(())

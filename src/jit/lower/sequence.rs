@@ -4,17 +4,13 @@ use std::rc::Rc;
 
 use super::iterate::Order;
 use super::{Key, Lowered, Lowering, Stop, Typed, helper};
-use crate::check::Node;
-use crate::check::tree::{BinaryOp, Expr, ExprKind};
+
+use crate::check::tree::{BinaryOp, ExprKind};
 use crate::diagnostic::Span;
 use crate::jit::ir::{Bounds, Op, Test, Word};
 use crate::jit::types::{End, Sequence, Type};
+use crate::value::Value;
 use crate::value::operators::set_operator_keeps;
-
-/// Kept free above the buffer, for the words that the code hands to a helper.
-pub(super) const BUFFER_SLACK_WORDS: usize = 1024;
-
-pub(super) type Push<'p, 'a> = &'p mut dyn FnMut(&mut Lowering<'a>, Typed) -> Lowered<()>;
 
 impl Typed {
     /// The type of a sequence's items, as they are stored.
@@ -41,7 +37,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn item(&mut self, sequence: &Typed, index: Word) -> Lowered<Typed> {
         let address = self.item_address(sequence, index);
         match &sequence.ty {
-            Type::Sequence(Sequence::Text, _) => Ok(Typed::new(Type::text(), [address, 1.into()])),
+            Type::Sequence(Sequence::Text, _) => Ok(self.load(&Type::Char, address, Bounds::ANY)),
             _ if *sequence.stored() == Type::Never => self.give_up(),
             _ => Ok(self.load(sequence.stored(), address, sequence.items)),
         }
@@ -51,7 +47,7 @@ impl<'a> Lowering<'a> {
         self.code.op(Op::Multiply, sequence.words[1], sequence.stored().width() as i64)
     }
 
-    fn allocate(&mut self, words: Word) -> Word {
+    pub(super) fn allocate(&mut self, words: Word) -> Word {
         let arena = &self.jit.context.arena;
         let address = self.load_cell(&arena.top);
         let bytes = self.code.op(Op::Multiply, words, 8);
@@ -63,13 +59,13 @@ impl<'a> Lowering<'a> {
     }
 
     /// Covers the integers in the value, whether in its words or behind them.
-    fn integers_of(&self, value: &Typed) -> Bounds {
+    pub(super) fn integers_of(&self, value: &Typed) -> Bounds {
         match &value.ty {
             Type::Int => self.code.bounds(value.words[0]),
-            Type::Tuple(_) => {
+            Type::Tuple(_) | Type::Record(..) => {
                 value.fields().iter().map(|field| self.integers_of(field)).reduce(Bounds::join).unwrap_or(Bounds::ANY)
             }
-            Type::Sequence(..) => value.items,
+            Type::Sequence(..) | Type::Mask => value.items,
             _ => Bounds::ANY,
         }
     }
@@ -85,73 +81,9 @@ impl<'a> Lowering<'a> {
         Ok(Typed { items: bounds, ..Typed::new(ty, [address, (items.len() as i64).into()]) })
     }
 
-    /// The list of whatever `fill` pushes. Nothing else refers to its items.
-    pub(super) fn collect(
-        &mut self,
-        key: Key,
-        fill: impl FnOnce(&mut Self, Push<'_, 'a>) -> Lowered<()>,
-    ) -> Lowered<Typed> {
-        let buffer = &self.jit.context.buffer;
-        let depth = self.function.escapes.len();
-        let start = self.load_cell(&buffer.top);
-        let cursor = self.code.variable(start);
-        let length = self.code.variable(0);
-        let mut stored = None;
-        let mut bounds = None;
-        fill(self, &mut |this, item| {
-            let ty = stored.get_or_insert_with(|| this.assume(key, &item.ty)).clone();
-            let item = this.fit(key, &ty, item)?;
-            bounds = [this.integers_of(&item)].into_iter().chain(bounds).reduce(Bounds::join);
-            this.outlive(&ty, depth);
-            let address = this.code.current(cursor);
-            this.guard(Test::Less, address, buffer.end - 16 * BUFFER_SLACK_WORDS as i64);
-            this.code.store_words(address, &item.words);
-            this.code.update(cursor, Op::Add, 8 * ty.width() as i64);
-            this.code.update(length, Op::Add, 1);
-            this.store_cell(&buffer.top, cursor.into());
-            Ok(())
-        })?;
-        let ty = Type::list(stored.unwrap_or(Type::Never)).bounded();
-        if ty == Type::Boxed {
-            return Err(Stop::Unsupported("lists are nested too deeply"));
-        }
-        self.store_cell(&buffer.top, start);
-        let buffered = Typed::new(ty, [start, self.code.read(length, Bounds::LENGTH)]);
-        Ok(self.copy(&Typed { items: bounds.unwrap_or(Bounds::ANY), ..buffered }))
-    }
-
     pub(super) fn copy(&mut self, sequence: &Typed) -> Typed {
         let address = helper!(self, COPY, sequence.words[0], self.word_count(sequence));
         sequence.like(address, sequence.words[1])
-    }
-
-    pub(super) fn collect_each(&mut self, source: &Expr, order: Order) -> Lowered<Typed> {
-        self.collect(self.items_key(source), |this, push| {
-            this.each(source, order, &mut |this, item, _| push(this, item))
-        })
-    }
-
-    /// The items of any sequence as a list, which may share them.
-    pub(super) fn list_from(&mut self, source: &Expr) -> Lowered<Typed> {
-        if let ExprKind::Generator(_) = source.kind {
-            return self.collect_each(source, Order::KEPT);
-        }
-        match self.expression(source)? {
-            listed @ Typed { ty: Type::Sequence(Sequence::List | Sequence::Set, _), .. } => {
-                Ok(Typed { ty: Type::list(listed.stored().clone()), constant: None, ..listed })
-            }
-            other => self.collect(self.items_key(source), |this, push| {
-                this.each_of(other, Order::KEPT, &mut |this, item, _| push(this, item))
-            }),
-        }
-    }
-
-    /// Writes out a list that the interpreter would make on demand, where doing more than it does can do no harm.
-    pub(super) fn write_out_early(&mut self, lazy: &Expr) -> Lowered<Typed> {
-        if self.jit.program().effects(Node::Expr(lazy)).query {
-            return Err(Stop::Unsupported("a generator that asks queries is kept for later"));
-        }
-        self.collect_each(lazy, Order { speculative: true, ..Order::KEPT })
     }
 
     /// The items at these indices, which must be in range.
@@ -198,6 +130,10 @@ impl<'a> Lowering<'a> {
     pub(super) fn combine_sets(&mut self, op: BinaryOp, left: Typed, right: Typed) -> Lowered<Typed> {
         let (left, right) = self.alike(left, right)?;
         let keeps = set_operator_keeps(op).iter().rev().fold(0, |bits, kept| 2 * bits + i64::from(*kept));
+        if !left.stored().is_flat() || left.stored().width() == 0 {
+            helper!(self, MERGE_ANY, self.pass(&Typed::tuple(vec![left.clone(), right])), keeps);
+            return Ok(Typed { items: left.items, ..self.result(&left.ty) });
+        }
         let ours = self.word_count(&left);
         let theirs = self.word_count(&right);
         helper!(self, MERGE, left.words[0], ours, right.words[0], theirs, left.stored().width() as i64, keeps);
@@ -211,8 +147,12 @@ impl<'a> Lowering<'a> {
         if list.words[1].constant().is_some_and(|length| length <= 1) || *list.stored() == Type::Never {
             return Ok(Typed { ty, constant: None, ..list });
         }
+        if !list.stored().is_ordered() {
+            return Err(Stop::Unsupported("only the interpreter compares these items"));
+        }
         if !list.stored().is_flat() || width == 0 {
-            return Err(Stop::Unsupported("these items are not sorted as words"));
+            helper!(self, SORT_ANY, self.pass(&list), i64::from(kind == Sequence::Set));
+            return Ok(Typed { items: list.items, ..self.result(&ty) });
         }
         let sorted = self.copy(&list);
         let length =
@@ -229,26 +169,9 @@ impl<'a> Lowering<'a> {
         sequence.like(self.item_address(sequence, start), self.code.read(length, Bounds::LENGTH))
     }
 
-    pub(super) fn index(&mut self, container: &Expr, index: &Expr, span: Span) -> Lowered<Typed> {
-        if let Some(item) = self.referenced_item(container, index)? {
-            return Ok(item);
-        }
-        let (owner, index) = match container.kind {
-            ExprKind::Variable(variable) => match self.expression(index)? {
-                index
-                    if index.ty == Type::Int
-                        && matches!(self.borrow(variable)?.ty, Type::Sequence(Sequence::List, _)) =>
-                {
-                    (self.borrow(variable)?, index)
-                }
-                index => (self.variable(variable)?, index),
-            },
-            _ => (self.expression(container)?, self.expression(index)?),
-        };
-        self.index_into(owner, index, span)
-    }
-
     pub(super) fn index_into(&mut self, owner: Typed, index: Typed, span: Span) -> Lowered<Typed> {
+        let owner = self.opened(owner)?;
+        let index = self.present(index)?;
         match (&owner.ty, &index.ty) {
             (Type::Sequence(Sequence::List | Sequence::Text, _), Type::Int | Type::Boxed) => {
                 let index = self.coerce(index, &Type::Int)?.words[0];
@@ -271,6 +194,29 @@ impl<'a> Lowering<'a> {
             {
                 Ok(owner.fields().swap_remove(at as usize))
             }
+            (Type::Tuple(_), Type::Range(_))
+                if let Some(range) = index.value()
+                    && let Ok(Value::List(kept)) =
+                        Value::list((0..owner.ty.fields().len()).map(Value::from)).index(&range)
+                    && let Some(kept) = kept.integers() =>
+            {
+                let fields = owner.fields();
+                Ok(Typed::tuple(kept.iter().map(|at| fields[*at as usize].clone()).collect()))
+            }
+            (Type::Tuple(fields), Type::Int) if fields.iter().all(|field| *field == fields[0]) => {
+                let list = self.list_of(owner.fields())?;
+                self.index_into(list, index, span)
+            }
+            (Type::Sequence(Sequence::List | Sequence::Text, _), Type::Range(End::Included | End::Excluded)) => {
+                self.strided(&owner, index)
+            }
+            (Type::Range(end @ (End::Included | End::Excluded)), Type::Int) => {
+                let length = self.range_length(&owner, *end);
+                self.guard(Test::AtLeast, index.words[0], 0);
+                self.guard(Test::Less, index.words[0], length);
+                let offset = self.code.op(Op::Multiply, index.words[0], owner.words[2]);
+                Ok(Typed::int(self.code.op(Op::Add, owner.words[0], offset)))
+            }
             _ => {
                 let result = match (&owner.ty, &index.ty) {
                     (Type::Sequence(..), Type::Range(_)) => owner.ty.clone(),
@@ -287,9 +233,22 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// A slice with any step. Indices past the end are left out.
+    fn strided(&mut self, sequence: &Typed, range: Typed) -> Lowered<Typed> {
+        let indices = self.collect(Key::Integers, |this, push| {
+            this.each_of(range, Order { speculative: true, ..Order::KEPT }, &mut |this, index, round| {
+                this.guard(Test::AtLeast, index.words[0], 0);
+                this.code.require(Test::Less, index.words[0], sequence.words[1], round.next);
+                push(this, index)
+            })
+        })?;
+        let items = sequence.clone().retyped(Type::list(sequence.stored().clone()));
+        Ok(self.gather(&items, &indices)?.retyped(sequence.ty.clone()))
+    }
     /// Puts the item into a list or a string that nothing else refers to. The index must be in range.
     pub(super) fn put(&mut self, sequence: &Typed, index: Word, item: Typed) -> Lowered<()> {
         let words = match sequence.ty {
+            Type::Sequence(Sequence::Text, _) if item.ty == Type::Char => item.words.to_vec(),
             Type::Sequence(Sequence::Text, _) => {
                 let item = self.coerce(item, &Type::text())?;
                 self.guard(Test::Equal, item.words[1], 1);
@@ -307,10 +266,30 @@ impl<'a> Lowering<'a> {
         match (&sequence.ty, sequence.ty.join(&Type::list(item.ty.clone()))) {
             (Type::Sequence(Sequence::Text, _), _) => Ok(Type::text()),
             (_, joined @ Type::Sequence(..)) => Ok(joined),
-            _ => Err(Stop::Unsupported("an item of this kind of value is assigned")),
+            _ => Err(Stop::Unsupported("lists are nested too deeply")),
         }
     }
 
+    /// A tuple with one field replaced. `None` unless the type of the result is known.
+    pub(super) fn replaced_field(&mut self, tuple: &Typed, index: Word, item: Typed) -> Lowered<Option<Typed>> {
+        let mut fields = tuple.fields();
+        if let Some(field) = index.constant().and_then(|at| fields.get_mut(at as usize)) {
+            *field = item;
+            return Ok(Some(Typed::tuple(fields)).filter(|tuple| tuple.ty.clone().bounded() != Type::Boxed));
+        }
+        if fields.iter().any(|field| field.ty != item.ty) {
+            return Ok(None);
+        }
+        let count = fields.len() as i64;
+        self.guard(Test::Below, index, count);
+        let list = self.list_of(fields)?;
+        let list = Typed { items: list.items.join(self.integers_of(&item)), ..list };
+        self.put(&list, index, item)?;
+        (0..count)
+            .map(|at| self.item(&list, at.into()))
+            .collect::<Lowered<_>>()
+            .map(|fields| Some(Typed::tuple(fields)))
+    }
     /// A copy with one item replaced.
     pub(super) fn replaced(&mut self, sequence: Typed, index: Word, item: Typed) -> Lowered<Typed> {
         let sequence = self.coerce(sequence.clone(), &Self::holding(&sequence, &item)?)?;

@@ -2,17 +2,17 @@
 
 use std::rc::Rc;
 
+use super::assignment::Assignment;
 use super::iterate::Order;
 use super::loops::Round;
-use super::variables::{Binding, Mutable};
-use super::{Lowered, Lowering, Stop, Typed, helper};
+use super::variables::Binding;
+use super::{Lowered, Lowering, Stop, Typed};
 use crate::analysis::trend;
-use crate::builtins::Id;
-use crate::check::tree::{BinaryOp, Expr, ExprKind, Loop, LoopHead, Stmt, Variable};
+
+use crate::check::tree::{BinaryOp, Expr, ExprKind, Loop, LoopHead, Stmt};
 use crate::check::{Node, change_of};
-use crate::diagnostic::Span;
-use crate::jit::ir::{Label, Test};
-use crate::jit::types::Type;
+
+use crate::jit::ir::Label;
 use crate::value::Value;
 
 /// Where control and values go from a block.
@@ -47,11 +47,17 @@ impl<'a> Lowering<'a> {
     pub(super) fn statement(&mut self, statement: &Stmt, targets: &mut Targets<'_, 'a>) -> Lowered<()> {
         match statement {
             Stmt::Let { pattern, value, mutable } => {
-                let value = if *mutable { self.value_to_store(value)? } else { self.expression(value)? };
+                let value = if *mutable {
+                    self.value_to_store(value)?
+                } else {
+                    self.keeping(value, |this| this.expression(value))?
+                };
                 self.bind(pattern, value, *mutable)?;
             }
             Stmt::Assign { variable, path, op, value, span } => match self.scope.bindings.get(variable).cloned() {
-                Some(Binding::Mutable(mutable)) => self.assignment(*variable, &mutable, path, *op, value, *span)?,
+                Some(Binding::Mutable(mutable)) => {
+                    self.assignment(&Assignment { variable: *variable, mutable, path, op: *op, value, span: *span })?
+                }
                 Some(Binding::ByReference(address, key, ty)) => {
                     let (change, operand) = change_of(*variable, path, *op, value);
                     self.referenced_assignment(*variable, (address, key, &ty), path, change, operand)?
@@ -102,7 +108,9 @@ impl<'a> Lowering<'a> {
         let body = Node::Block(&looped.body);
         let outer_break = targets.on_break;
         let outer_continue = targets.on_continue;
-        let order = order_for(looped, targets.order);
+        let ending = self.ending(looped);
+        let order =
+            order_for(looped, Order { backwards: targets.order.backwards && ending.is_none(), ..targets.order });
         let resumable = targets.resumable;
         let forget = |this: &mut Self| this.scope.known.retain(|variable, _| !body.assigns(*variable));
         let mut round_of = |this: &mut Self, round: &Round, head: &mut dyn FnMut(&mut Self) -> Lowered<()>| {
@@ -113,7 +121,7 @@ impl<'a> Lowering<'a> {
                 return this.resumable_round(looped, round, head, targets);
             }
             head(this)?;
-            match trend::final_condition(looped) {
+            match ending {
                 Some((condition, then)) => this.require(condition, round.done).and_then(|()| this.block(then, targets)),
                 None => this.block(&looped.body, targets),
             }
@@ -134,14 +142,26 @@ impl<'a> Lowering<'a> {
                 self.looping(u64::MAX, round, |this, top| this.code.jump(top)).map(|()| self.code.place(done))
             }
             LoopHead::Each(pattern, written) => {
+                // An edit in the body must not show in the sequence, nor in an item that the body has stored.
+                let was_kept = self.scope.sharing.is_kept;
+                let is_kept = was_kept
+                    || body
+                        .free_variables()
+                        .into_iter()
+                        .any(|edited| body.assigns(edited) && self.holds_addresses(edited));
+                self.scope.sharing.is_kept = is_kept;
                 let mut consume = |this: &mut Self, item: Typed, round: Round| {
-                    round_of(this, &round, &mut |this| this.bind(pattern, item.clone(), false))
+                    this.scope.sharing.is_kept = was_kept;
+                    let outcome = round_of(this, &round, &mut |this| this.bind(pattern, item.clone(), false));
+                    this.scope.sharing.is_kept = is_kept;
+                    outcome
                 };
                 let mut each_of = |this: &mut Self, source: Typed| {
+                    let source = this.opened(source)?;
                     let source = if resumable { this.written_out(source)? } else { source };
                     this.each_of(source, order, &mut consume)
                 };
-                match source {
+                let outcome = match source {
                     Some(source) => each_of(self, source),
                     // The interpreter can take over only a sequence that exists as a value. And the sequence comes
                     // before the body, which matters if it reads input or a variable that the body changes.
@@ -152,7 +172,9 @@ impl<'a> Lowering<'a> {
                         self.expression(written).and_then(|source| each_of(self, source))
                     }
                     None => self.each(written, order, &mut consume),
-                }
+                };
+                self.scope.sharing.is_kept = was_kept;
+                outcome
             }
         };
         forget(self);
@@ -161,75 +183,14 @@ impl<'a> Lowering<'a> {
         outcome
     }
 
-    /// The value as a `var` holds it. Only a boxed one can be a lazy list.
-    fn value_to_store(&mut self, expr: &Expr) -> Lowered<Typed> {
-        let value = self.expression(expr)?;
-        if value.ty != Type::Boxed || value.value().is_some_and(|known| !matches!(known, Value::Lazy(_))) {
-            return Ok(value);
-        }
-        self.allocations += 1;
-        helper!(self, STORED, value.words[0]);
-        Ok(self.result(&Type::Boxed))
-    }
-
-    fn assignment(
-        &mut self,
-        variable: Variable,
-        mutable: &Mutable,
-        path: &[Expr],
-        op: Option<BinaryOp>,
-        value: &Expr,
-        span: Span,
-    ) -> Lowered<()> {
-        let path = self.expressions(path)?;
-        let value = if path.is_empty() && op.is_none() { self.value_to_store(value)? } else { self.expression(value)? };
-        let current = self.borrow(variable)?;
-        let Some((index, deeper)) = path.split_first().filter(|_| matches!(current.ty, Type::Sequence(..))) else {
-            let changed = self.changed(current, &path, op, value, span)?;
-            return self.assign(variable, mutable, changed, false);
+    /// The condition that ends the loop once it fails, and the block inside it.
+    fn ending<'t>(&mut self, looped: &'t Loop) -> Option<(&'t Expr, &'t [Stmt])> {
+        let LoopHead::Each(_, Expr { kind: ExprKind::Variable(variable), .. }) = &looped.head else {
+            return trend::final_condition(looped);
         };
-        let index = self.coerce(index.clone(), &Type::Int)?;
-        let item = self.index_into(current.clone(), index.clone(), span)?;
-        let item = self.changed(item, deeper, op, value, span)?;
-        self.settle(mutable.key, &mutable.ty, &Self::holding(&current, &item)?)?;
-        // Copied at the first edit since its items were last shared, and edited in place from then on.
-        let address = self.code.variable(current.words[0]);
-        let owned = self.code.label();
-        self.code.jump_if(Test::NotEqual, mutable.owned, 0, owned);
-        self.path(|this| {
-            let copy = this.copy(&current);
-            this.code.set(address, copy.words[0]);
-            Ok(())
-        })?;
-        self.code.place(owned);
-        let unshared = current.like(self.code.current(address), current.words[1]);
-        self.put(&unshared, index.words[0], item)?;
-        self.assign(variable, mutable, unshared, true)
-    }
-
-    /// What `target` becomes by `target[path…] op= value`.
-    fn changed(
-        &mut self,
-        target: Typed,
-        path: &[Typed],
-        op: Option<BinaryOp>,
-        value: Typed,
-        span: Span,
-    ) -> Lowered<Typed> {
-        let Some((index, deeper)) = path.split_first() else {
-            return match op {
-                Some(op) => self.binary(op, target, value, span),
-                None => Ok(value),
-            };
-        };
-        let index = self.coerce(index.clone(), &Type::Int)?;
-        let item = self.index_into(target.clone(), index.clone(), span)?;
-        let item = self.changed(item, deeper, op, value, span)?;
-        if let Type::Sequence(..) = target.ty {
-            return self.replaced(target, index.words[0], item);
-        }
-        let replace = Id::Replace.builtin();
-        self.operate(span, vec![target, index, item], &Type::Boxed, |operands| ExprKind::Builtin(replace, operands))
+        let (Value::List(items) | Value::Set(items)) = self.known_value(*variable)? else { return None };
+        let numbers = items.integers().filter(|numbers| numbers.is_sorted())?;
+        trend::final_condition_rising(looped, *numbers.first()? >= 0)
     }
 }
 

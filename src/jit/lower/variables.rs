@@ -24,6 +24,7 @@ pub(super) struct Scope {
     pub by_default: Option<Typed>,
     /// Where to go if the returned position does not exist.
     pub missing: Option<Label>,
+    pub sharing: super::place::Sharing,
 }
 
 #[derive(Clone)]
@@ -39,8 +40,10 @@ pub(super) struct Mutable {
     pub ty: Type,
     pub registers: Vec<Register>,
     bounds: Bounds,
-    /// Set while nothing else refers to the sequence's items, so that they may be edited in place.
-    pub owned: Register,
+    /// How many items its list has room for while nothing else refers to them, so that they may be edited in place. Else 0.
+    pub room: Register,
+    /// Whether the interpreter has passed it in, and could keep it in its own way instead.
+    pub is_input: bool,
     /// How many loops are around its declaration.
     depth: usize,
 }
@@ -61,8 +64,15 @@ pub(super) fn word_bounds(ty: &Type, integers: Bounds) -> Vec<Bounds> {
     match ty {
         Type::Int => vec![integers],
         Type::Bool => vec![Bounds::BOOLEAN],
+        Type::Char => vec![Bounds::CHARACTER],
         Type::Sequence(..) => vec![Bounds::ANY, Bounds::LENGTH],
-        Type::Tuple(fields) => fields.iter().flat_map(|field| word_bounds(field, integers)).collect(),
+        Type::Mask => vec![Bounds::new(0, i64::MAX)],
+        Type::Tuple(fields) | Type::Record(_, fields) => {
+            fields.iter().flat_map(|field| word_bounds(field, integers)).collect()
+        }
+        Type::Optional(fields) => {
+            fields.iter().flat_map(|field| word_bounds(field, integers.join(Bounds::new(0, 0)))).collect()
+        }
         Type::Position(terms) => {
             let terms = terms.iter().map(Term::layout).flat_map(|layout| word_bounds(&layout, integers));
             [Bounds::BOOLEAN].into_iter().chain(terms).collect()
@@ -79,13 +89,6 @@ fn widened(bounds: Bounds) -> Bounds {
 }
 
 impl Lowering<'_> {
-    pub(super) fn variable(&mut self, variable: Variable) -> Lowered<Typed> {
-        if let Some(Binding::Mutable(mutable)) = self.scope.bindings.get(&variable) {
-            self.code.set(mutable.owned, 0);
-        }
-        self.borrow(variable)
-    }
-
     /// The variable's value, for a use that keeps no reference to its items.
     pub(super) fn borrow(&mut self, variable: Variable) -> Lowered<Typed> {
         match (self.scope.bindings.get(&variable).cloned(), variable) {
@@ -100,7 +103,10 @@ impl Lowering<'_> {
                 let words = mutable.registers.iter().zip(word_bounds(&mutable.ty, Bounds::ANY));
                 Ok(Typed::new(mutable.ty.clone(), words.map(|(register, bounds)| self.code.read(*register, bounds))))
             }
-            (Some(Binding::ByReference(address, _, ty)), _) => self.convert(Typed::new(Type::Boxed, [address]), &ty),
+            (Some(Binding::ByReference(address, _, ty)), _) => {
+                let keeps = self.shares();
+                self.convert_keeping(Typed::new(Type::Boxed, [address]), &ty, keeps)
+            }
             (None, Variable::Global(id)) => match self.jit.searcher.interpreter.globals.get(id) {
                 Some(value) => Ok(self.constant(value)),
                 None => {
@@ -112,6 +118,13 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether the variable is a `var` that may hold a list.
+    pub(super) fn holds_addresses(&self, variable: Variable) -> bool {
+        match self.scope.bindings.get(&variable) {
+            Some(Binding::Mutable(mutable)) => mutable.ty.holds_addresses(),
+            binding => matches!(binding, Some(Binding::ByReference(..))),
+        }
+    }
     /// The variable's value, if it is known now and never changes.
     pub(super) fn known_value(&self, variable: Variable) -> Option<Value> {
         match (self.scope.bindings.get(&variable), variable) {
@@ -129,6 +142,7 @@ impl Lowering<'_> {
             Pattern::Bind(variable) if mutable => self.declare(*variable, self.key(pattern), value)?,
             Pattern::Bind(variable) => drop(self.scope.bindings.insert(*variable, Binding::Value(value))),
             Pattern::Tuple(parts, _) => {
+                let value = self.present(value)?;
                 let fields = match &value.ty {
                     Type::Tuple(fields) if fields.len() == parts.len() => value.fields(),
                     Type::Sequence(Sequence::List, _) => {
@@ -150,14 +164,15 @@ impl Lowering<'_> {
         let first = if ty == Type::Int { widened(self.code.bounds(value.words[0])) } else { Bounds::ANY };
         let bounds = self.assumptions.bounds.get(&key).map_or(first, |assumed| assumed.join(first));
         let registers = value.words.iter().map(|word| self.code.variable(*word)).collect();
-        let mutable =
-            Mutable { key, ty, registers, bounds, owned: self.code.variable(0), depth: self.function.escapes.len() };
+        let depth = self.function.escapes.len();
+        let is_input = self.is_script && depth == 0 && self.scope.inlined_through == 0;
+        let mutable = Mutable { key, ty, registers, bounds, room: self.code.variable(0), is_input, depth };
         self.scope.known.remove(&variable);
         self.scope.bindings.insert(variable, Binding::Mutable(Rc::new(mutable)));
         Ok(())
     }
 
-    pub(super) fn assign(&mut self, variable: Variable, mutable: &Mutable, value: Typed, owned: bool) -> Lowered<()> {
+    pub(super) fn assign(&mut self, variable: Variable, mutable: &Rc<Mutable>, value: Typed) -> Lowered<()> {
         let value = self.fit(mutable.key, &mutable.ty, value)?;
         if mutable.ty == Type::Int {
             let bounds = self.code.bounds(value.words[0]);
@@ -167,9 +182,9 @@ impl Lowering<'_> {
             }
             self.scope.known.insert(variable, value.words[0]);
         }
-        self.outlive(&mutable.ty, mutable.depth);
+        self.outlive(mutable);
         mutable.registers.iter().zip(&value.words).for_each(|(register, word)| self.code.set(*register, *word));
-        self.code.set(mutable.owned, i64::from(owned));
+        self.code.set(mutable.room, 0);
         Ok(())
     }
 
@@ -179,11 +194,18 @@ impl Lowering<'_> {
         Some(self.code.bounds(*self.scope.known.get(&variable)?).high.abs_diff(mutable.bounds.low))
     }
 
-    /// Notes that a value of this type is kept by something outside all but the outermost `depth` loops.
-    pub(super) fn outlive(&mut self, ty: &Type, depth: usize) {
-        if ty.holds_addresses() {
-            self.function.escapes[depth..].fill(true);
+    /// Notes that the variable may keep what is allocated here, past the rounds of the loops inside its scope.
+    pub(super) fn outlive(&mut self, mutable: &Rc<Mutable>) {
+        for escapes in &mut self.function.escapes[mutable.depth..] {
+            if mutable.ty.holds_addresses() && !escapes.variables.iter().any(|noted| Rc::ptr_eq(noted, mutable)) {
+                escapes.variables.push(Rc::clone(mutable));
+            }
         }
+    }
+
+    /// Notes that what is allocated here must stay where it is, in all but the outermost `depth` loops.
+    pub(super) fn pin(&mut self, depth: usize) {
+        self.function.escapes[depth..].iter_mut().for_each(|escapes| escapes.is_pinned = true);
     }
 
     pub(super) fn meeting(&mut self, key: Key) -> Meeting {

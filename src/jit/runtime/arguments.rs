@@ -87,6 +87,11 @@ pub(in crate::jit) trait Operator: Any {
         self.operand_type().width()
     }
 }
+impl Operator for Type {
+    fn operand_type(&self) -> &Type {
+        self
+    }
+}
 
 /// A value that compiled code has left for a helper. Any code that runs may overwrite it, so it is taken first of all.
 pub(in crate::jit) struct Operand<'a, T> {

@@ -18,7 +18,7 @@ pub(in crate::jit) const MISSING: i64 = -2;
 /// A question that no one table was known to answer when the code was compiled.
 pub(in crate::jit) struct Query {
     position: Type,
-    measure: Measure,
+    pub measure: Measure,
     misere: bool,
     direct: Option<Direct>,
     /// The instance that served last, after the words of its fixed arguments.
@@ -42,7 +42,7 @@ impl Query {
         Self { position, measure, misere, direct, latest: RefCell::default() }
     }
 
-    /// For a single game whose fixed arguments are flat: the words of those, and the key.
+    /// For a single game whose fixed arguments are bare: the words of those, and the key.
     #[expect(unsafe_code)]
     fn divide<'a>(&self, instance: &'a Instance, position: &'a LaidCopy) -> Option<(Words, LaidCopy<'a>)> {
         let Type::Position(terms) = &self.position else { return None };
@@ -52,7 +52,7 @@ impl Query {
         let mut expected = instance.schema.types().iter();
         for ((ty, words), value) in split(arguments.fields(), &position.laid().words()[1..]).zip(&instance.fixed) {
             match value {
-                Some(_) if ty.is_flat() => fixed.extend_from_slice(words),
+                Some(_) if ty.is_bare() => fixed.extend_from_slice(words),
                 None if expected.next() == Some(ty) => key.extend_from_slice(words),
                 _ => return None,
             }
@@ -78,7 +78,14 @@ pub(super) fn ask(jit: &Jit, position: Operand<Query>) -> i64 {
     if let Some(Direct { formula, places }) = &query.direct {
         let numbers: Words = places.iter().map(|place| laid.laid().words()[*place]).collect();
         match formula.answer(&jit.searcher, query.measure, &numbers) {
-            Ok(Some(answer)) => return answer,
+            Ok(Some(answer)) => {
+                if let ([number], Ok(cell)) = (&numbers[..], u32::try_from(answer.saturating_add(1)))
+                    && let Some(slot) = formula.memo(query.measure).get(*number as usize)
+                {
+                    slot.set(cell);
+                }
+                return answer;
+            }
             Ok(None) => {}
             Err(error) => return callout::fail(jit, error),
         }

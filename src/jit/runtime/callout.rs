@@ -35,6 +35,8 @@ impl Operator for Callout {
 pub(in crate::jit) struct Conversion {
     pub from: Type,
     pub to: Type,
+    /// Whether the result must outlast an edit of the value.
+    pub keeps: bool,
 }
 
 impl Operator for Conversion {
@@ -97,8 +99,13 @@ pub(in crate::jit) fn give(jit: &Jit, value: Value, ty: &Type) -> i64 {
 
 /// Leaves the value in `scratch` as the other type.
 pub(super) fn convert(jit: &Jit, value: Operand<Conversion>) -> i64 {
-    let to = &value.of.to;
-    inflate(value.copy().laid(), &jit.searcher.interpreter).map_or(FAILED, |value| give(jit, value, to))
+    let Conversion { to, keeps, .. } = value.of;
+    let value = value.copy();
+    if let Some(lent @ (Value::List(_) | Value::Set(_))) = value.laid().boxed().filter(|_| !keeps) {
+        let mut words = Words::new();
+        return flatten(lent, to, &jit.context.arena, &mut words).map_or(FAILED, |()| jit.context.give(&words));
+    }
+    inflate(value.laid(), &jit.searcher.interpreter).map_or(FAILED, |value| give(jit, value, to))
 }
 
 /// Leaves the items of any sequence as a list of boxed values.

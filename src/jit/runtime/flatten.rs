@@ -14,6 +14,7 @@ pub(in crate::jit) fn flatten(value: &Value, ty: &Type, heap: &impl Heap, out: &
         (Type::None, Value::None) => {}
         (Type::Int, Value::Int(number)) => out.push(*number),
         (Type::Bool, Value::Bool(truth)) => out.push(i64::from(*truth)),
+        (Type::Char, Value::Text(text)) if text.len() == 1 => out.push(text.at(0) as i64),
         (Type::Sequence(Sequence::Text, _), Value::Text(text)) => {
             let block = heap.allocate(text.len())?;
             block.0.iter_mut().zip(text.as_str().chars()).for_each(|(word, character)| *word = character as i64);
@@ -28,6 +29,15 @@ pub(in crate::jit) fn flatten(value: &Value, ty: &Type, heap: &impl Heap, out: &
             _ => lay_out(items.iter(), item.width(), heap, out, |value, out| flatten(&value, item, heap, out))?,
         },
         (Type::Board, Value::Set(cells)) => out.extend(super::board::pack(cells)?),
+        (Type::Mask, Value::Set(items)) => out.push(super::mask::pack(items)?),
+        (Type::Optional(_), Value::None) => out.extend(std::iter::repeat_n(0, ty.width())),
+        (Type::Optional(_), _) => {
+            out.push(1);
+            flatten(value, ty.present(), heap, out)?;
+        }
+        (Type::Record(names, fields), Value::Record(record)) if record.is_plain() && record.keys().eq(names.iter()) => {
+            flatten_fields(record.values().cloned(), fields, heap, out)?
+        }
         (Type::Tuple(fields), Value::Tuple(items)) => flatten_fields(items.iter(), fields, heap, out)?,
         (Type::Range(end), Value::Range(range)) if *end == End::of(range.end.is_some(), range.inclusive) => {
             for number in [&range.start, range.end.as_ref().unwrap_or(&IBig::ZERO), &range.step] {

@@ -10,10 +10,12 @@ use super::asking::{self, Query};
 use super::board::{self, Neighbours};
 use super::callout::{self, Callout, Conversion};
 use super::in_place::{self, Edit};
-use super::{appends, deferred, numbers, sequences};
+use super::members::{self, Index};
+use super::text::{self, Reading};
+use super::{appends, deferred, mask, numbers, order, ownership, sequences};
 use crate::jit::ir::{Effects, Helper};
 use crate::jit::types::Type;
-use crate::jit::{Instance, Jit, listing, solving};
+use crate::jit::{Instance, Jit, course, listing, solving};
 
 macro_rules! helpers {
     ($($name:ident: $effects:ident = $($function:ident)::+($($kind:ident $(<$data:ty>)? [$($word:ident),+]),*);)*) => {$(
@@ -96,6 +98,8 @@ helpers! {
 
     POWER: FALLIBLE = numbers::power(Int[base], Int[exponent]);
     ISQRT: FALLIBLE = numbers::isqrt(Int[number]);
+    MUL_MOD: FALLIBLE = numbers::mul_mod(Int[a], Int[b], Int[modulus]);
+    POW_MOD: FALLIBLE = numbers::pow_mod(Int[base], Int[exponent], Int[modulus]);
     GCD: FALLIBLE = numbers::gcd(Int[a], Int[b]);
     NIM_MUL: FALLIBLE = numbers::nim_mul(Int[a], Int[b]);
     IS_PRIME: FALLIBLE = numbers::is_prime(Int[number]);
@@ -113,7 +117,30 @@ helpers! {
     MERGE: ALLOCATING = sequences::merge(Slice[a, a_count], Slice[b, b_count], Size[width], Int[keeps]);
     SORT: PURE = sequences::sort(SliceMut[items, count], Size[width], Int[distinct]);
     NEXT_COMBINATION: PURE = sequences::next_combination(SliceMut[indices, size], Size[limit]);
+    NEXT_PARTITION: PURE = sequences::next_partition(SliceMut[parts, total], Size[length]);
     MEX: PURE = sequences::mex(Slice[values, count]);
     CLEAR_MARKS: PURE = sequences::clear_marks(SliceInScratch[count]);
     FIRST_UNMARKED: PURE = sequences::first_unmarked(SliceInScratch[count]);
+
+    STRAY: PURE = mask::stray(Size[expression]);
+    MASK_COMPONENTS: ALLOCATING = mask::components(Kept<Neighbours>[graph], Int[mask]);
+
+    ORDER_ANY: FALLIBLE = order::of_pair(InScratch<Type>[pair]);
+    SET_HAS_ANY: FALLIBLE = order::has(InScratch<Type>[pair]);
+    SORT_ANY: ALLOCATING = order::sort(InScratch<Type>[list], Int[distinct]);
+    MERGE_ANY: ALLOCATING = order::merge(InScratch<Type>[sets], Int[keeps]);
+    INDEX_HAS: FALLIBLE = members::indexed(InScratch<Index>[index]);
+    HELD_HAS: FALLIBLE = members::held(ValueRef[container], InScratch<Type>[item]);
+
+    FORMAT: ALLOCATING = text::format(InScratch<Type>[parts]);
+    JOIN: ALLOCATING = text::join(InScratch<Type>[operand]);
+    SPLIT: ALLOCATING = text::split(Slice[text, length], Slice[separator, count]);
+    PARSE: FALLIBLE = text::parse(Slice[text, length]);
+    READ_INPUT: ALLOCATING = text::read(Kept<Reading>[reading], Int[count]);
+
+    OWN: ALLOCATING = ownership::own(InScratch<Type>[list], Size[room], Size[new_room]);
+    COMPACT: PURE = ownership::compact(Spilled<Type>[ty, values], Int[mark]);
+
+    REVIEW_COURSE: PURE = course::review(Kept<Instance>[instance]);
+    FIX_COURSE: PURE = course::fix(Kept<Instance>[instance]);
 }

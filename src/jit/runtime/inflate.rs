@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::memory::Laid;
 use crate::interpret::Interpreter;
 use crate::jit::types::{End, Sequence, Type};
-use crate::value::{Atom, List, Position, Range, Shape, Value};
+use crate::value::{Atom, List, Position, Range, Record, Shape, Value};
 
 /// A flat sequence of fewer words than this is copied again wherever it comes.
 const WORTH_SHARING: usize = 64;
@@ -35,7 +35,16 @@ impl Inflater<'_> {
             Type::Never | Type::None => Value::None,
             Type::Int => Value::Int(words[0]),
             Type::Bool => Value::Bool(words[0] != 0),
+            Type::Char => char::from_u32(words[0] as u32)?.to_string().into(),
             Type::Board => super::board::unpack(words[0], words[1]),
+            Type::Mask => super::mask::unpack(words[0]),
+            Type::Optional(_) if words[0] == 0 => Value::None,
+            Type::Optional(_) => self.value(laid.fields().last()?, is_inner)?,
+            Type::Record(names, _) => {
+                let fields =
+                    names.iter().zip(laid.fields()).map(|(name, field)| Some((Rc::clone(name), self.item(field)?)));
+                Value::Record(Rc::new(fields.collect::<Option<Record>>()?))
+            }
             Type::Boxed => laid.boxed()?.clone(),
             Type::Sequence(kind, item)
                 if is_inner && (item.holds_addresses() || laid.item_words().len() >= WORTH_SHARING) =>

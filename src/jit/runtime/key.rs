@@ -41,7 +41,8 @@ impl Schema {
         let ty = Type::Tuple(types.into());
         Self {
             width: ty.width(),
-            flat: ty.is_flat(),
+            // A board has too many bits to index an array.
+            flat: ty.is_bare() && ty.fields() != [Type::Board],
             has_boxes: ty.has_boxes(),
             ty,
             values: RefCell::default(),
@@ -59,13 +60,9 @@ impl Schema {
         self.width
     }
 
-    /// How many plain integers a key consists of, or else 0.
+    /// How many words a key has, if they mean nothing but themselves, or else 0.
     pub fn integers(&self) -> usize {
         if self.flat { self.width } else { 0 }
-    }
-
-    pub fn is_flat(&self) -> bool {
-        self.flat
     }
 
     pub fn bytes(&self) -> usize {
@@ -147,7 +144,7 @@ impl Schema {
 
     fn write(&self, value: Laid, interpreter: &Interpreter, bytes: &mut Bytes) -> Option<()> {
         match value.ty() {
-            Type::Sequence(_, item) if item.is_flat() => {
+            Type::Sequence(_, item) if item.is_bare() => {
                 let all = value.item_words();
                 write_number(value.words()[1] as u64, bytes);
                 if all.iter().fold(0, |any, word| any | word) as u64 >> 7 == 0 {
@@ -165,7 +162,7 @@ impl Schema {
                     }
                 }
             }
-            Type::Tuple(_) => value.fields().try_for_each(|field| self.write(field, interpreter, bytes))?,
+            ty if ty.has_fields() => value.fields().try_for_each(|field| self.write(field, interpreter, bytes))?,
             Type::Boxed => {
                 let value = inflate_item(value, interpreter)?;
                 write_number(self.values.borrow_mut().insert_full(value).0 as u64, bytes);
@@ -216,7 +213,7 @@ impl Schema {
                     self.read(item, bytes, heap, out)
                 })?;
             }
-            Type::Tuple(fields) => fields.iter().try_for_each(|field| self.read(field, bytes, heap, out))?,
+            _ if ty.has_fields() => ty.fields().iter().try_for_each(|field| self.read(field, bytes, heap, out))?,
             Type::Boxed => out.push(heap.keep(self.values.borrow()[read_number(bytes) as usize].clone())?),
             _ => out.extend((0..ty.width()).map(|_| read_number(bytes) as i64)),
         }
@@ -288,6 +285,9 @@ mod tests {
             }
             Type::Int => Value::Int(rng.i64(0..3)),
             Type::Bool => rng.bool().into(),
+            Type::Mask => crate::jit::runtime::mask::unpack(rng.i64(0..) & 0x4000_0001_0000_0003),
+            Type::Optional(_) if rng.bool() => Value::None,
+            Type::Optional(_) => random(ty.present(), rng),
             Type::Sequence(Sequence::Text, _) => {
                 (0..length).map(|_| rng.choice(['\0', 'a', 'a', '石']).unwrap()).collect::<String>().into()
             }
@@ -315,6 +315,8 @@ mod tests {
             vec![Type::Int, Type::Bool, Type::Int],
             vec![Type::Board],
             vec![Type::Board, Type::Int],
+            vec![Type::Mask, Type::optional(Type::Int)],
+            vec![Type::optional(Type::text()), Type::Mask],
             vec![integers()],
             vec![Type::text()],
             vec![integers(), integers()],

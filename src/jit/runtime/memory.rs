@@ -60,7 +60,7 @@ impl<'a> Laid<'a> {
         self.ty
     }
 
-    /// A tuple's fields; nothing for any other type.
+    /// The fields, if the type has any.
     #[inline]
     pub fn fields(self) -> impl Iterator<Item = Laid<'a>> {
         split(self.ty.fields(), self.words).map(|(ty, words)| Laid { words, ty })
@@ -88,6 +88,21 @@ impl<'a> Laid<'a> {
             Type::Sequence(_, item) => Self::list(self.words, item),
             _ => Self::list(&[0, 0], &Type::Never),
         }
+    }
+
+    /// A sequence's item, which must be there.
+    #[inline]
+    pub fn item(self, index: usize) -> Laid<'a> {
+        let Type::Sequence(_, item) = self.ty else { unreachable!("only a sequence has items") };
+        let width = item.width();
+        Laid { words: &self.item_words()[index * width..][..width], ty: item }
+    }
+
+    /// The first two fields.
+    #[inline]
+    pub fn pair(self) -> [Laid<'a>; 2] {
+        let mut fields = self.fields();
+        [(); 2].map(|()| fields.next().expect("the operand is a pair"))
     }
 
     /// `list` is the two words of a live list of such items.
@@ -134,9 +149,9 @@ impl<'a> LaidCopy<'a> {
         Self { words, ty }
     }
 
-    /// `None` unless the type is flat, so that no word is an address.
-    pub fn flat(words: Words, ty: &'a Type) -> Option<Self> {
-        (ty.is_flat() && words.len() == ty.width()).then_some(Self { words, ty })
+    /// `None` unless the type is bare, so that no word is an address.
+    pub fn bare(words: Words, ty: &'a Type) -> Option<Self> {
+        (ty.is_bare() && words.len() == ty.width()).then_some(Self { words, ty })
     }
 
     #[inline]
@@ -166,6 +181,7 @@ pub(in crate::jit) trait Heap {
 /// A stack of words that is taken back a whole loop round at a time. Only the pages in use cost memory.
 pub(in crate::jit) struct Arena {
     _map: MmapMut,
+    pub start: i64,
     pub top: Cell<i64>,
     pub end: i64,
     /// The address of the newest kept value, or 0. The word after each one has the address of the one before.
@@ -178,7 +194,7 @@ impl Arena {
     pub fn new(bytes: usize) -> Option<Self> {
         let mut map = MmapMut::map_anon(bytes).ok()?;
         let start = map.as_mut_ptr() as i64;
-        Some(Self { _map: map, top: Cell::new(start), end: start + bytes as i64, last_kept: Cell::new(0) })
+        Some(Self { _map: map, start, top: Cell::new(start), end: start + bytes as i64, last_kept: Cell::new(0) })
     }
 
     /// Frees all that the job allocates. It must not give a `Block` or a `Laid` of its own making.
@@ -211,6 +227,13 @@ impl Arena {
         assert!(self.top.get() + 8 * count as i64 <= self.end);
         // SAFETY: they lie inside the mapping, and are copied at once.
         Words::from_slice(unsafe { words(self.top.get(), count) })
+    }
+
+    /// Writes words just above the top, for compiled code to read at once.
+    pub fn spill(&self, spilled: &[i64]) {
+        assert!(self.top.get() + 8 * spilled.len() as i64 <= self.end);
+        // SAFETY: they lie inside the mapping and above the top, where nothing is in use.
+        unsafe { words_mut(self.top.get(), spilled.len()) }.copy_from_slice(spilled);
     }
 
     /// Gives back the end of the newest block.

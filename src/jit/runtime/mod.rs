@@ -14,9 +14,14 @@ pub(super) mod helpers;
 pub(super) mod in_place;
 pub(super) mod inflate;
 pub(super) mod key;
+pub(super) mod mask;
+pub(super) mod members;
 pub(super) mod memory;
 mod numbers;
+pub(super) mod order;
+mod ownership;
 mod sequences;
+pub(super) mod text;
 
 use std::cell::{Cell, RefCell};
 

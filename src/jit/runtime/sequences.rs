@@ -156,3 +156,17 @@ pub(super) fn first_unmarked(_: &Jit, marks: &[i64]) -> i64 {
     let partial = marks.get(full).map_or(0, |word| word.to_ne_bytes().iter().take_while(|mark| **mark == 1).count());
     (8 * full + partial) as i64
 }
+
+/// Steps the partition in the first `length` parts on to the next. Gives its length, or 0 after the last.
+pub(super) fn next_partition(_: &Jit, parts: &mut [i64], length: usize) -> i64 {
+    let Some(place) = parts[..length].iter().rposition(|part| *part > 1) else { return 0 };
+    let largest = parts[place] - 1;
+    let mut left = parts[place] + (length - place - 1) as i64;
+    let mut end = place;
+    while left > 0 {
+        parts[end] = left.min(largest);
+        left -= parts[end];
+        end += 1;
+    }
+    end as i64
+}

@@ -30,13 +30,14 @@ impl Searcher<'_> {
     /// Otherwise the first of those that are nearest to the win.
     pub fn best_move(&self, position: &Position) -> Result<Option<Position>> {
         let best = self.best_move_as_searched(position)?;
-        if best.is_some() && self.shortcuts.is_some() && self.memo.transpositions.borrow().bytes() > 0 {
+        let has_left_order = self.memo.has_reordered.get() || self.memo.transpositions.borrow().bytes() > 0;
+        if best.is_some() && self.shortcuts.is_some() && has_left_order {
             return Ok(self.best_move_in_order(position)?.or(best));
         }
         Ok(best)
     }
 
-    /// A pruned search tries moves in another order, and so may pass by a cycle that the rule's order meets. No quick method
+    /// A pruned or reversed search tries moves in another order, and so may pass by a cycle that the rule's order meets. No quick method
     /// can rule that out, so the plain search gets an allowance for each game. `None` if that is spent.
     fn best_move_in_order(&self, position: &Position) -> Result<Option<Position>> {
         let InOrder { memo, spent } = &**self.memo.in_order.get_or_init(Box::default);

@@ -123,9 +123,7 @@ impl Progress {
 
     /// False if there is no memory for the region.
     fn make_room(&self, searcher: &Searcher, rules: &impl FusedRules, root: Root) -> Result<bool> {
-        let shape = root.table.dense.shape();
-        let wider: Extents = self.extents.iter().zip(&shape).map(|(wanted, present)| *wanted.max(present)).collect();
-        if wider != shape && root.table.reshape(&wider, searcher.interpreter.budget).is_err() {
+        if root.table.cover(&self.extents, searcher.interpreter.budget).is_err() {
             return Ok(false);
         }
         rules.prepare_sweep(root.space).map(|()| true)

@@ -11,7 +11,7 @@ mod residues;
 mod sequence;
 mod triple;
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell, RefCell};
 
 use dashu_int::IBig;
 use smallvec::SmallVec;
@@ -26,11 +26,15 @@ use crate::value::{Atom, GameId, Position, Value};
 use heap_rule::HeapRule;
 pub(crate) use sequence::Sequence;
 
+/// Compiled code remembers the answers for heaps below this.
+const REMEMBERED_HEAPS: usize = 1 << 17;
 pub(crate) struct Recognised {
     game: GameId,
     fixed: Vec<Option<Value>>,
     form: Form,
     kind: Kind,
+    /// For compiled code: values, and winners.
+    memos: [OnceCell<Vec<Cell<u32>>>; 2],
 }
 
 enum Kind {
@@ -57,7 +61,7 @@ impl Recognised {
         } else {
             Kind::Heaps((0..form.arguments).map(heap).collect::<Option<_>>()?)
         };
-        Some(Self { game, fixed: fixed.to_vec(), form, kind })
+        Some(Self { game, fixed: fixed.to_vec(), form, kind, memos: Default::default() })
     }
 
     /// Whether it should answer this for small positions too, in place of a compiled table.
@@ -222,6 +226,16 @@ impl Formula for Recognised {
         let Some((answer, method)) = self.measure_at(searcher, measure, &numbers)? else { return Ok(None) };
         searcher.statistics.used_for(self.game, method);
         Ok(answer.try_into().ok())
+    }
+
+    fn modulus(&self) -> Option<Option<i64>> {
+        let Kind::Heaps(heaps) = &self.kind else { return None };
+        let [heap] = &heaps[..] else { return None };
+        heap.try_borrow().ok()?.modulus()
+    }
+
+    fn memo(&self, measure: Measure) -> &[Cell<u32>] {
+        self.memos[usize::from(measure == Measure::Wins)].get_or_init(|| vec![Cell::new(0); REMEMBERED_HEAPS])
     }
 }
 

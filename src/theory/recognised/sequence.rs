@@ -148,6 +148,11 @@ impl Sequence {
         Some(modulus.as_ref().map_or_else(|| target.clone(), |modulus| heap - modulo(&(heap - target), modulus)))
     }
 
+    /// Where values are remainders, the modulus; `Some(None)` where they are sizes.
+    pub(super) fn modulus(&self) -> Option<Option<i64>> {
+        let State::Remainder(modulus) = &self.state else { return None };
+        modulus.as_ref().map(i64::try_from).transpose().ok()
+    }
     pub fn value(&mut self, heap: &IBig, budget: &Budget, small: Small) -> Result<Option<IBig>> {
         if *heap < self.rule.lowest().into() {
             return Ok(None);
@@ -204,7 +209,7 @@ impl Sequence {
         while self.values.len() < count {
             // The kernel for finitely many moves counts its own work.
             budget.spend(if matches!(self.state, State::Cofinite(_)) {
-                STEP * (4 + self.rule.reach() as u64)
+                4 * STEP + self.rule.reach() as u64 / 64
             } else {
                 0
             })?;

@@ -1,0 +1,102 @@
+//! Builds a list whose length is not known ahead.
+
+use super::iterate::Order;
+use super::{Key, Lowered, Lowering, Stop, Typed};
+use crate::check::Node;
+use crate::check::tree::{Expr, ExprKind};
+use crate::jit::ir::{Bounds, Op, Test};
+use crate::jit::types::{Sequence, Type};
+
+/// Kept free above the buffer, for the words that the code hands to a helper.
+pub(super) const BUFFER_SLACK_WORDS: usize = 1024;
+
+pub(super) type Push<'p, 'a> = &'p mut dyn FnMut(&mut Lowering<'a>, Typed) -> Lowered<()>;
+
+impl<'a> Lowering<'a> {
+    /// The list of whatever `fill` pushes. Nothing else refers to its items.
+    ///
+    /// It grows at the top of the arena, unless making its items allocates too. They then wait in the buffer.
+    pub(super) fn collect(
+        &mut self,
+        key: Key,
+        fill: impl FnOnce(&mut Self, Push<'_, 'a>) -> Lowered<()>,
+    ) -> Lowered<Typed> {
+        let is_buffered = self.assumptions.buffered.contains(&key);
+        let room = if is_buffered { &self.jit.context.buffer } else { &self.jit.context.arena };
+        let depth = self.function.escapes.len();
+        let allocations = self.allocations;
+        let start = self.load_cell(&room.top);
+        let cursor = self.code.variable(start);
+        let length = self.code.variable(0);
+        let mut stored = None;
+        let mut bounds = None;
+        fill(self, &mut |this, item| {
+            let ty = stored.get_or_insert_with(|| this.assume(key, &item.ty)).clone();
+            let item = this.fit(key, &ty, item)?;
+            bounds = [this.integers_of(&item)].into_iter().chain(bounds).reduce(Bounds::join);
+            if ty.holds_addresses() {
+                this.pin(depth);
+            }
+            let address = this.code.current(cursor);
+            this.guard(Test::Less, address, room.end - 16 * BUFFER_SLACK_WORDS as i64);
+            this.code.store_words(address, &item.words);
+            this.code.update(cursor, Op::Add, 8 * ty.width() as i64);
+            this.code.update(length, Op::Add, 1);
+            this.store_cell(&room.top, cursor.into());
+            Ok(())
+        })?;
+        let ty = Type::list(stored.unwrap_or(Type::Never)).bounded();
+        if ty == Type::Boxed {
+            return Err(Stop::Unsupported("lists are nested too deeply"));
+        }
+        let words = [start, self.code.read(length, Bounds::LENGTH)];
+        let list = Typed { items: bounds.unwrap_or(Bounds::ANY), ..Typed::new(ty, words) };
+        if is_buffered {
+            self.store_cell(&room.top, start);
+            return Ok(self.copy(&list));
+        }
+        if self.allocations > allocations {
+            self.assumptions.buffered.insert(key);
+            return Err(Stop::Retry);
+        }
+        self.allocations += 1;
+        Ok(list)
+    }
+
+    pub(super) fn collect_each(&mut self, source: &Expr, order: Order) -> Lowered<Typed> {
+        self.collect(self.items_key(source), |this, push| {
+            this.each(source, order, &mut |this, item, _| push(this, item))
+        })
+    }
+
+    /// The items of any sequence as a list, which may share them.
+    pub(super) fn list_from(&mut self, source: &Expr) -> Lowered<Typed> {
+        if let ExprKind::Generator(_) = source.kind {
+            return self.collect_each(source, Order::KEPT);
+        }
+        let sequence = self.present_value(source)?;
+        self.listed(sequence, source)
+    }
+
+    /// The same, for the value of the expression.
+    pub(super) fn listed(&mut self, sequence: Typed, source: &Expr) -> Lowered<Typed> {
+        let item = match &sequence.ty {
+            Type::Sequence(Sequence::Text, _) => Type::Char,
+            Type::Sequence(_, item) => Type::clone(item),
+            _ => {
+                return self.collect(self.items_key(source), |this, push| {
+                    this.each_of(sequence, Order::KEPT, &mut |this, item, _| push(this, item))
+                });
+            }
+        };
+        Ok(Typed { constant: None, ..sequence.retyped(Type::list(item)) })
+    }
+
+    /// Writes out a list that the interpreter would make on demand, where doing more than it does can do no harm.
+    pub(super) fn write_out_early(&mut self, lazy: &Expr) -> Lowered<Typed> {
+        if self.jit.program().effects(Node::Expr(lazy)).query {
+            return Err(Stop::Unsupported("a generator that asks queries is kept for later"));
+        }
+        self.collect_each(lazy, Order { speculative: true, ..Order::KEPT })
+    }
+}
