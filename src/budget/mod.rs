@@ -5,6 +5,7 @@
 
 mod machine;
 mod pages;
+mod sampler;
 mod ticker;
 
 use std::cell::Cell;
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 pub(crate) use machine::{prefetch, resident_bytes};
 pub(crate) use pages::Pages;
+pub(crate) use sampler::Sampler;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 

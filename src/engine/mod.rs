@@ -162,6 +162,7 @@ impl Engine {
     /// Runs a job under the budget, and leaves the screen tidy.
     pub fn working<T>(&self, job: impl FnOnce() -> Result<T>) -> Result<T> {
         let before = self.positions();
+        let _timer = self.statistics.time_top_level();
         let outcome = self.budget.run(job).map_err(|error| match self.positions().saturating_sub(before) {
             solved @ 1000.. if error.kind == Kind::Limit => {
                 error.note(format!("it had got through {}", counted(solved, "position")))

@@ -71,6 +71,9 @@ const THRESHOLDS: Thresholds = Thresholds {
         costly: 32,
         share: 16,
     }),
+    // Keeping a move and following it back costs about as much as examining it ten times, and memory besides.
+    kept_moves: 64,
+    examinations: 10,
     // A small search revisits much, and is soon over all the same.
     free_revisits: 4096,
     // Enough for a rule that is being tried out, and too short to notice beside a search that needed pruning.
@@ -124,6 +127,9 @@ impl Strategy {
             thresholds.hot_rule = 0;
             // A forced method also gets the tiny jobs, for which a full first region would be nearly all waste.
             thresholds.first_extent = 256;
+            // Those have few moves too, and are to go through every stage.
+            thresholds.kept_moves = 1;
+            thresholds.examinations = 2;
         }
         if forces(Method::Scripts) {
             thresholds.hot_script = 0;

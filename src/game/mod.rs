@@ -22,6 +22,7 @@ pub(crate) enum Measure {
 
 /// Who wins with best play.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub(crate) enum Outcome {
     Lost,
     Won,

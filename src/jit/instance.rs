@@ -15,16 +15,17 @@ use crate::store::Table;
 use crate::value::Value;
 
 pub(super) const FIRST_SPACE: u32 = CATALOG_SPACE + 1;
+pub(super) const CALLS_OUT: &str = "the native code calls the interpreter for this";
 
 pub(crate) struct Instance {
     /// The instance's place in the list of all instances.
     pub(super) index: usize,
     pub question: Question,
     /// For each parameter, its value if all of the table's positions share it. The others make up the key.
-    pub(super) fixed: Vec<Option<Value>>,
+    pub fixed: Vec<Option<Value>>,
     pub(super) schema: Schema,
     pub table: Table,
-    pub(super) filler: Option<Filler>,
+    pub filler: Option<Filler>,
     pub(super) code: Code,
     pub(super) course: Course,
     pub(super) counts: Counts,
@@ -42,6 +43,8 @@ pub(super) struct Code {
     pub shortcut: Cell<i64>,
     /// For each kind of listing, once it has been tried.
     pub listings: [RefCell<Option<Option<Rc<Unit>>>>; 5],
+    /// The same, for normal and for misère play.
+    pub examinations: [RefCell<Option<Option<Rc<Unit>>>>; 2],
     /// The first place where it calls the interpreter.
     pub callout: Cell<Option<Span>>,
 }
@@ -146,7 +149,7 @@ impl Instance {
     }
 
     /// How many positions the compiled rule has solved.
-    fn solved(&self) -> u64 {
+    pub fn solved(&self) -> u64 {
         (self.table.positions.get() - self.counts.bails.get()).max(0) as u64
     }
 
@@ -183,7 +186,7 @@ impl Instance {
         }
         record.remarks.extend(match (&*self.refusal.borrow(), self.code.callout.get()) {
             (Some((reason, span)), _) => Some((*span, format!("not compiled, because {reason}"))),
-            (None, callout) => callout.map(|span| (span, "the native code calls the interpreter for this".to_owned())),
+            (None, callout) => callout.map(|span| (span, CALLS_OUT.to_owned())),
         });
         record
     }
@@ -193,6 +196,6 @@ impl Instance {
         self.table.clear();
         self.code.shortcut.set(0);
         self.code.solvers.iter().for_each(|code| drop(code.take()));
-        self.code.listings.iter().for_each(|code| drop(code.take()));
+        self.code.listings.iter().chain(&self.code.examinations).for_each(|code| drop(code.take()));
     }
 }

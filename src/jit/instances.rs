@@ -51,6 +51,9 @@ impl State {
         self.instances.borrow().all.iter().map(|instance| (instance.question.game, instance.record())).collect()
     }
 
+    pub fn instances(&self) -> Vec<Rc<Instance>> {
+        self.instances.borrow().all.clone()
+    }
     pub fn positions(&self) -> u64 {
         self.instances
             .try_borrow()

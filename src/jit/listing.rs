@@ -1,5 +1,6 @@
 //! Compiled code as a source of moves.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::ir::FAILED;
@@ -11,7 +12,7 @@ use super::unit::Unit;
 use super::{Instance, Jit, Keyed};
 use crate::diagnostic::{Kind, Result};
 use crate::search::deep::{FusedRules, Reason};
-use crate::search::{Graph, Listed, Listing, MoveSource, Node, Part};
+use crate::search::{Listed, Listing, MoveSource, Part};
 use crate::store::MAX_ANSWER;
 use crate::value::Position;
 
@@ -48,46 +49,55 @@ impl Jit<'_> {
         })
     }
 
+    /// Runs the code in the slot on the key, and compiles it first if need be. `None` if there is none, or if it fails.
     #[inline]
-    fn listing_code(&self, instance: &Rc<Instance>, listing: Listing) -> Option<Rc<Unit>> {
-        let code = &instance.code;
-        let slot = &code.listings[listing as usize];
-        if slot.borrow().is_none() {
-            let unit = compile_listing(self, instance, listing).ok();
-            code.callout.set(code.callout.get().or(unit.as_ref().and_then(|unit| unit.callout)));
-            slot.replace(Some(unit.map(Rc::new)));
+    pub(super) fn run_listing(
+        &self,
+        (instance, key): (&Instance, &[u32]),
+        slot: &RefCell<Option<Option<Rc<Unit>>>>,
+        compile: impl Fn() -> Result<Unit, &'static str>,
+        mut run: impl FnMut(&Unit, Laid) -> i64,
+    ) -> Result<Option<i64>> {
+        loop {
+            if slot.borrow().is_none() {
+                let unit = compile().ok();
+                instance.code.callout.update(|earlier| earlier.or(unit.as_ref().and_then(|unit| unit.callout)));
+                slot.replace(Some(unit.map(Rc::new)));
+            }
+            let Some(unit) = slot.borrow().clone().flatten() else { return Ok(None) };
+            let run = || instance.schema.unpack(key, &self.context.arena).map_or(FAILED, |key| run(&unit, key.laid()));
+            let result = self.hosting(run);
+            if result != FAILED {
+                return Ok(Some(result));
+            }
+            // Constants that it awaited may have values by the next time.
+            let globals = self.searcher.interpreter.globals;
+            slot.borrow_mut().take_if(|_| unit.stale.get() || unit.awaited.iter().any(|id| globals.get(*id).is_some()));
+            match self.context.reason.take() {
+                Reason::Stop(stop) if !matches!(stop.kind, Kind::Error | Kind::Cycle | Kind::Assertion) => {
+                    return Err(stop);
+                }
+                _ if unit.stale.get() => {}
+                _ => return Ok(None),
+            }
         }
-        slot.borrow().clone().flatten()
     }
 }
 
 impl MoveSource for Jit<'_> {
     fn list(&self, key: &[u32], listing: Listing, listed: &mut Box<Listed>) -> Result<Option<usize>> {
         let instance = self.instance_of(key[0]);
-        let Some(unit) = self.listing_code(&instance, listing) else { return Ok(None) };
-        listed.clear();
-        // A query inside the rule may list moves too, and finds these set aside.
-        std::mem::swap(listed, &mut self.context.listed.borrow_mut());
-        let run =
-            || instance.schema.unpack(&key[1..], &self.context.arena).map_or(FAILED, |key| unit.run_on_key(key.laid()));
-        let count = self.hosting(run);
-        std::mem::swap(listed, &mut self.context.listed.borrow_mut());
-        if count == FAILED && unit.stale.get() {
-            self.context.reason.take();
-            instance.code.listings[listing as usize].take();
-            return self.list(key, listing, listed);
-        }
-        if count == FAILED {
-            // Constants that it awaited may have values by the next time.
-            let globals = self.searcher.interpreter.globals;
-            instance.code.listings[listing as usize]
-                .borrow_mut()
-                .take_if(|_| unit.awaited.iter().any(|id| globals.get(*id).is_some()));
-            return match self.context.reason.take() {
-                Reason::Stop(stop) if !matches!(stop.kind, Kind::Error | Kind::Cycle | Kind::Assertion) => Err(stop),
-                _ => Ok(None),
-            };
-        }
+        let run = |unit: &Unit, key: Laid| {
+            listed.clear();
+            // A query inside the rule may list moves too, and finds these set aside.
+            std::mem::swap(listed, &mut self.context.listed.borrow_mut());
+            let count = unit.run_on_key(key);
+            std::mem::swap(listed, &mut self.context.listed.borrow_mut());
+            count
+        };
+        let compile = || compile_listing(self, &instance, listing);
+        let slot = &instance.code.listings[listing as usize];
+        let Some(count) = self.run_listing((&instance, &key[1..]), slot, compile, run)? else { return Ok(None) };
         match listing {
             Listing::Counted => return Ok(Some(count as usize)),
             Listing::Valued => listed.fold(&self.searcher.memo.transpositions.borrow()),
@@ -139,19 +149,4 @@ pub(super) fn end_move(jit: &Jit, value: i64) -> i64 {
         listed.fold(&jit.searcher.memo.transpositions.borrow());
     }
     jit.context.or_stop(outcome.map(|()| listed.has_met_goal.into()))
-}
-
-/// The outcome of a position of a game with cycles, by its number.
-pub(super) fn outcome(jit: &Jit, key: Operand<Instance>, misere: i64) -> i64 {
-    let instance = key.of;
-    let mut root = vec![instance.space()];
-    if instance.schema.pack_onto(key.copy().laid(), &jit.searcher.interpreter, &mut root).is_none() {
-        return FAILED;
-    }
-    let mut outcome = FAILED;
-    let read = &mut |graph: &mut Graph, node: Node| {
-        graph.verdict(node, jit.budget()).map(|verdict| outcome = verdict.outcome as i64)
-    };
-    let done = jit.searcher.read_compiled_graph(jit, (instance.question.game, &root), misere != 0, read);
-    jit.context.or_stop(done.map(|_| outcome))
 }

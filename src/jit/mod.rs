@@ -2,6 +2,7 @@
 
 mod backend;
 mod course;
+mod examining;
 mod hot;
 mod instance;
 mod instances;

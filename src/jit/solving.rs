@@ -197,8 +197,7 @@ impl Jit<'_> {
                         instance.counts.went_backwards.set(true);
                         self.searcher.memo.has_reordered.set(true);
                     }
-                    // `--stats` times a game in `solve`, which the shortcut passes by.
-                    if inside && (self.searcher.thresholds.hot_rule == 0 || !self.searcher.statistics.detailed) {
+                    if inside {
                         code.shortcut.set(unit.shortcut.map_or(0, |function| unit.code.address(function)));
                     }
                     code.solvers[usize::from(inside)].replace(Some(Rc::clone(&unit)));

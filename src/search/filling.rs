@@ -109,6 +109,10 @@ impl Filler {
         }
     }
 
+    pub fn is_retired(&self) -> bool {
+        self.is_retired.get()
+    }
+
     #[cold]
     fn run(&self, table: &Table, interpreter: Interpreter) -> Result<()> {
         let budget = interpreter.budget;

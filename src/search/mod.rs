@@ -30,7 +30,7 @@ use crate::store::Transpositions;
 use crate::value::{Position, brief};
 pub(crate) use audit::Audit;
 pub(crate) use catalog::CATALOG_SPACE;
-pub(crate) use cycles::{Graph, Node, unless_cycle};
+pub(crate) use cycles::{Examined, Examiner, Frontier, Node, unless_cycle};
 pub(crate) use filling::{Filled, Filler, Kernel};
 pub(crate) use listing::{Listed, Listing, MoveSource, Part};
 pub(crate) use runaway::{Breadth, Depth};
@@ -46,7 +46,7 @@ pub(crate) struct Searcher<'e> {
     pub shortcuts: Option<&'e dyn Shortcuts>,
 }
 
-pub(crate) type ListingJob<'a> = &'a mut dyn FnMut(&dyn MoveSource, &[u32]) -> Result<()>;
+pub(crate) type ListingJob<'a> = &'a mut dyn FnMut(&dyn Examiner, &[u32]) -> Result<()>;
 
 /// Faster roads to what the search would find. Each gives `None` where it does not apply.
 pub(crate) trait Shortcuts {

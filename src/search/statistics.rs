@@ -2,14 +2,23 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use indexmap::IndexSet;
 
+use crate::budget::Sampler;
 use crate::diagnostic::Span;
 use crate::value::{GameId, Position, Shape, Value};
 
 const SEARCH: &str = "interpreted search";
+/// The sampler's accounts: 0 for no work, this for code outside rules, and then one for each game.
+const TOP_LEVEL: u32 = 1;
+
+fn account(game: GameId) -> u32 {
+    TOP_LEVEL + 1 + game.0 as u32
+}
 
 #[derive(Default)]
 pub(crate) struct Statistics {
@@ -18,8 +27,7 @@ pub(crate) struct Statistics {
     games: RefCell<Records>,
     /// The game and the address of the method's name that were noted last, since that is mostly noted next.
     latest_use: Cell<Option<(GameId, usize)>>,
-    /// The game that time is being charged to, and since when.
-    running: Cell<Option<(GameId, Instant)>>,
+    sampler: Option<Arc<Sampler>>,
 }
 
 #[derive(Clone, Default)]
@@ -50,12 +58,12 @@ impl Record {
     }
 }
 
-/// Charges time to a game until dropped.
-pub(crate) struct Timer<'a>(&'a Statistics, Option<GameId>);
+/// Charges time to an account until dropped, and then to the one before.
+pub(crate) struct Timer<'a>(&'a Sampler, u32);
 
 impl Statistics {
     pub fn new(detailed: bool) -> Self {
-        Self { detailed, ..Self::default() }
+        Self { detailed, sampler: detailed.then(Sampler::start), ..Self::default() }
     }
 
     pub fn records(&self) -> Records {
@@ -119,20 +127,40 @@ impl Statistics {
 
     #[inline]
     pub fn time_game(&self, game: GameId) -> Option<Timer<'_>> {
-        self.detailed.then(|| Timer(self, self.switch_to(Some(game))))
+        self.switch_to(account(game))
     }
 
-    fn switch_to(&self, game: Option<GameId>) -> Option<GameId> {
-        let now = Instant::now();
-        let (previous, since) = self.running.replace(game.map(|game| (game, now)))?;
-        self.games.borrow_mut().entry(previous).or_default().time += now - since;
-        Some(previous)
+    pub fn time_top_level(&self) -> Option<Timer<'_>> {
+        self.switch_to(TOP_LEVEL)
+    }
+
+    #[inline]
+    fn switch_to(&self, account: u32) -> Option<Timer<'_>> {
+        let sampler = self.sampler.as_deref()?;
+        let outer = sampler.running.load(Ordering::Relaxed);
+        sampler.running.store(account, Ordering::Relaxed);
+        Some(Timer(sampler, outer))
+    }
+
+    /// For compiled code: the address of the running account, and the game's.
+    pub fn switch_for(&self, game: GameId) -> Option<(*const u32, u32)> {
+        Some((self.sampler.as_ref()?.running.as_ptr(), account(game)))
+    }
+
+    /// On this thread, for a game or else for the code outside rules.
+    pub fn time_of(&self, game: Option<GameId>) -> Duration {
+        self.sampler.as_ref().map_or(Duration::ZERO, |sampler| sampler.time(game.map_or(TOP_LEVEL, account)))
+    }
+
+    pub fn grown(&self, game: GameId, bytes: usize) {
+        if bytes > 0 {
+            self.games.borrow_mut().entry(game).or_default().bytes += bytes as u64;
+        }
     }
 }
-
 impl Drop for Timer<'_> {
     fn drop(&mut self) {
-        self.0.switch_to(self.1);
+        self.0.running.store(self.1, Ordering::Relaxed);
     }
 }
 

@@ -30,6 +30,10 @@ pub(crate) struct Thresholds {
     pub large_heap: u32,
     pub sweeping: Sweeping,
     pub reversing: Option<Reversing>,
+    /// In a game with cycles, a position with more open moves is examined again, in place of keeping them…
+    pub kept_moves: usize,
+    /// …so many times at most.
+    pub examinations: u32,
     /// Revisits may outnumber first visits by this many before a pruned search counts as repetitive.
     pub free_revisits: u64,
     /// The work, for each game, that the plain search may spend on best moves once a pruned search has run.

@@ -36,7 +36,7 @@ struct Handover {
 impl Jit<'_> {
     #[inline(never)]
     pub fn run_loop(&self, looped: &Rc<Loop>, mut source: Option<Value>, frame: &mut Frame) -> Result<Exit> {
-        let spot = self.spot(&looped.spot, Node::Stmt(&Stmt::Loop(Rc::clone(looped))), frame, || true);
+        let spot = self.spot(&looped.spot, (Node::Stmt(&Stmt::Loop(Rc::clone(looped))), looped.span), frame, || true);
         // After a failure the interpreter does at least one round, so that the loop always gets on.
         let mut least_rounds = 0;
         while !spot.interpreted.get() && source.as_ref().is_none_or(is_written_out) {

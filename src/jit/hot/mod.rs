@@ -6,18 +6,20 @@ mod loops;
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use super::Jit;
+use super::instance::CALLS_OUT;
 use super::ir::FAILED;
 use super::lower::{Input, compile_site};
 use super::runtime::inflate::inflate;
 use super::runtime::memory::{LaidCopy, Words};
 use super::types::Type;
 use super::unit::Unit;
+use super::{Jit, State};
 use crate::budget::STEP;
 use crate::check::Node;
 use crate::check::tree::{self, ExprKind, Site, Variable};
-use crate::diagnostic::{Diagnostic, Kind, Result};
+use crate::diagnostic::{Diagnostic, Kind, Result, Span};
 use crate::interpret::{Frame, Withheld};
+use crate::search::Record;
 use crate::search::deep::Reason;
 use crate::value::Value;
 use inputs::Watched;
@@ -45,6 +47,9 @@ pub(super) struct Spot {
     /// The work of copying its inputs, less the work that the code has done.
     debt: Cell<i64>,
     copies_lists: Cell<bool>,
+    span: Span,
+    /// What keeps it from running faster, and where.
+    remark: RefCell<Option<(Span, String)>>,
 }
 
 struct Compiled {
@@ -65,14 +70,35 @@ impl Spot {
         if self.failures.get() <= EARLY_FAILURES {
             self.compiled.take();
         } else if 8 * self.failures.get() > self.runs.get() {
-            self.interpreted.set(true);
+            self.give_up("its numbers pass 64 bits, or its values keep changing in kind");
         }
+    }
+
+    fn give_up(&self, reason: &str) {
+        self.interpreted.set(true);
+        self.remark.replace(Some((self.span, format!("not compiled, because {reason}"))));
+    }
+}
+
+impl State {
+    /// What `--stats` shows of the code outside rules.
+    pub fn scripts(&self) -> Record {
+        let spots = self.spots.borrow();
+        let is_hot = spots.iter().any(|spot| spot.compilations.get() > 0);
+        let remarks = spots.iter().filter_map(|spot| spot.remark.borrow().clone()).collect();
+        Record { remarks, ..if is_hot { Record::by("compiled") } else { Record::default() } }
     }
 }
 
 impl Jit<'_> {
     #[inline]
-    fn spot(&self, filed: &tree::Spot, code: Node, frame: &Frame, suitable: impl FnOnce() -> bool) -> Rc<Spot> {
+    fn spot(
+        &self,
+        filed: &tree::Spot,
+        (code, span): (Node, Span),
+        frame: &Frame,
+        suitable: impl FnOnce() -> bool,
+    ) -> Rc<Spot> {
         let mut spots = self.state.spots.borrow_mut();
         if let Some(index) = filed.compiled.get() {
             return Rc::clone(&spots[*index]);
@@ -88,6 +114,8 @@ impl Jit<'_> {
             failures: Cell::new(0),
             debt: Cell::new(0),
             copies_lists: Cell::new(true),
+            span,
+            remark: RefCell::default(),
         });
         filed.compiled.get_or_init(|| spots.len());
         spots.push(Rc::clone(&spot));
@@ -99,7 +127,7 @@ impl Jit<'_> {
     pub fn evaluate(&self, site: &Site, frame: &mut Frame) -> Result<Option<Value>> {
         let interpreter = &self.searcher.interpreter;
         let code = Node::Expr(&site.expr);
-        let spot = self.spot(&site.spot, code, frame, || {
+        let spot = self.spot(&site.spot, (code, site.expr.span), frame, || {
             // The loops of a function that does not recurse turn hot by themselves.
             let loops_itself = !matches!(site.expr.kind, ExprKind::Call(id, _) if !self.program().is_recursive(id));
             loops_itself && !self.program().effects(code).output
@@ -176,7 +204,7 @@ impl Jit<'_> {
     #[expect(unsafe_code)]
     fn spilled<'t>(&self, ty: &'t Type) -> LaidCopy<'t> {
         // SAFETY: the code writes those words last of all, and the arena is not taken back before hosting ends.
-        unsafe { LaidCopy::new(self.context.buffer.spilled(ty.width()), ty) }
+        unsafe { LaidCopy::new(self.context.buffer.read_spilled(ty.width(), Words::from_slice), ty) }
     }
 
     /// Code that fits the variables as they are, with its arguments.
@@ -196,13 +224,16 @@ impl Jit<'_> {
             return Some((Rc::clone(compiled), arguments));
         }
         if spot.compilations.get() == MOST_COMPILATIONS {
+            spot.remark
+                .replace(Some((spot.span, "not compiled again, because its values keep changing in kind".to_owned())));
             return None;
         }
         spot.compilations.set(spot.compilations.get() + 1);
         let inputs = self.choose_inputs(spot, earlier.as_deref(), frame)?;
         let earlier_sequence = earlier.as_ref().and_then(|compiled| compiled.sequence.as_ref());
         let ty = sequence.map(|sequence| inputs::wider(earlier_sequence, sequence));
-        let unit = compile(&inputs, ty.as_ref(), frame.moving).inspect_err(|_| spot.interpreted.set(true)).ok()?;
+        let unit = compile(&inputs, ty.as_ref(), frame.moving).inspect_err(|reason| spot.give_up(reason)).ok()?;
+        spot.remark.replace(unit.callout.map(|span| (span, CALLS_OUT.to_owned())));
         let compiled = Rc::new(Compiled { unit, inputs, sequence: ty, moving: frame.moving });
         spot.compiled.replace(Some(Rc::clone(&compiled)));
         let arguments = self.arguments(spot, &compiled, sequence, frame)?;

@@ -155,3 +155,80 @@ impl Lowering<'_> {
         item.into_iter().chain([after]).try_fold(before, |joined, next| self.concatenate(joined, next))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::Rig;
+    use crate::builtins::{self, Id};
+
+    /// Uses of the function on values that vary with `n`. None for those that make, ask about or show positions.
+    fn uses(id: Id) -> &'static [&'static str] {
+        match id {
+            Id::Abs => &["abs(n - 9)"],
+            Id::Gcd => &["gcd(n, 12, 18)", "gcd([n, 12])"],
+            Id::Lcm => &["lcm(n, 4)", "lcm(1..n)"],
+            Id::Isqrt => &["isqrt(n)"],
+            Id::PowMod => &["pow_mod(n - 5, 10 ** 18, 2 ** 61 - 1)"],
+            Id::Popcount => &["popcount(n)"],
+            Id::BitLength => &["bit_length(n)"],
+            Id::IsPrime => &["is_prime(n)", "is_prime(10 ** 18 + n)"],
+            Id::Primes => &["primes(n)"],
+            Id::Divisors => &["divisors(n)"],
+            Id::Factors => &["factors(10 ** 15 + n)"],
+            Id::Digits => &["digits(n, 3)"],
+            Id::NimMul => &["nim_mul(n, 5)"],
+            Id::Len => &["len(str(n))", "len(set([n, 3]))"],
+            Id::Count => &["count(k for k in 1..n if k % 2 == 0)"],
+            Id::Sum => &["sum((n, 1))"],
+            Id::Product => &["product(1..n)"],
+            Id::NimSum => &["nim_sum(1..n)"],
+            Id::Any => &["any(k > 4 for k in 1..n)"],
+            Id::All => &["all([n > 4, true])"],
+            Id::First => &["first(k for k in 1..n if k > 4)"],
+            Id::Min => &["min(str(k) for k in n..12)", "min([n], [4], [9])"],
+            Id::Max => &["max((k % 3, k) for k in 0..n)"],
+            Id::Mex => &["mex([0, n])"],
+            Id::List => &["list(str(n))"],
+            Id::Set => &["set(str(n * 11))", "set([[n], [3]])", "set([n * 10, 3])"],
+            Id::Sorted => &["sorted([str(n), \"5\"])", "sorted([{b: 1, a: n}, {b: 0, a: 4}])"],
+            Id::Reversed => &["reversed(str(n))", "reversed((n, 1))", "reversed(set([n, 1]))"],
+            Id::Enumerate => &["enumerate(str(n))"],
+            Id::Zip => &["zip(n.., \"ab\", (1, 2))"],
+            Id::Replace => &["replace((1, 2), n % 2, n)", "replace(\"ab\", 0, str(n))"],
+            Id::Remove => &["remove(str(n), 0)"],
+            Id::Insert => &["insert([1], n % 2, n)"],
+            Id::Combinations => &["combinations(1..n, 2)"],
+            Id::Subsets => &["subsets([1, n])"],
+            Id::Partitions => &["partitions(n)"],
+            Id::Cells => &["cells(n, 2)"],
+            Id::Regions => &["regions(cells(1, 4) - set([(0, n)]))"],
+            Id::Canonical => &["canonical(cells(n, 2))"],
+            Id::Components => &["components(set(0..3) - set([n]), [(0, 1), (1, 2), (2, 3)])"],
+            Id::Str => &["str(-n)", "str([n])", "f\"{n}:{n > 3}\""],
+            Id::Int => &["int(str(n) + \"0\")", "int(n > 2)", "int(str(n)[0])"],
+            Id::Ord => &["ord(str(n)[0])"],
+            Id::Chr => &["chr(97 + n)"],
+            Id::Join => &["join(1..n, \", \")", "join(reversed(str(n)), \"\")"],
+            Id::Split => &["split(str(n * 101), \"0\")", "split(str(n), \"\")"],
+            _ => &[],
+        }
+    }
+
+    #[test]
+    fn no_function_of_plain_values_is_left_to_the_interpreter() {
+        for builtin in builtins::all() {
+            let is_of_positions = builtin.effects.query || matches!(builtin.id, Id::Parts | Id::Misere | Id::Every);
+            assert_eq!(uses(builtin.id).is_empty(), is_of_positions || builtin.effects.has_io(), "{}", builtin.name);
+            for used in uses(builtin.id) {
+                let rule = format!("game g(n) where n >= 0 {{ move g(n - 1 - sum(ord(c) for c in str({used})) % 3) }}");
+                let code = format!("{rule}\n[sg(g(n)) for n in 0..12]\n[{used} for n in 0..12]");
+                let mut native = Rig::new("+native,+scripts", 1, "");
+                let (printed, error) = native.run(&code);
+                assert!(error.is_none(), "{used}: {error:?}");
+                assert_eq!(printed, Rig::new("plain", 1, "").run(&code).0, "{used}");
+                let methods = native.methods();
+                assert!(methods.starts_with("g: native code") && methods.lines().count() == 2, "{used}: {methods}");
+            }
+        }
+    }
+}

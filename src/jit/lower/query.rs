@@ -1,4 +1,4 @@
-//! Answers for positions, read straight from their tables.
+//! Answers for positions: which table or formula has each part's, and how they combine.
 
 use std::rc::Rc;
 
@@ -7,12 +7,12 @@ use super::{Key, Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::Id;
 use crate::check::tree::{Expr, ExprKind};
 use crate::game::{Measure, Outcome, Question};
+use crate::jit::Instance;
 use crate::jit::instance::Queries;
-use crate::jit::ir::{Bounds, Callee, FAILED, Label, Op, Test, Word};
+use crate::jit::ir::{Bounds, Label, Op, Test, Word};
 use crate::jit::runtime::asking::{Direct, MISSING, Query};
 use crate::jit::types::{Term, Type};
-use crate::jit::{Formula, Instance};
-use crate::store::MAX_ANSWER;
+
 use crate::value::{GameId, Value};
 
 impl Lowering<'_> {
@@ -172,37 +172,6 @@ impl Lowering<'_> {
         })
     }
 
-    /// A formula of one number. Its answers for the small ones are remembered where the code can read them.
-    fn answer_of_formula(&mut self, formula: &dyn Formula, number: Word, query: Query, position: &[Word]) -> Word {
-        if let Some(modulus) = formula.modulus() {
-            self.guard(Test::AtLeast, number, 0);
-            let value = modulus.map_or(number, |modulus| self.divide(number, modulus.into()).1);
-            return if query.measure == Measure::Wins { self.code.compare(Test::NotEqual, value, 0) } else { value };
-        }
-        let memo = formula.memo(query.measure);
-        let unknown = if self.is_hopeful() { self.function.fail } else { self.code.cold_label() };
-        let checkpoint = self.code.checkpoint();
-        self.code.require(Test::Below, number, memo.len() as i64, unknown);
-        let offset = self.code.op(Op::Multiply, number, 4);
-        let address = self.code.op(Op::Add, Word::address(memo.as_ptr()), offset);
-        let cell = self.code.load(4, address, 0, Bounds::new(0, u32::MAX.into()));
-        self.code.require(Test::NotEqual, cell, 0, unknown);
-        let answer = self.code.op(Op::Subtract, cell, 1);
-        if self.is_hopeful() {
-            self.keep(query);
-            return answer;
-        }
-        let found = self.code.variable(answer);
-        let calls_back = self.calls_back;
-        self.code.widen_to(checkpoint);
-        self.aside(unknown, |this| {
-            let answer = this.pose(query, position, this.function.fail);
-            this.code.set(found, answer);
-        });
-        // The hopeful version does without the call.
-        self.calls_back = calls_back;
-        self.code.read(found, Bounds::new(0, i64::MAX))
-    }
     /// For each parameter, its value if no move changes it. `None` if one of those is not known now.
     fn fixed_arguments(&self, game: GameId, fields: &[Typed]) -> Option<Vec<Option<Value>>> {
         let if_fixed = |(field, fixed): (&Typed, &bool)| if *fixed { field.value().map(Some) } else { Some(None) };
@@ -269,125 +238,10 @@ impl Lowering<'_> {
         self.pose(Query::new(position.ty, measure, misere, None), &position.words, missing)
     }
 
-    fn pose(&mut self, query: Query, position: &[Word], missing: Label) -> Word {
+    pub(super) fn pose(&mut self, query: Query, position: &[Word], missing: Label) -> Word {
         self.code.store_words(self.scratch(), position);
         let answer = helper!(self, ASK, self.keep(query));
         self.code.require(Test::NotEqual, answer, MISSING, missing);
         self.code.read(answer, Bounds::new(0, i64::MAX))
-    }
-
-    fn look_up(&mut self, instance: &Rc<Instance>, key: &[Word]) -> Word {
-        let baked = self.rule.is_some();
-        let bounds = Bounds::new(0, if baked { instance.table.ceiling.get() - 1 } else { MAX_ANSWER });
-        if instance.table.dense.dimensions == 0 || (baked && instance.table.dense.bytes() == 0) {
-            let answer = self.resolve(instance, key);
-            return self.code.read(answer, bounds);
-        }
-        if self.is_hopeful() {
-            let cell = self.cell(instance, key, self.function.fail);
-            self.guard(Test::NotEqual, cell, 0);
-            return self.answer_in(instance, cell, bounds);
-        }
-        let outside = self.code.cold_label();
-        let unknown = self.code.cold_label();
-        let checkpoint = self.code.checkpoint();
-        let cell = self.cell(instance, key, outside);
-        let recurses = self.rule.as_ref().is_some_and(|rule| rule.inside && Rc::ptr_eq(&rule.instance, instance));
-        self.code.jump_if(Test::Equal, cell, 0, unknown);
-        self.code.widen_to(checkpoint);
-        let answer = self.answer_in(instance, cell, bounds);
-        // Solving a position polls by itself, and a hopeful version does not do it at all.
-        let found = self.code.variable(answer);
-        let join = self.code.label();
-        let cost = self.function.cost;
-        let calls_back = self.calls_back;
-        self.code.jump(join);
-        self.code.place(unknown);
-        let (callee, failed) = if recurses {
-            (Callee::Sibling(super::rule::CAREFUL), self.function.fail)
-        } else {
-            (self.shortcut(instance, outside), outside)
-        };
-        let answer = self.code.call(callee, key.to_vec());
-        self.code.require(Test::NotEqual, answer, FAILED, failed);
-        self.code.set(found, answer);
-        self.code.jump(join);
-        self.code.place(outside);
-        let answer = self.resolve(instance, key);
-        self.code.set(found, answer);
-        self.code.widen_to(checkpoint);
-        self.code.place(join);
-        self.function.cost = cost;
-        self.calls_back = calls_back;
-        self.code.read(found, bounds)
-    }
-
-    fn shortcut(&mut self, instance: &Instance, otherwise: Label) -> Callee {
-        let address = self.load_cell(&instance.code.shortcut);
-        self.code.require(Test::NotEqual, address, 0, otherwise);
-        Callee::At(address)
-    }
-
-    fn answer_in(&mut self, instance: &Instance, cell: Word, bounds: Bounds) -> Word {
-        if self.rule.is_none() {
-            let mask = self.load_cell(&instance.table.dense.cell_mask);
-            let mask = self.code.op(Op::ShiftRight, mask, 1);
-            return self.code.op(Op::And, cell, mask);
-        }
-        let answer = self.code.op(Op::Subtract, cell, instance.table.dense.top_bit());
-        let answer = self.code.read(answer, bounds);
-        self.function.latest = Some((answer, cell, instance.table.dense.top_bit()));
-        answer
-    }
-
-    /// The value of a sum of two positions of one table, straight from their cells.
-    fn value_of_pair(&mut self, instance: &Instance, keys: [&[Word]; 2]) -> Word {
-        let [a, b] = keys.map(|key| self.cell(instance, key, self.function.fail));
-        let both = self.code.op(Op::And, a, b);
-        self.guard(Test::NotEqual, both, 0);
-        let value = self.code.op(Op::Xor, a, b);
-        self.code.read(value, Bounds::new(0, instance.table.ceiling.get() - 1))
-    }
-
-    pub(super) fn cell(&mut self, instance: &Instance, key: &[Word], outside: Label) -> Word {
-        let address = self.cell_address(instance, key, Some(outside));
-        if self.rule.is_some() {
-            return self.code.load(instance.table.dense.cell_bytes.get() as usize, address, 0, Bounds::ANY);
-        }
-        let cells = self.code.load(4, address, 0, Bounds::ANY);
-        let mask = self.load_cell(&instance.table.dense.cell_mask);
-        self.code.op(Op::And, cells, mask)
-    }
-
-    /// Without `outside`, the key must be in the dense region.
-    pub(super) fn cell_address(&mut self, instance: &Instance, key: &[Word], outside: Option<Label>) -> Word {
-        let dense = &instance.table.dense;
-        let baked = self.rule.is_some();
-        let field =
-            |this: &mut Self, cell: &std::cell::Cell<i64>| if baked { cell.get().into() } else { this.load_cell(cell) };
-        let in_register =
-            self.rule.as_ref().filter(|rule| std::ptr::eq(&*rule.instance, instance)).and(self.function.hopeful);
-        let mut address = in_register.unwrap_or_else(|| field(self, &dense.address));
-        for (axis, coordinate) in key.iter().enumerate() {
-            let origin = field(self, &dense.origins[axis]);
-            let coordinate = self.code.op(Op::Subtract, *coordinate, origin);
-            if let Some(outside) = outside {
-                let extent = field(self, &dense.extents[axis]);
-                self.code.require(Test::Below, coordinate, extent, outside);
-            }
-            let step = field(self, &dense.steps[axis]);
-            let offset = self.code.op(Op::Multiply, coordinate, step);
-            address = self.code.op(Op::Add, address, offset);
-        }
-        address
-    }
-
-    fn resolve(&mut self, instance: &Instance, key: &[Word]) -> Word {
-        self.code.store_words(self.scratch(), key);
-        if self.rule.is_some() {
-            helper!(self, RESOLVE, Word::address(instance))
-        } else {
-            helper!(self, RESOLVE_FROM_OUTSIDE, Word::address(instance))
-        }
     }
 }

@@ -170,7 +170,7 @@ impl<'a> Lowering<'a> {
         self.count(first, stop, |this, coordinate, round| {
             key.push(coordinate);
             this.store_cell(&this.jit.context.swept_to, coordinate);
-            let cell = this.cell(instance, &key, round.next);
+            let cell = this.cell(&instance.table, &key, round.next);
             this.code.require(Test::Equal, cell, 0, round.next);
             let arguments = this.arguments(instance, &key);
             this.require_existence(this.jit.program().game(instance.question.game), arguments, round.next)?;
@@ -287,7 +287,7 @@ impl<'a> Lowering<'a> {
             this.code.jump(this.function.fail);
         });
         if inside {
-            let address = self.cell_address(instance, key, None);
+            let address = self.cell_address(&instance.table, key, None);
             let cell = self.code.op(Op::Or, answer, instance.table.dense.top_bit());
             self.code.store(instance.table.dense.cell_bytes.get() as usize, address, 0, cell);
             self.increase(&instance.table.positions, 1.into());
@@ -345,7 +345,7 @@ impl<'a> Lowering<'a> {
         }))
     }
 
-    fn increase(&mut self, counter: &std::cell::Cell<i64>, by: Word) {
+    pub(super) fn increase(&mut self, counter: &std::cell::Cell<i64>, by: Word) {
         let count = self.load_cell(counter);
         let count = self.code.op(Op::Add, count, by);
         self.store_cell(counter, count);

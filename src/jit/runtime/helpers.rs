@@ -13,6 +13,7 @@ use super::in_place::{self, Edit};
 use super::members::{self, Index};
 use super::text::{self, Reading};
 use super::{appends, deferred, mask, numbers, order, ownership, sequences};
+use crate::jit::examining::{self, Numbering};
 use crate::jit::ir::{Effects, Helper};
 use crate::jit::types::Type;
 use crate::jit::{Instance, Jit, course, listing, solving};
@@ -73,7 +74,8 @@ helpers! {
 
     ADD_PART: REENTRANT = listing::add_part(InScratch<Instance>[key], Int[folds]);
     END_MOVE: FALLIBLE = listing::end_move(Int[value]);
-    OUTCOME: REENTRANT = listing::outcome(InScratch<Instance>[key], Int[misere]);
+    OUTCOME: REENTRANT = examining::outcome(InScratch<Instance>[key], Int[misere]);
+    NUMBER: REENTRANT = examining::number(InScratch<Numbering>[key]);
 
     CALL_OUT: REENTRANT = callout::run(Spilled<Callout>[callout, variables]);
     CONVERT: REENTRANT = callout::convert(InScratch<Conversion>[conversion]);

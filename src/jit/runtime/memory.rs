@@ -222,11 +222,16 @@ impl Arena {
         self.top.set(mark);
     }
 
-    /// A copy of the words that compiled code has written just above the top.
-    pub fn spilled(&self, count: usize) -> Words {
-        assert!(self.top.get() + 8 * count as i64 <= self.end);
-        // SAFETY: they lie inside the mapping, and are copied at once.
-        Words::from_slice(unsafe { words(self.top.get(), count) })
+    /// Lends the words that compiled code has written just above the top.
+    #[inline]
+    pub fn read_spilled<T>(&self, count: usize, read: impl FnOnce(&[i64]) -> T) -> T {
+        let top = self.top.get();
+        assert!(top + 8 * count as i64 <= self.end);
+        self.top.set(top + 8 * count as i64);
+        // SAFETY: they lie inside the mapping, and below the top for as long as they are lent.
+        let outcome = read(unsafe { words(top, count) });
+        self.top.set(top);
+        outcome
     }
 
     /// Writes words just above the top, for compiled code to read at once.

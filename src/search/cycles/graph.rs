@@ -80,32 +80,40 @@ impl Graph {
 
     /// The moves among the nodes from `first` on, turned round. Its nodes count from `first`.
     pub(super) fn reversed(&self, first: usize, budget: &Budget) -> Result<Reversed> {
-        let count = self.len() - first;
-        let targets = &self.targets[self.starts[first] as usize..];
-        budget.reserve(targets.len() + 4 * count, 4)?;
-        let mut starts = vec![0u32; count + 2];
-        for target in targets.iter().filter_map(|target| (*target as usize).checked_sub(first)) {
-            starts[target + 2] += 1;
-        }
-        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-        let mut sources = vec![0; starts[count + 1] as usize];
-        for source in 0..count {
-            budget.poll()?;
-            for target in self.moves(first + source).iter().filter_map(|target| (*target as usize).checked_sub(first)) {
-                sources[starts[target + 1] as usize] = source as u32;
-                starts[target + 1] += 1;
-            }
-        }
-        Ok(Reversed { starts, sources })
+        let rows = (first..self.len()).map(|node| (node - first, self.moves(node)));
+        Reversed::of(rows, first, self.len() - first, self.targets.len() - self.starts[first] as usize, budget)
     }
 }
-
 pub(super) struct Reversed {
     starts: Vec<u32>,
     sources: Vec<u32>,
 }
 
 impl Reversed {
+    /// Each row is a source with its targets, of which there are `moves` in all. Only the `count` nodes from `first` on
+    /// are kept, and they count from there, as the sources do.
+    pub fn of<'a>(
+        rows: impl Iterator<Item = (usize, &'a [Node])> + Clone,
+        first: usize,
+        count: usize,
+        moves: usize,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let kept = |targets: &'a [Node]| targets.iter().filter_map(move |target| (*target as usize).checked_sub(first));
+        budget.reserve(moves + 4 * count, 4)?;
+        let mut starts = vec![0u32; count + 2];
+        rows.clone().flat_map(|(_, targets)| kept(targets)).for_each(|target| starts[target + 2] += 1);
+        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+        let mut sources = vec![0; starts[count + 1] as usize];
+        for (source, targets) in rows {
+            budget.poll()?;
+            for target in kept(targets) {
+                sources[starts[target + 1] as usize] = source as u32;
+                starts[target + 1] += 1;
+            }
+        }
+        Ok(Self { starts, sources })
+    }
     #[inline]
     pub fn sources(&self, node: usize) -> impl Iterator<Item = usize> {
         self.sources[self.starts[node] as usize..self.starts[node + 1] as usize].iter().map(|source| *source as usize)

@@ -5,11 +5,13 @@
 
 mod explore;
 mod graph;
+mod outcomes;
 mod progress;
 mod retrograde;
 mod smith;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
 
 use dashu_int::IBig;
 use hashbrown::{HashMap, HashSet};
@@ -20,11 +22,15 @@ use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::game::{Measure, Outcome};
 use crate::value::{GameId, Position, brief};
 use explore::Explored;
-pub(crate) use graph::{Graph, Node, Verdict};
+use graph::Graph;
+pub(crate) use graph::{Node, Verdict};
+pub(crate) use outcomes::{Examined, Examiner, Frontier};
 pub(super) use progress::InOrder;
 pub(crate) use smith::Smith;
 
-pub(crate) type GraphReader<'a> = &'a mut dyn FnMut(&mut Graph, Node) -> Result<()>;
+const COMPILED: &str = "native code, retrograde analysis";
+
+type GraphReader<'a> = &'a mut dyn FnMut(&mut Graph, Node) -> Result<()>;
 
 #[derive(Default)]
 pub(super) struct Cycles {
@@ -36,6 +42,8 @@ pub(super) struct Cycles {
     interpreted: Cell<Option<Box<(Explored, Catalog)>>>,
     /// From compiled code, for normal and for misère play.
     compiled: [Cell<Option<Box<Explored>>>; 2],
+    /// The same, where only outcomes are wanted.
+    frontiers: [OnceCell<Rc<Frontier>>; 2],
     /// The spaces of keys from which compiled code could not build a graph: a move leads to a sum, say.
     refused: RefCell<HashSet<u32>>,
     /// The positions whose graphs are being built.
@@ -57,6 +65,7 @@ impl Cycles {
         self.inner_verdicts.take();
         self.inner_values.take();
         self.compiled.iter().for_each(|graph| graph.set(None));
+        self.frontiers.iter().filter_map(OnceCell::get).for_each(|frontier| frontier.clear());
     }
 }
 
@@ -96,8 +105,48 @@ impl Searcher<'_> {
         }
         match self.if_acyclic(Measure::Wins, position)? {
             Some(wins) => Ok(of_value(&wins)),
-            None => Ok(self.verdict(position)?.outcome),
+            None => self.outcome_by_examination(position)?.map_or_else(|| Ok(self.verdict(position)?.outcome), Ok),
         }
+    }
+
+    fn outcome_by_examination(&self, position: &Position) -> Result<Option<Outcome>> {
+        let (inner, misere) = position.convention();
+        let mut outcome = None;
+        if let Some((shortcuts, game)) = self.shortcuts_for(position).zip(game_of(position)) {
+            shortcuts.with_compiled_moves(inner, &mut |rules, key| {
+                outcome = self.compiled_outcome(rules, (game, key), misere)?;
+                Ok(())
+            })?;
+        }
+        self.memo.cycles.readings.update(|readings| readings + 1);
+        Ok(outcome)
+    }
+
+    /// `None` if the answer must come from the whole graph.
+    #[inline]
+    pub fn compiled_outcome(
+        &self,
+        rules: &dyn Examiner,
+        (game, root): (GameId, &[u32]),
+        misere: bool,
+    ) -> Result<Option<Outcome>> {
+        let frontier = self.memo.cycles.frontiers[usize::from(misere)].get_or_init(|| Frontier::new(misere).into());
+        if let Some(known) = frontier.known(root) {
+            return Ok(Some(known));
+        }
+        if frontier.is_busy() || self.defies_compiled_graph(root[0]) {
+            return Ok(None);
+        }
+        let before = frontier.bytes();
+        let _timer = self.statistics.time_game(game);
+        let outcome = frontier.solve(self, rules, root)?;
+        if outcome.is_none() {
+            self.memo.cycles.refused.borrow_mut().insert(root[0]);
+            return Ok(None);
+        }
+        self.statistics.used_for(game, COMPILED);
+        self.statistics.grown(game, frontier.bytes().saturating_sub(before));
+        Ok(outcome)
     }
 
     /// Like `measure`, but a cycle is an error only where it leaves the question without a meaning.
@@ -216,7 +265,7 @@ impl Searcher<'_> {
     }
 
     /// False if the interpreter must build the graph.
-    pub fn read_compiled_graph(
+    fn read_compiled_graph(
         &self,
         source: &dyn MoveSource,
         (game, root): (GameId, &[u32]),
@@ -238,9 +287,8 @@ impl Searcher<'_> {
                     self.memo.cycles.refused.borrow_mut().insert(root[0]);
                     return Ok(false);
                 };
-                let bytes = (explored.graph.bytes() - before) as u64;
-                self.statistics
-                    .absorb([(game, Record { bytes, ..Record::by("native code, retrograde analysis") })].into());
+                self.statistics.used_for(game, COMPILED);
+                self.statistics.grown(game, explored.graph.bytes() - before);
                 node
             }
         };
