@@ -11,8 +11,19 @@ use crate::generator::{Features, Program, spread};
 /// What `seq 9999` prints. No two numbers are equal, so one that is read out of turn shows.
 static INPUT: LazyLock<String> = LazyLock::new(|| (1..=9999).map(|number| format!("{number}\n")).collect());
 
-const METHODS: [&str; 10] =
-    ["theorem", "recognition", "kernel", "native", "sweep", "pruning", "forms", "quotient", "scripts", "threads"];
+const METHODS: [&str; 11] = [
+    "theorem",
+    "recognition",
+    "kernel",
+    "native",
+    "sweep",
+    "reversal",
+    "pruning",
+    "forms",
+    "quotient",
+    "scripts",
+    "threads",
+];
 
 /// The methods that run compiled code.
 const COMPILED: [&str; 5] = ["native", "pruning", "sweep", "kernel", "scripts"];
@@ -100,6 +111,10 @@ fn forcing(rng: &mut Rng, features: Features, method: &str, has_machine_code: bo
     }
     if rng.u8(0..3) == 0 {
         words.push(format!("pause={}", spread(rng, 1, 200_000)));
+    }
+    if method == "native" && features.has_counters && !words.iter().any(|word| word == "-reversal") {
+        // From 0, the search for a winner goes backwards all along.
+        words.extend(rng.choice([None, Some(0), Some(1), Some(20)]).flatten().map(|moves| format!("turn={moves}")));
     }
     if method == "sweep" {
         // A forced sweep solves all of the region below each query, however little of it the query reaches.

@@ -3,6 +3,7 @@
 //! | Hole | Is filled with |
 //! |---|---|
 //! | `$I $B $L $S $T $P $A $N $C` | an integer, boolean, list, set, text, pair, list of pairs, nested list, board |
+//! | `$M $R $X` | an integer or `none`, a record, a set of strings |
 //! | `$s`, `$p`, `$n` | an integer from 0 to 3, one from 1 to 3, a divisor |
 //! | `$a`, `$q`, `$c` | a chain of plain arithmetic, a sequence of integers, a comparison |
 //! | `$K`, `$H` | a lazy constant, a call of a helper |
@@ -49,12 +50,17 @@ impl Generator {
             Int => format!("({})", self.rng.i32(-4..12)),
             Bool => self.rng.bool().to_string(),
             List => self.pick(&["[]", "[2, 1, 5, 1]", "[0, -3, 200, 7, 4]"]).to_owned(),
-            Set => self.pick(&["set([])", "set([1, 2, 4])"]).to_owned(),
+            Set => self.pick(&["set([])", "set([1, 2, 4])", "set([0, 3, 62])", "set([-1, 2, 63])"]).to_owned(),
             Text => self.pick(&["\"\"", "\"a\"", "\"ab.a\"", "\"石b\""]).to_owned(),
             Pair => "(1, -2)".to_owned(),
             Pairs => "[(0, 1), (1, 0), (1, 1)]".to_owned(),
             Cells => self.pick(&["cells(2, 3)", "set([(0, 15), (1, 0), (7, 15)])", "set([(8, 0), (2, 2)])"]).to_owned(),
             Nested => self.pick(&["[[], [1], [2, 3]]", "[[]]"]).to_owned(),
+            Maybe => self.pick(&["none", "0", "3"]).to_owned(),
+            Entry => self.pick(&["{n: 1, at: \"ab\"}", "{n: 0, at: \"b\"}", "{at: \"\", n: 1}"]).to_owned(),
+            Words => {
+                self.pick(&["set([])", "set([\"a\", \"b\"])", "set([\"\", \"a\", \"ab\", \"b\", \"石b\"])"]).to_owned()
+            }
             Items => "(item for item in 1..3)".to_owned(),
         }
     }
@@ -175,8 +181,8 @@ impl Generator {
             }
             "H" => self.call(Int, 0).unwrap_or_else(|| self.one_of(queries(Int), 0)),
             _ => {
-                let kinds = [Int, Bool, List, Set, Text, Pair, Pairs, Nested, Cells];
-                self.expression(kinds["IBLSTPANC".find(letter).unwrap()], depth)
+                let kinds = [Int, Bool, List, Set, Text, Pair, Pairs, Nested, Cells, Maybe, Entry, Words];
+                self.expression(kinds["IBLSTPANCMRX".find(letter).unwrap()], depth)
             }
         }
     }

@@ -22,7 +22,8 @@ use games::Game;
 use templates::Kind;
 
 /// Any program may call these.
-const HELPERS: [(&str, &str); 3] = [
+const HELPERS: [(&str, &str); 4] = [
+    ("or_else(", "fn or_else(x, other) = if x == none then other else x\n"),
     ("picked(", "fn picked(xs, n) = [x / d for x in xs[0..2], d in divisors(abs(n) % 30 + 1) if d != x]\n"),
     ("either(", "fn either(c, p, q) = if c then p else q\n"),
     ("noisy(", "fn noisy(x) {\nprint(\"needed\", x)\nreturn x\n}\n"),

@@ -32,6 +32,19 @@ const CHEAP_TERMS: [&str; 2] = ["$1 * $K", "$1 xor (if $1 > ${1,2500} then $K el
 const READING_TERMS: [&str; 3] =
     ["read_int() + $K", "$K * $1 - read_int()", "read_int() * (if $1 > ${1,100} then $K else $1)"];
 
+/// Loops that edit lists in place while other variables may share them. `#` is a short list that takes a long time to
+/// make, so that the arena is compacted.
+const EDITS: [&str; 4] = [
+    "var $2 = [[0] * 3] * 3\nvar $3 = $2\nfor $1 in 1..${5,90} {\n$2[$1 % 3][$1 % 2] += $($1)$s\n$3 = $2 if $1 % ${2,9} == 0\n\
+     $2[$1 % 2] = $3[2] if $B\n$3[1] += # if $1 % 7 == 0\n}\nprint($2, $3)",
+    "var $2 = [[1]]\nvar $3 = []\nfor $1 in 1..${5,90} {\n$2 += [$2[len($2) - 1] + #]\n$2[0] += [$($1)$s]\n$3 = $2[0] if $B\n\
+     $2 = $2[1..] if $1 % ${2,4} > 0\n$2[0][0] = $1\n}\nprint($2[0..2], $3)",
+    "var $2 = \"ab\"\nvar $3 = []\nfor $1 in 1..${5,90} {\n$3 += [$2[$($1)$s..], $2[0]]\n$2[$1 % 2] = str(sum(#) % 10)\n\
+     $2 += $T[0..0]\n$2 = $2[0..<len($2) - 1] if len($2) > 4\n}\nprint($2, $3[0..40 by 3])",
+    "var $2 = [1, 2]\nvar $3 = [$2]\nfor $1 in 1..${5,90} {\nfor x in $2[0..3] {\n$2[x % len($2)] = (x + $($1)$s) % 7\n}\n\
+     $2 += #\n$3 += [$2] if $B\n$2 = $2[0..<len($2) - $s] if len($2) > 5\n}\nprint($2, [sum(row) for row in $3])",
+];
+
 /// Loops whose rounds may run side by side. `#` is a query that picks its table by the loop variable `$1`.
 const ROUNDS: [&str; 6] = [
     "let @ = [$($1)# + $I for $1 in 1..${2,6}]",
@@ -101,6 +114,10 @@ impl Generator {
             (8, _) => self.rounds(),
             (9, _) => self.kept_generator(),
             (10 | 11, _) => self.hot_loop(),
+            (13, _) => {
+                let template = self.pick(&EDITS).replace('#', "([$1 % 5] * ${1,20000})[0..0]");
+                self.fill(&template, 1) + "\n"
+            }
             (12, _) if !self.known.lazy.is_empty() => self.hot_loop(),
             (_, Some(_)) => self.block(Place::Script, 1, false),
             (_, None) => self.block(Place::Script, 2, false),

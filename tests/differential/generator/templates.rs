@@ -11,13 +11,20 @@ pub enum Kind {
     Pairs,
     Nested,
     Cells,
+    /// An integer or `none`.
+    Maybe,
+    /// A record with an integer `n` and a string `at`.
+    Entry,
+    /// A set of strings.
+    Words,
     /// A generator of integers that is kept in a variable.
     Items,
 }
 
 use Kind::*;
 
-pub const KINDS: [Kind; 13] = [Cells, Int, Int, Int, Int, Bool, List, List, Set, Text, Pair, Pairs, Nested];
+pub const KINDS: [Kind; 18] =
+    [Cells, Int, Int, Int, Int, Bool, List, List, Set, Set, Text, Pair, Pairs, Nested, Nested, Maybe, Entry, Words];
 
 pub fn templates(kind: Kind) -> &'static [&'static str] {
     match kind {
@@ -82,6 +89,23 @@ pub fn templates(kind: Kind) -> &'static [&'static str] {
             "sum(sum(row) for row in $N)",
             "<v|sum($I - $v for $v in 0..5 if $v * $v $c $s - $v)>",
             "<v|count(0 for $v in -2..6 if 2 * $v + $s $c 7 - $v / 2)>",
+            "pow_mod($I, abs($I), abs($I) + 1)",
+            "($I * $I % (abs($I) + 1))",
+            "gcd($q)",
+            "lcm($s, $I, $s)",
+            "lcm(x % 9 for x in $q)",
+            "int(str($I))",
+            "int(\" +0\" + str($s))",
+            "len($X)",
+            "$R.n",
+            "or_else($M, $I)",
+            "max($S | set([$I]))",
+            "($s..20 by 3)[$s]",
+            "sum(a * b for (a, b) in zip($s.., $q))",
+            "sum(len(part) * part[0] for part in partitions($s + 1))",
+            "sg($s * nim($s) + sum(kayles(x % 5) for x in $L[0..2]))",
+            "sg(sum([nim($s), nim(2)]) + dawson($s) * 1001)",
+            "len(parts($s * (nim(1) + nim($s))))",
             "pow_mod($I, $s, 7)",
             "sg(kayles($s) + bash($s, 2))",
         ],
@@ -109,6 +133,22 @@ pub fn templates(kind: Kind) -> &'static [&'static str] {
             "($P in set($A))",
             "($L in $N)",
             "($B == $B)",
+            "is_prime($I % 2 ** 62)",
+            "($M == $M)",
+            "($M != none)",
+            "($M in $S)",
+            "($M in $L)",
+            "($R $c $R)",
+            "($T in $X)",
+            "($X $c $X)",
+            "($S in [$S, $S])",
+            "($I in [3, 1, 4, 15, 9, 26])",
+            "($I in [-7, 0, 5, 99, 2 ** 40])",
+            "($T in [\"a\", \"\", \"ab\", \"b\", \"石b\"])",
+            "($P in [(1, -2), (0, 1), (1, 1), (2, 0), (3, 3)])",
+            "(($T + \"a\")[0] in \"aeb石\")",
+            "($I in -3..9 by 2)",
+            "(($M, $L) $c ($M, $L))",
             "is_prime($I % 1000)",
             "<v|any($B for $v in $Q)>",
             "<v|all($B for $v in $Q)>",
@@ -127,6 +167,13 @@ pub fn templates(kind: Kind) -> &'static [&'static str] {
             "$L[0..<$s]",
             "$L[$s..$I]",
             "$L[3..0 by -1]",
+            "$L[$s..9 by 2]",
+            "min($N + [$L])",
+            "[or_else(x, 1) for x in sorted([$M, $M, 2])]",
+            "factors(abs($I) % 2 ** 40 + 1)",
+            "[len(part) for part in components($S & set(0..5), [(0, 1), (1, 4), (2, 5)])]",
+            "[len(word) for word in split($T, $T)]",
+            "list(replace(($I, $I, $I), $s % 3, $I)[1..])",
             "list($q)",
             "sorted($q)",
             "reversed($q)",
@@ -146,6 +193,11 @@ pub fn templates(kind: Kind) -> &'static [&'static str] {
         ],
         Set => &[
             "set($q)",
+            "set([$s])",
+            "set([$I % 70])",
+            "($S - set([$I]))",
+            "($S | set([$s, $I % 64]))",
+            "set(x + $s for x in $S)",
             "set([$I])",
             "($S | $S)",
             "max($S, $S)",
@@ -169,9 +221,16 @@ pub fn templates(kind: Kind) -> &'static [&'static str] {
             "join($L[0..1], \",\")",
             "(if $B then $T else $T)",
             "join([c for c in $T if c != \"a\"], \"\")",
+            "$R.at",
+            "str($L[0..1])",
+            "f\"{$M}{$B}\"",
+            "max($X | set([\"\"]))",
+            "join($X, $T)",
+            "($T + \"a\")[0]",
+            "min($T + \"z\")",
             "chr(97 + $s)",
         ],
-        Pair => &["($I, $I)", "min($P, $P)", "(if $B then $P else $P)", "($A + [$P])[0]"],
+        Pair => &["($I, $I)", "max($A + [$P])", "min($P, $P)", "(if $B then $P else $P)", "($A + [$P])[0]"],
         Pairs => &[
             "[$P, $P]",
             "list(enumerate($L))",
@@ -203,8 +262,15 @@ pub fn templates(kind: Kind) -> &'static [&'static str] {
             "subsets($L[0..1])",
             "partitions($s)",
             "<v|[$L for $v in $Q]>",
+            "[list(part) for part in sorted([$S, $S, $S])]",
+            "list(set($N))",
             "sorted($N)",
         ],
+        Maybe => &["none", "$I", "first($q)", "(if $B then $M else $s)", "[$M, none, $s][$s % 3]"],
+        Entry => {
+            &["{n: $I, at: $T}", "{n: $s, at: \"a\"}", "min($R, $R)", "(if $B then $R else $R)", "sorted([$R, $R])[1]"]
+        }
+        Words => &["set($T)", "set([$T, $T])", "($X | $X)", "($X - set([$T]))", "($X & $X)", "($X xor $X)"],
         Items => &["<v|($I for $v in $Q)>", "<v|($I for $v in $Q if $B)>"],
     }
 }
@@ -230,6 +296,8 @@ pub fn queries(kind: Kind) -> &'static [&'static str] {
             "sg($F)",
             "sg($F)",
             "sg($F + $F)",
+            "sg($s * $F + $F)",
+            "sg(sum($F for _ in 0..$s))",
             "int(wins($G))",
             "len(winning_moves($G))",
             "len(moves($G))",
@@ -241,6 +309,7 @@ pub fn queries(kind: Kind) -> &'static [&'static str] {
             "wins($G)",
             "wins($G)",
             "wins($W + $W)",
+            "wins($W * $s)",
             "(outcome($G) == \"$[D|P|N]\")",
             "(sg($F) $c $s)",
             "wins(misere($W))",

@@ -5,7 +5,7 @@ use super::{Family, HEAP, Style};
 
 const FREE: Family = Family { style: Style::Free, ..HEAP };
 
-pub static FAMILIES: [Family; 8] = [
+pub static FAMILIES: [Family; 11] = [
     Family {
         moves: &["@(n - $p)", "@(n - $p)", "@(n / 2 - 1)"],
         splits: &[
@@ -78,6 +78,44 @@ pub static FAMILIES: [Family; 8] = [
         tiny: "@($I % 3, (1, 2), $B)",
         numbered: ("@(# / 2, (1, 2), # % 2 == 0)", 12),
         starts: &["@(5, (1, 2), true)", "@($s, $P, $B)"],
+        ..FREE
+    },
+    Family {
+        parameters: &[("n", Int), ("last", Maybe), ("e", Entry)],
+        moves: &["@(n - $p, $s, e)", "@(n - 1, none, {n: $I % 2, at: $T[0..0]})", "@(n - 2, last, e)"],
+        splits: &["@(n - 3, last, e) + @(0, none, e)"],
+        step: "@(n - 1, last, e)",
+        tiny: "@($I % 3, none, {n: 0, at: \"a\"})",
+        numbered: ("@(# / 2, [none, 1][# % 2], {n: 0, at: \"a\"})", 8),
+        starts: &["@(4, none, {n: 0, at: \"a\"})", "@($s, $M, $R)"],
+        ..FREE
+    },
+    // Its sets outgrow a mask.
+    Family {
+        parameters: &[("n", Int), ("s", Set)],
+        moves: &["@(n - $p, s | set([n + ${0,62}]))", "@(n - 1, s - set([$s]))", "@(n - 2, s xor set([$s]))"],
+        splits: &[
+            "$p * @(n - 3, s)",
+            "sum(@(n - 3, set([x])) for x in list(s)[0..1])",
+            "@(n - 4, s) * $s + $s * @(n - 3, set([]))",
+        ],
+        step: "@(n - 1, s)",
+        tiny: "@($I % 3, set([1]))",
+        numbered: ("@(# % 4, set([# / 4]))", 8),
+        starts: &["@(5, set([0, 2]))", "@(4, $S)"],
+        ..FREE
+    },
+    Family {
+        parameters: &[("n", Int), ("turn", Text), ("balance", Int)],
+        moves: &[
+            "@(n - $p, \"AB\"[n % 2], balance - 1)",
+            "@(n - 1, turn, ($I % 5 - 2))",
+            "@(n - 2, $T[0..0], -balance)",
+        ],
+        step: "@(n - 1, turn, balance)",
+        tiny: "@($I % 3, \"A\", 0)",
+        numbered: ("@(# / 2, \"A\", -(# % 2))", 10),
+        starts: &["@(6, \"A\", 0)"],
         ..FREE
     },
     Family {

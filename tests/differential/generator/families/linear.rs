@@ -72,6 +72,8 @@ pub static FAMILIES: [Family; 7] = [
             "move @(a - k, $[1|2] * k) for k in 1..min(a, b + 1)",
             "move @(a - i, b - j) for i in 0..3, j in 0..3 if i + j > 0",
             "move @(a - 2, b + 1)\nmove @(a, b - ${1,2})",
+            "move @(a - j, b - k) for j in 1..a, k in 0..b if abs($[j|2 * j|j - 1] - k) $[<|<=|==] ${0,2}",
+            "move @(j, k) for j in 0..<a, k in j - ${0,2}..j + 1 if k <= b and k != ${0,3}",
             "move @(a, b - k) for k in 1..b if a $c ${1,5} + $K",
         ],
         splits: &[
