@@ -166,15 +166,17 @@ fn values_may_be_nested_deeper_than_any_stack() {
 fn stats_name_the_road_and_why_a_faster_one_was_not_taken() {
     let report = |code: &str| run(&["eval", code, "--stats"]).errors;
     assert!(report("sg(nim(5))").starts_with("nim: theorem (Bouton); 0 positions"));
-    assert!(report("sg(fibonacci_nim(500, 499))").contains("kernel"));
+    assert!(report("sg(fibonacci_nim(500, 499))").contains("kernel ("));
     assert!(
         report("game g(n) { move g(n - k * k) for k in 1..isqrt(n) }\nsg(g(999))").contains("native code, dense table")
     );
     assert!(report("game g(n) where n >= 0 { move g(n - 1 - n % 2) }\nsg(g(10 ** 6))").contains("swept upward"));
     assert!(
-        report("game g(n) where n >= 0 { move g(n - lcm(1, n % 2 + 1)) }\nsg(g(9000))")
+        report("game g(n) where n >= 0 { move g(n - len(moves(nim(n % 2 + 1)))) }\nsg(g(9000))")
             .contains("<eval>:1:37: the native code calls")
     );
+    let slow = report("game g(n) where n >= 0 { move g(n - 1 - n * n % 3) }\nsum(sg(g(n)) for n in 0..10 ** 5)");
+    assert!(slow.contains("<eval>:1:41: no theorem or kernel applies") && slow.contains("top-level code"), "{slow}");
 }
 
 #[test]

@@ -60,7 +60,7 @@ fn rules_for_one_heap_agree_with_plain() {
         let count = rng.usize(1..4);
         let rule = format!("game g(n) where n >= {floor} {{\n{}\n}}", lines(&mut rng, &ONE_HEAP, count));
         let report = check(&rule, "[sg(g(n)) for n in 3..110]");
-        recognised += usize::from(report.contains("kernel") || report.contains("theorem"));
+        recognised += usize::from(report.contains("kernel (") || report.contains("theorem ("));
         // What is proved from the first heaps must hold of later ones, by plain search.
         let found = Solver::new(Mode::Fast).run(&format!("{rule}\nperiod(g(n) for n in 3..100)")).unwrap();
         if found.contains("proved: true") {
@@ -91,7 +91,7 @@ fn rules_for_two_heaps_agree_with_plain() {
         let report =
             check(&rule, "[wins(g(x, y)) for x in 0..14, y in 1..14]\n[sg(g(x, y)) for x in 0..14, y in 1..14]");
         wythoff += usize::from(report.contains("golden ratio"));
-        sums += usize::from(report.contains("Bouton") || report.contains("kernel"));
+        sums += usize::from(report.contains("Bouton") || report.contains("kernel ("));
     }
     assert!(wythoff > 10 && sums > 20, "{wythoff} of Wythoff's, {sums} sums");
 }
@@ -246,7 +246,7 @@ fn kernel_serves(kernel: &str, rule: &str, query: &str, [small, large]: [&str; 2
     let mut compiled = Solver::new(Mode::Fast);
     assert!(fast.run(&code(rule, large)).unwrap() == compiled.run(&code(&hidden, large)).unwrap(), "{rule} {query}");
     assert!(fast.run(&format!("[{query} for {small}]")).unwrap() == expected, "{rule} {query}");
-    assert!(!compiled.statistics().contains("kernel"));
+    assert!(!compiled.statistics().contains("kernel ("));
     fast.statistics().contains(kernel)
 }
 

@@ -13,7 +13,7 @@ fn check(method: &str, queries: &[&str], position: impl Fn(&mut Rng) -> String) 
         assert_eq!(fast.run(&code).unwrap(), plain.run(&code).unwrap(), "{code}");
     }
     assert!(fast.statistics().contains(method), "{}", fast.statistics());
-    assert!(!plain.statistics().contains("theorem") && !plain.statistics().contains("native"));
+    assert!(!plain.statistics().contains("theorem (") && !plain.statistics().contains("native"));
 }
 
 const WINNERS: &[&str] = &["wins(#)", "winning_moves(#)", "best_move(#)", "len(winning_moves(#))"];

@@ -16,8 +16,8 @@ fn every_wording_is_compiled_whole_and_agrees_with_plain() {
             let fast = with(source, "--stats");
             assert_eq!(fast.output, plain.output, "{source}");
             assert!(
-                ["native code,", "kernel", "theorem"].iter().any(|road| fast.errors.contains(road))
-                    && !fast.errors.contains("<eval>"),
+                ["native code,", "kernel (", "theorem ("].iter().any(|road| fast.errors.contains(road))
+                    && !["calls the interpreter", "not compiled"].iter().any(|remark| fast.errors.contains(remark)),
                 "{source}{}",
                 fast.errors
             );
@@ -31,7 +31,7 @@ fn every_rule_among_the_problems_is_compiled_once_it_is_hot() {
     for path in support::files("tests/programs/problems", "game") {
         let report = run(&["test", "--stats", path.to_str().unwrap()]).errors;
         assert!(!report.contains("not compiled"), "{report}");
-        compiled += usize::from(["native code,", "kernel", "theorem"].iter().any(|road| report.contains(road)));
+        compiled += usize::from(["native code,", "kernel (", "theorem ("].iter().any(|road| report.contains(road)));
     }
     assert!(compiled >= 15, "only {compiled} ran hot");
 }

@@ -82,7 +82,7 @@ impl Lowering<'_> {
         }
     }
 
-    /// A formula of one number. Its answers for the small ones are remembered where the code can read them.
+    /// The value or the winner by a formula of one number. Its answers for the small ones are remembered where the code can read them.
     pub(super) fn answer_of_formula(
         &mut self,
         formula: &dyn Formula,

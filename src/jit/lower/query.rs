@@ -161,7 +161,9 @@ impl Lowering<'_> {
         let part = Type::Position([Term { many: false, ..term.clone() }].into());
         let direct = self.direct(Question { game: term.game, measure, misere }, &arguments);
         let only = direct.as_ref().and_then(|direct| match direct.places[..] {
-            [place] => Some((arguments.words[place - 1], Rc::clone(&direct.formula))),
+            [place] if matches!(measure, Measure::Value | Measure::Wins) => {
+                Some((arguments.words[place - 1], Rc::clone(&direct.formula)))
+            }
             _ => None,
         });
         let words: Vec<Word> = [Word::Constant(1)].into_iter().chain(arguments.words).collect();
