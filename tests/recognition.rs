@@ -179,8 +179,8 @@ fn moves_among_splits_in_three_agree_with_plain() {
 
 #[test]
 fn the_kernel_agrees_with_compiled_search_where_values_are_sparse() {
-    // The call to `abs` keeps the second rule from being recognised.
-    let rules = "game g(n) { move g(a) + g(n - a) for a in 1..<n if a < n - a }\ngame h(n) { move h(a) + h(abs(n - a)) for a in 1..<n if a < n - a }";
+    // The call to `gcd` keeps the second rule from being recognised.
+    let rules = "game g(n) { move g(a) + g(n - a) for a in 1..<n if a < n - a }\ngame h(n) { move h(a) + h(gcd(0, n - a)) for a in 1..<n if a < n - a }";
     let mut solver = Solver::new(Mode::Fast);
     solver.run(&format!("{rules}\nassert sg(g(n)) == sg(h(n)) for n in 0..40_000")).unwrap();
     assert!(
@@ -236,13 +236,13 @@ fn region_kernels_agree_with_plain() {
     assert!(served[0] > 30 && served[1] > 3 && served[2] > 0, "{served:?}");
 }
 
-/// The default road, with the kernel that it should take, against the same rule hidden from every kernel by `abs`.
+/// The default road, with the kernel that it should take, against the same rule hidden from every kernel by `popcount`.
 /// That one is compared with `--plain` where `--plain` can reach.
 fn kernel_serves(kernel: &str, rule: &str, query: &str, [small, large]: [&str; 2]) -> bool {
     let code = |rule: &str, ranges: &str| format!("{rule}\n[{query} for {ranges}]");
     let Ok(expected) = Solver::new(Mode::Plain).run(&code(rule, small)) else { return false };
     let mut fast = Solver::new(Mode::Fast);
-    let hidden = rule.replacen("{\n", "{\nlet _ = abs(x)\n", 1);
+    let hidden = rule.replacen("{\n", "{\nlet _ = popcount(x)\n", 1);
     let mut compiled = Solver::new(Mode::Fast);
     assert!(fast.run(&code(rule, large)).unwrap() == compiled.run(&code(&hidden, large)).unwrap(), "{rule} {query}");
     assert!(fast.run(&format!("[{query} for {small}]")).unwrap() == expected, "{rule} {query}");
@@ -307,9 +307,9 @@ fn splits_in_a_region_agree_with_search() {
     assert!(served > 15, "{served}");
 }
 
-/// The same moves as `octal`, hidden from recognition by `abs`.
+/// The same moves as `octal`, hidden from recognition by `gcd`.
 const HIDDEN: &str = "game h(n, digits) {
-  for (index, digit) in enumerate(digits), left in [abs(n) - index - 1] if left >= 0 {
+  for (index, digit) in enumerate(digits), left in [gcd(0, n) - index - 1] if left >= 0 {
     move h(left, digits) if digit & (if left == 0 then 1 else 2) != 0
     if digit & 4 != 0 { move h(a, digits) + h(left - a, digits) for a in 1..left / 2 }
     if digit & 8 != 0 { move h(a, digits) + h(b, digits) + h(left - a - b, digits) for a in 1..left / 3, b in a..(left - a) / 2 }

@@ -64,7 +64,9 @@ impl Dense {
             return None;
         }
         let least = self.growth.least_extent;
-        let grown = |((word, extent), wanted): ((&i64, &Cell<i64>), &Cell<(i64, i64)>)| {
+        let grown = |(axis, word): (usize, &i64)| {
+            let extent = &self.extents[axis];
+            let wanted = &self.growth.wanted[axis];
             let usual = (extent.get() + extent.get() * eighths / 8).max(least).max(word + 1);
             match wanted.get().1 {
                 _ if *word < extent.get() => extent.get(),
@@ -72,7 +74,7 @@ impl Dense {
                 _ => usual,
             }
         };
-        Some(words.iter().zip(&self.extents).zip(&self.growth.wanted).map(grown).collect())
+        Some(words.iter().enumerate().map(grown).collect())
     }
 
     /// The range with these coordinates in it too. The side that grows takes the whole to a power of two.

@@ -1,5 +1,4 @@
 //! The items of a list, a tuple or a set.
-#![expect(clippy::mutable_key_type, reason = "a value's caches play no part in its order")]
 
 use std::cell::{Cell, OnceCell};
 use std::collections::BTreeSet;

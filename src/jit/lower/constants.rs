@@ -21,7 +21,10 @@ const FOLDING_ALLOWANCE: u64 = 100_000;
 
 /// The layouts of constant lists and sets, by address. A table that grows is compiled again, and its graph need not be copied again.
 #[derive(Default)]
-pub(in crate::jit) struct Constants(RefCell<HashMap<(usize, Discriminant<Value>), Weak<Constant>>>);
+pub(in crate::jit) struct Constants(RefCell<HashMap<Address, Weak<Constant>>>);
+
+/// A list and a set may share their items.
+type Address = (usize, Discriminant<Value>);
 
 /// A value with its words.
 pub(super) struct Constant {

@@ -23,9 +23,11 @@ pub(super) struct Sharing {
 /// A value, and where it lies if that is in a `var` that may own it.
 pub(super) struct Read {
     pub value: Typed,
-    /// The variable, and each list on the way with the index that was taken.
-    place: Option<(Rc<Mutable>, Vec<(Typed, Word)>)>,
+    place: Option<Place>,
 }
+
+/// The variable, and each list on the way with the index that was taken.
+type Place = (Rc<Mutable>, Vec<(Typed, Word)>);
 
 impl Lowering<'_> {
     /// Lowers an expression whose value is to be stored.
