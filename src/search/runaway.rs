@@ -1,7 +1,8 @@
 //! Tells a long line of play from one that never ends.
 //!
 //! That cannot be decided in general. A rule with a move that nothing ever stops is refused as an error. Any other
-//! line is followed until it is both costly and far longer than any number that the program mentions.
+//! line is followed until it is costly, and both it and its latest position have far outgrown any number that the
+//! program mentions.
 
 use super::Searcher;
 use crate::analysis::unstoppable_move;
@@ -58,9 +59,14 @@ impl Depth {
                 if depth < COSTLY_DEPTH && grown < COSTLY_BYTES {
                     return Ok(());
                 }
-                *self
+                let explained = *self
                     .explained
-                    .get_or_insert_with(|| largest_number(searcher, first).saturating_mul(4).saturating_add(10_000))
+                    .get_or_insert_with(|| largest_number(searcher, first).saturating_mul(4).saturating_add(10_000));
+                // There are only so many positions of bounded size, so a line among them ends or comes round.
+                if depth as u64 > explained && size_of_all(vec![latest.clone().into()]).is_within(explained / 2) {
+                    return Ok(());
+                }
+                explained
             }
         };
         if depth as u64 <= allowed {
@@ -113,11 +119,25 @@ fn largest_number(searcher: &Searcher, first: &Position) -> u64 {
     for node in rules.chain(program.functions.iter().map(|function| Node::Block(&function.body))) {
         node.each_expression(&mut |expr| largest = largest.max(expr.literal().map_or(0, i64::unsigned_abs)));
     }
-    let mut unread: Vec<Value> = searcher.interpreter.globals.known().chain([first.clone().into()]).collect();
+    largest.max(size_of_all(searcher.interpreter.globals.known().chain([first.clone().into()]).collect()).largest)
+}
+
+struct Size {
+    /// The largest number or length.
+    largest: u64,
+    /// How many values there are, one inside the other or side by side.
+    values: u64,
+    /// Whether there is a big integer or a range, which may grow unseen.
+    is_unknown: bool,
+}
+
+fn size_of_all(mut unread: Vec<Value>) -> Size {
+    let mut size = Size { largest: 0, values: 0, is_unknown: false };
     // Shared parts can make a value exponentially large to walk.
     for _ in 0..10_000_000 {
         let Some(value) = unread.pop() else { break };
-        largest = largest.max(match value {
+        size.values += 1;
+        size.largest = size.largest.max(match value {
             Value::Int(number) => number.unsigned_abs(),
             Value::Text(text) => text.len() as u64,
             Value::List(items) | Value::Tuple(items) | Value::Set(items) => {
@@ -133,8 +153,22 @@ fn largest_number(searcher: &Searcher, first: &Position) -> u64 {
                 }
                 position.games()
             }
+            Value::Record(record) => {
+                unread.extend(record.values().cloned());
+                0
+            }
+            Value::Big(_) | Value::Range(_) => {
+                size.is_unknown = true;
+                0
+            }
             _ => 0,
         });
     }
-    largest
+    size
+}
+
+impl Size {
+    fn is_within(&self, bound: u64) -> bool {
+        !self.is_unknown && self.largest.max(self.values) <= bound
+    }
 }
