@@ -128,16 +128,24 @@ impl Sets for WideBits {
 }
 
 /// A byte for each value. The padding keeps the sets from sharing the same few places in the cache.
-pub(super) struct Flags(Vec<[u8; FLAGS + 64]>);
+pub(super) struct Flags(Vec<u8>);
 
-const FLAGS: usize = 4096;
+const FLAGS: usize = 1 << 16;
+const SET_BYTES: usize = FLAGS + 8 * 64 + 64;
+
+impl Flags {
+    #[inline(always)]
+    fn sets(&mut self) -> &mut [[u8; SET_BYTES]] {
+        self.0.as_chunks_mut().0
+    }
+}
 
 impl Sets for Flags {
     type Code = u16;
     const VALUES: u32 = FLAGS as u32;
 
     fn new() -> Self {
-        Self(vec![[0; FLAGS + 64]; BLOCK])
+        Self(vec![0; BLOCK * SET_BYTES])
     }
 
     #[inline(always)]
@@ -147,23 +155,26 @@ impl Sets for Flags {
 
     #[inline(always)]
     fn add(&mut self, lane: usize, value: u16) {
-        self.0[lane][usize::from(value) % FLAGS] = 1;
+        self.sets()[lane][usize::from(value)] = 1;
     }
 
     #[inline(always)]
     fn gather(&mut self, earlier: &[u16], distances: &[usize]) {
-        let sets = &mut self.0[..BLOCK];
-        for distance in distances {
-            let values = block_at(earlier, *distance);
-            for lane in 0..BLOCK {
-                sets[lane][usize::from(values[lane]) % FLAGS] = 1;
+        // So many sets stay in the nearest cache together.
+        const GROUP: usize = 8;
+        for (group, sets) in self.sets().as_chunks_mut::<GROUP>().0.iter_mut().enumerate().take(BLOCK / GROUP) {
+            for distance in distances {
+                let values = &block_at(earlier, *distance).as_chunks::<GROUP>().0[group];
+                for lane in 0..GROUP {
+                    sets[lane][usize::from(values[lane])] = 1;
+                }
             }
         }
     }
 
     #[inline(always)]
     fn take_mex(&mut self, lane: usize, largest: u32) -> u32 {
-        let words = self.0[lane].as_chunks_mut::<8>().0;
+        let words = self.sets()[lane].as_chunks_mut::<8>().0;
         let mut mex = 0;
         for word in words.iter() {
             let flags = ((u64::from_le_bytes(*word) * 0xFF).trailing_ones()) / 8;
