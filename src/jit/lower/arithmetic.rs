@@ -45,23 +45,44 @@ impl Lowering<'_> {
         if self.code.dead {
             return (a, a);
         }
-        let natural = left.low >= 0 && right.low > 0;
-        let mut quotient = self.code.op(if natural { Op::NaturalQuotient } else { Op::Quotient }, a, b);
+        let quotient = if left.low >= 0 && right.low > 0 {
+            self.code.op(Op::NaturalQuotient, a, b)
+        } else {
+            self.signed_quotient(a, b)
+        };
         let product = self.code.op(Op::Multiply, quotient, b);
-        let mut remainder = self.code.op(Op::Subtract, a, product);
-        if !natural {
-            // All ones where the machine rounded up: the remainder is not 0, and its sign is not the divisor's.
-            let signs = if right.low > 0 { remainder } else { self.code.op(Op::Xor, remainder, b) };
-            let mut rounded_up = self.code.op(Op::ShiftRight, signs, 63);
-            if right.low <= 0 {
-                let inexact = self.code.compare(Test::NotEqual, remainder, 0);
-                rounded_up = self.code.op(Op::Multiply, rounded_up, inexact);
-            }
-            let correction = self.code.op(Op::And, rounded_up, b);
-            quotient = self.code.op(Op::Add, quotient, rounded_up);
-            remainder = self.code.op(Op::Add, remainder, correction);
-        }
+        let remainder = self.code.op(Op::Subtract, a, product);
         (quotient, if right.low > 0 { self.code.read(remainder, Bounds::new(0, right.high - 1)) } else { remainder })
+    }
+
+    /// Operands that may be negative seldom are, so the correction for them stays out of the way.
+    fn signed_quotient(&mut self, a: Word, b: Word) -> Word {
+        let quotient = self.code.variable(0);
+        let negative = self.code.cold_label();
+        let checkpoint = self.code.checkpoint();
+        self.code.require(Test::AtLeast, a, 0, negative);
+        self.code.require(Test::Greater, b, 0, negative);
+        let natural = self.code.op(Op::NaturalQuotient, a, b);
+        self.code.set(quotient, natural);
+        self.code.widen_to(checkpoint);
+        self.aside(negative, |this| {
+            let truncated = this.code.op(Op::Quotient, a, b);
+            let product = this.code.op(Op::Multiply, truncated, b);
+            let remainder = this.code.op(Op::Subtract, a, product);
+            // The machine has rounded up if the remainder is not 0, and its sign is not the divisor's.
+            let signs = this.code.op(Op::Xor, remainder, b);
+            let differ = this.code.compare(Test::Less, signs, 0);
+            let inexact = this.code.compare(Test::NotEqual, remainder, 0);
+            let excess = this.code.op(Op::And, differ, inexact);
+            let floor = this.code.op(Op::Subtract, truncated, excess);
+            this.code.set(quotient, floor);
+        });
+        let left = self.code.bounds(a);
+        let right = self.code.bounds(b);
+        let corners =
+            [left.low, left.high].map(|end| [right.low, right.high].map(|divisor| end.div_euclid(divisor.max(1))));
+        let bounds = corners.as_flattened().iter().map(|corner| Bounds::new(*corner, *corner)).reduce(Bounds::join);
+        self.code.read(quotient, bounds.filter(|_| right.low >= 0).unwrap_or(Bounds::ANY))
     }
 
     /// `a * b % modulus`, where the product alone may pass 64 bits.
