@@ -1,10 +1,11 @@
-//! Intermediate code to machine code, through Cranelift. No other file knows that crate.
+//! Intermediate code to machine code, through Cranelift. No other folder knows that crate.
 
+use super::trampolines;
 use std::sync::LazyLock;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{
-    AbiParam, Block, InstBuilder, MemFlagsData, Signature, StackSlotData, StackSlotKind, Type, Value, types,
+    AbiParam, Block, InstBuilder, MemFlagsData, Signature, StackSlot, StackSlotData, StackSlotKind, Type, Value, types,
 };
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
@@ -14,7 +15,7 @@ use cranelift_module::{FuncId, Module, default_libcall_names};
 
 use crate::jit::ir::{Callee, Function, Inst, Op, Register, Test, Unary, Word};
 
-const WORD: Type = types::I64;
+pub(super) const WORD: Type = types::I64;
 
 /// `None` on a processor that Cranelift does not serve, or where memory may not be made executable.
 static TARGET: LazyLock<Option<OwnedTargetIsa>> = LazyLock::new(|| {
@@ -75,11 +76,8 @@ impl Drop for MachineCode {
 
 /// `None` if this machine cannot run generated code.
 pub(super) fn compile(functions: &[Function]) -> Option<MachineCode> {
-    let mut builder = JITBuilder::with_isa(TARGET.clone()?, default_libcall_names());
-    // One reservation for all the functions, since a call reaches only 2 GiB and separate ones may lie further apart.
     let room = functions.iter().map(|function| (1 << 16) + 512 * function.body.len()).sum();
-    builder.memory_provider(Box::new(ArenaMemoryProvider::new_with_size(room).ok()?));
-    let mut code = MachineCode { module: Some(JITModule::new(builder)), addresses: Vec::new() };
+    let mut code = MachineCode { module: Some(new_module(room)?), addresses: Vec::new() };
     let module = code.module.as_mut()?;
     let signatures: Vec<Signature> = functions.iter().map(|function| signature(module, function.parameters)).collect();
     let ids = signatures.iter().map(|signature| module.declare_anonymous_function(signature).ok());
@@ -99,7 +97,14 @@ pub(super) fn compile(functions: &[Function]) -> Option<MachineCode> {
     Some(code)
 }
 
-fn signature(module: &JITModule, parameters: usize) -> Signature {
+/// One reservation holds all its functions, since a call reaches only 2 GiB and separate ones may lie further apart.
+pub(super) fn new_module(room: usize) -> Option<JITModule> {
+    let mut builder = JITBuilder::with_isa(TARGET.clone()?, default_libcall_names());
+    builder.memory_provider(Box::new(ArenaMemoryProvider::new_with_size(room).ok()?));
+    Some(JITModule::new(builder))
+}
+
+pub(super) fn signature(module: &JITModule, parameters: usize) -> Signature {
     let mut signature = module.make_signature();
     signature.params = vec![AbiParam::new(WORD); parameters];
     signature.returns.push(AbiParam::new(WORD));
@@ -116,6 +121,9 @@ struct Translator<'a> {
     /// Whether the current block still lacks its last instruction.
     open: bool,
     cold: bool,
+    is_in_loop: bool,
+    /// Where a trampoline finds its callee and arguments.
+    call_slot: Option<StackSlot>,
 }
 
 impl<'a> Translator<'a> {
@@ -128,8 +136,23 @@ impl<'a> Translator<'a> {
             builder.def_var(*variable, value);
         }
         let blocks = function.cold.iter().map(|_| builder.create_block()).collect();
-        let mut translator = Translator { builder, module, ids, function, variables, blocks, open: true, cold: false };
-        function.body.iter().for_each(|inst| translator.translate(inst));
+        let mut translator = Translator {
+            builder,
+            module,
+            ids,
+            function,
+            variables,
+            blocks,
+            open: true,
+            cold: false,
+            is_in_loop: false,
+            call_slot: None,
+        };
+        let loops = function.loops();
+        for (at, inst) in function.body.iter().enumerate() {
+            translator.is_in_loop = loops.iter().any(|body| body.contains(&at));
+            translator.translate(inst);
+        }
         translator.builder.seal_all_blocks();
         translator.builder.finalize(translator.module.target_config());
     }
@@ -300,18 +323,41 @@ impl<'a> Translator<'a> {
 
     fn call(&mut self, callee: Callee, arguments: &[Word]) -> Value {
         let arguments: Vec<Value> = arguments.iter().map(|argument| self.value(*argument)).collect();
+        // A loop outside rules often misses at every query, so there a call to a rule is not rare.
+        let is_query = matches!(callee, Callee::At(_)) && self.function.stale_flag.is_none();
+        let trampoline =
+            if self.cold && self.is_in_loop && !is_query { trampolines::of(arguments.len()) } else { None };
         let address = match callee {
             Callee::Sibling(index) => {
                 let callee = self.module.declare_func_in_func(self.ids[index], self.builder.func);
-                let call = self.builder.ins().call(callee, &arguments);
-                return self.builder.inst_results(call)[0];
+                if trampoline.is_none() {
+                    let call = self.builder.ins().call(callee, &arguments);
+                    return self.builder.inst_results(call)[0];
+                }
+                self.builder.ins().func_addr(WORD, callee)
             }
             Callee::Helper(helper) => self.value(Word::Constant((helper.address)() as i64)),
             Callee::At(address) => self.value(address),
         };
+        if let Some(trampoline) = trampoline {
+            return self.call_through(trampoline, address, &arguments);
+        }
         let signature = self.builder.import_signature(signature(self.module, arguments.len()));
         let call = self.builder.ins().call_indirect(signature, address, &arguments);
         self.builder.inst_results(call)[0]
+    }
+
+    fn call_through(&mut self, trampoline: i64, callee: Value, arguments: &[Value]) -> Value {
+        let data = StackSlotData::new(StackSlotKind::ExplicitSlot, trampolines::BLOCK_BYTES, 3);
+        let slot = *self.call_slot.get_or_insert_with(|| self.builder.create_sized_stack_slot(data));
+        let block = self.builder.ins().stack_addr(WORD, slot, 0);
+        for (value, index) in [callee].iter().chain(arguments).zip(0..) {
+            self.builder.ins().store(MemFlagsData::trusted(), *value, block, 8 * index);
+        }
+        let signature = self.builder.import_signature(trampolines::signature());
+        let trampoline = self.value(trampoline.into());
+        self.builder.ins().call_indirect(signature, trampoline, &[block]);
+        self.builder.ins().load(WORD, MemFlagsData::trusted(), block, 0)
     }
 }
 

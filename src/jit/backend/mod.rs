@@ -2,6 +2,7 @@
 
 mod interpreter;
 mod machine_code;
+mod trampolines;
 
 use super::ir::Function;
 use interpreter::Interpreted;

@@ -42,6 +42,10 @@ impl Emitter {
         self.function.stale_flag = Some(stale_flag);
     }
 
+    pub fn has_layouts_built_in(&self) -> bool {
+        self.function.stale_flag.is_some()
+    }
+
     fn assert(&mut self, register: Register, bounds: Bounds) {
         if self.asserts_bounds && bounds != Bounds::ANY {
             self.push(Inst::Assert(register.into(), bounds));
@@ -86,7 +90,15 @@ impl Emitter {
     pub fn undo_to(&mut self, checkpoint: Checkpoint) {
         self.widen_to(checkpoint);
         self.function.body.truncate(checkpoint.instructions);
+        self.function.optional.retain(|(stretch, _)| stretch.end <= checkpoint.instructions);
         self.dead = checkpoint.dead;
+    }
+
+    /// Says that the code since the checkpoint, which has no label, is there only for the sake of this word.
+    pub fn only_for(&mut self, since: Checkpoint, word: Word) {
+        if let (Word::Register(register), false) = (word, self.dead) {
+            self.function.optional.push((since.instructions..self.size(), register));
+        }
     }
 
     fn push(&mut self, inst: Inst) {

@@ -1,11 +1,13 @@
 //! The intermediate code: jumps and operations on 64-bit words, with no trace of the language left.
 
 mod bounds;
+mod dead_code;
 mod emit;
 mod helper;
 mod verify;
 
 use smallvec::{SmallVec, smallvec};
+use std::ops::Range;
 
 pub(super) use bounds::Bounds;
 pub(super) use emit::Emitter;
@@ -255,4 +257,21 @@ pub(in crate::jit) struct Function {
     pub cold: Vec<bool>,
     pub frame_bytes: u32,
     pub body: Vec<Inst>,
+    /// Stretches of the body that only set up a register, and can go if nothing else reads it.
+    pub optional: Vec<(Range<usize>, Register)>,
+}
+
+impl Function {
+    /// The stretch from each label that is jumped back to, as far as that jump.
+    pub fn loops(&self) -> Vec<Range<usize>> {
+        let mut places = vec![None; self.cold.len()];
+        let mut loops = Vec::new();
+        for (at, inst) in self.body.iter().enumerate() {
+            if let Inst::Label(label) = inst {
+                places[label.0 as usize] = Some(at);
+            }
+            loops.extend(inst.target().and_then(|label| places[label.0 as usize]).map(|top| top..at));
+        }
+        loops
+    }
 }

@@ -267,6 +267,7 @@ impl<'a> Lowering<'a> {
             assert!(!self.jit.state.settings.is_strict, "{fault}");
             return Err("its code did not pass the verifier, which is a fault in grundy");
         }
+        self.functions.iter_mut().for_each(Function::drop_dead_code);
         Ok(Unit {
             code: self.jit.state.backend.build(self.functions).ok_or("the system refused memory for its code")?,
             stale: self.stale,
@@ -363,7 +364,7 @@ impl<'a> Lowering<'a> {
         if helper.effects.can_fail {
             self.guard(Test::NotEqual, result, FAILED);
         }
-        if helper.effects.reenters && self.rule.is_some() {
+        if helper.effects.reenters && self.code.has_layouts_built_in() {
             let moved = self.code.cold_label();
             let stale = self.is_stale();
             self.code.jump_if(Test::NotEqual, stale, 0, moved);
