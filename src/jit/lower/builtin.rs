@@ -119,7 +119,8 @@ impl Lowering<'_> {
         let Type::Sequence(kind, stored) = &sequence.ty else {
             return Err(Stop::Unsupported("a boxed value is reversed"));
         };
-        let reversed = self.copy(&sequence);
+        let words = self.word_count(&sequence);
+        let reversed = sequence.like(self.allocate(words), sequence.words[1]);
         let last = self.code.op(Op::Subtract, reversed.words[1], 1);
         self.count(0.into(), reversed.words[1], |this, index, _| {
             let item = this.item(&sequence, index)?;

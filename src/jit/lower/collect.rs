@@ -83,6 +83,9 @@ impl<'a> Lowering<'a> {
         let item = match &sequence.ty {
             Type::Sequence(Sequence::Text, _) => Type::Char,
             Type::Sequence(_, item) => Type::clone(item),
+            Type::Tuple(fields) if fields.iter().all(|field| *field == Type::Int) => {
+                return self.fixed_list(sequence.fields());
+            }
             _ => {
                 return self.collect(self.items_key(source), |this, push| {
                     this.each_of(sequence, Order::KEPT, &mut |this, item, _| push(this, item))

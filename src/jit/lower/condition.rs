@@ -8,7 +8,7 @@ use crate::jit::ir::{Bounds, Label, Op, Test, Word};
 use crate::jit::types::Type;
 use crate::value::Value;
 
-/// Sequences of up to this many words are compared in line.
+/// Sequences of up to this many words are compared with no loop.
 const SHORT: i64 = 8;
 
 fn test_of(op: CompareOp) -> Test {
@@ -163,10 +163,9 @@ impl Lowering<'_> {
         match &joined {
             _ if goes_by_words(&joined) => self.require_words(test, &left.words, &right.words, otherwise),
             Type::Sequence(_, item) if goes_by_words(item) && (equality || item.width() > 0) => match test {
-                Test::Equal => self.require_same_items(&left, &right, item.width() as i64, otherwise),
+                Test::Equal => self.require_same_items(&left, &right, item.width() as i64, otherwise)?,
                 Test::NotEqual => self.unless(otherwise, |this, differ| {
-                    this.require_same_items(&left, &right, item.width() as i64, differ);
-                    Ok(())
+                    this.require_same_items(&left, &right, item.width() as i64, differ)
                 })?,
                 _ => {
                     let order = self.order_of_items(&left, &right, item.width() as i64);
@@ -229,7 +228,7 @@ impl Lowering<'_> {
         helper!(self, ORDER, left.words[0], ours, right.words[0], theirs)
     }
 
-    fn require_same_items(&mut self, left: &Typed, right: &Typed, width: i64, otherwise: Label) {
+    fn require_same_items(&mut self, left: &Typed, right: &Typed, width: i64, otherwise: Label) -> Lowered<()> {
         self.code.require(Test::Equal, left.words[1], right.words[1], otherwise);
         match left.words[1].constant().or(right.words[1].constant()).filter(|length| length * width <= SHORT) {
             Some(length) => {
@@ -238,10 +237,19 @@ impl Lowering<'_> {
                     let theirs = self.word_of(right, index);
                     self.code.require(Test::Equal, ours, theirs, otherwise);
                 }
+                Ok(())
             }
             None => {
-                let order = self.order_of_items(left, right, width);
-                self.code.require(Test::Equal, order, 1, otherwise);
+                let count = self.word_count(left);
+                self.count(0.into(), count, |this, index, _| {
+                    let offset = this.code.op(Op::Multiply, index, 8);
+                    let [ours, theirs] = [left, right].map(|side| {
+                        let address = this.code.op(Op::Add, side.words[0], offset);
+                        this.code.load_word(address, 0)
+                    });
+                    this.code.require(Test::Equal, ours, theirs, otherwise);
+                    Ok(())
+                })
             }
         }
     }

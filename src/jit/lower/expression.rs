@@ -48,7 +48,7 @@ impl Lowering<'_> {
             ExprKind::Variable(variable) => self.variable(*variable),
             ExprKind::List(items) => {
                 let items = self.expressions(items)?;
-                self.list_of(items)
+                self.fixed_list(items)
             }
             ExprKind::Tuple(items) => match Typed::tuple(self.expressions(items)?) {
                 tuple if tuple.ty.clone().bounded() == Type::Boxed => Err(Stop::Unsupported("a tuple is too large")),

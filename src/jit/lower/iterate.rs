@@ -67,7 +67,10 @@ impl<'a> Lowering<'a> {
                 (Id::Zip, columns) => return self.each_row(columns, order, consume),
                 (Id::Combinations, [items, size]) => return self.each_choice(items, Some(size), consume),
                 (Id::Subsets, [items]) => return self.each_choice(items, None, consume),
-                (Id::Digits, _) if !order.kept => return self.each_digit(arguments, consume),
+                (Id::Digits, _) if !order.kept => {
+                    let (number, base) = self.digit_arguments(arguments)?;
+                    return self.each_digit_of(number, base, consume);
+                }
                 (Id::Divisors, [number]) if !order.kept => {
                     let number = self.integer(number)?;
                     self.divisors(number, false)
@@ -118,6 +121,9 @@ impl<'a> Lowering<'a> {
             && let Some(items) = self.constant_items(&sequence)
         {
             return self.unroll(items, consume);
+        }
+        if let Some(items) = sequence.written_items().filter(|items| order.unrolls && self.can_unroll(items.len())) {
+            return self.unroll(items.to_vec(), consume);
         }
         match &sequence.ty {
             Type::Board => self.each_cell(&sequence, consume),
@@ -344,8 +350,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// The least significant first.
-    fn each_digit(&mut self, arguments: &[Expr], consume: Consumer<'_, 'a>) -> Lowered<()> {
-        let (number, base) = self.digit_arguments(arguments)?;
+    pub(super) fn each_digit_of(&mut self, number: Word, base: Word, consume: Consumer<'_, 'a>) -> Lowered<()> {
         let rest = self.code.variable(number);
         let done = self.code.label();
         let bounds = Bounds::new(0, self.code.bounds(number).high.max(0));

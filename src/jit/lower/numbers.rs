@@ -36,17 +36,35 @@ impl Lowering<'_> {
                 let product = helper!(self, NIM_MUL, self.integer(a)?, self.integer(b)?);
                 Typed::int(self.code.read(product, NATURAL))
             }
-            (Id::Digits, _) => {
-                let (number, base) = self.digit_arguments(arguments)?;
-                helper!(self, DIGITS, number, base);
-                self.numbers_up_to(base)
-            }
+            (Id::Digits, _) => self.digits(arguments)?,
             (Id::ReadInt, _) => {
                 helper!(self, READ_INT);
                 self.result(&Type::Int)
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// They are found last first, so they are written from the end of room for as many as there can be.
+    fn digits(&mut self, arguments: &[Expr]) -> Lowered<Typed> {
+        let (number, base) = self.digit_arguments(arguments)?;
+        let most = i64::from(self.code.bounds(number).high.max(1).ilog(self.code.bounds(base).low.max(2))) + 1;
+        let start = self.allocate(most.into());
+        let end = self.code.op(Op::Add, start, 8 * most);
+        let cursor = self.code.variable(end);
+        self.each_digit_of(number, base, &mut |this, digit, _| {
+            this.code.update(cursor, Op::Subtract, 8);
+            this.code.store_words(cursor.into(), &digit.words);
+            Ok(())
+        })?;
+        let first = self.code.current(cursor);
+        let bytes = self.code.op(Op::Subtract, end, first);
+        let length = self.code.op(Op::ShiftRight, bytes, 3);
+        let words = [first, self.code.read(length, Bounds::new(1, most))];
+        Ok(Typed {
+            items: Bounds::new(0, self.code.bounds(base).high.max(2) - 1),
+            ..Typed::new(Type::list(Type::Int), words)
+        })
     }
 
     fn of_one_number(&mut self, id: Id, number: Word) -> Typed {

@@ -12,6 +12,8 @@ use crate::jit::types::{End, Sequence, Type};
 use crate::value::Value;
 use crate::value::operators::set_operator_keeps;
 
+const MOST_IN_REGISTERS: usize = 6;
+
 impl Typed {
     /// The type of a sequence's items, as they are stored.
     pub(super) fn stored(&self) -> &Type {
@@ -19,6 +21,11 @@ impl Typed {
             Type::Sequence(_, item) => item,
             _ => &Type::Never,
         }
+    }
+
+    /// The words that a short list of integers was made from, if they are still at hand.
+    pub(super) fn written_items(&self) -> Option<&[Typed]> {
+        (matches!(self.ty, Type::Sequence(Sequence::List, _)) && !self.parts.is_empty()).then_some(&self.parts)
     }
 
     /// Another sequence of the same type, whose items are among this one's.
@@ -35,6 +42,11 @@ impl<'a> Lowering<'a> {
 
     /// The index must be in range.
     pub(super) fn item(&mut self, sequence: &Typed, index: Word) -> Lowered<Typed> {
+        if let Some(item) =
+            sequence.written_items().zip(index.constant()).and_then(|(items, at)| items.get(at as usize))
+        {
+            return Ok(item.clone());
+        }
         let address = self.item_address(sequence, index);
         match &sequence.ty {
             Type::Sequence(Sequence::Text, _) => Ok(self.load(&Type::Char, address, Bounds::ANY)),
@@ -75,10 +87,32 @@ impl<'a> Lowering<'a> {
         let Type::Sequence(_, stored) = &ty else { return Err(Stop::Unsupported("lists are nested too deeply")) };
         let items = items.into_iter().map(|item| self.coerce(item, stored)).collect::<Lowered<Vec<Typed>>>()?;
         let words: Vec<Word> = items.iter().flat_map(|item| item.words.clone()).collect();
+        let start = self.code.checkpoint();
         let address = self.allocate((words.len() as i64).into());
         self.code.store_words(address, &words);
+        self.code.only_for(start, address);
         let bounds = items.iter().map(|item| self.integers_of(item)).reduce(Bounds::join).unwrap_or(Bounds::ANY);
         Ok(Typed { items: bounds, ..Typed::new(ty, [address, (items.len() as i64).into()]) })
+    }
+
+    /// The same, for a list that is never edited where it lies. A few integers are then read from their registers.
+    pub(super) fn fixed_list(&mut self, items: Vec<Typed>) -> Lowered<Typed> {
+        let is_short = items.len() <= MOST_IN_REGISTERS && items.iter().all(|item| item.ty == Type::Int);
+        let parts = if is_short { items.as_slice().into() } else { Rc::default() };
+        Ok(Typed { parts, ..self.list_of(items)? })
+    }
+
+    /// Insertion sort with no branch.
+    fn sort_in_registers(&mut self, items: &[Typed]) -> Lowered<Typed> {
+        let mut sorted: Vec<Word> = Vec::new();
+        for item in items {
+            let mut larger = item.words[0];
+            for earlier in &mut sorted {
+                (*earlier, larger) = (self.code.op(Op::Min, *earlier, larger), self.code.op(Op::Max, *earlier, larger));
+            }
+            sorted.push(larger);
+        }
+        self.fixed_list(sorted.into_iter().map(Typed::int).collect())
     }
 
     pub(super) fn copy(&mut self, sequence: &Typed) -> Typed {
@@ -145,7 +179,10 @@ impl<'a> Lowering<'a> {
         let ty = Type::Sequence(kind, Rc::new(list.stored().clone()));
         let width = list.stored().width() as i64;
         if list.words[1].constant().is_some_and(|length| length <= 1) || *list.stored() == Type::Never {
-            return Ok(Typed { ty, constant: None, ..list });
+            return Ok(Typed { ty, constant: None, parts: Rc::default(), ..list });
+        }
+        if let Some(items) = list.written_items().filter(|_| kind == Sequence::List) {
+            return self.sort_in_registers(items);
         }
         if !list.stored().is_ordered() {
             return Err(Stop::Unsupported("only the interpreter compares these items"));
@@ -204,7 +241,7 @@ impl<'a> Lowering<'a> {
                 Ok(Typed::tuple(kept.iter().map(|at| fields[*at as usize].clone()).collect()))
             }
             (Type::Tuple(fields), Type::Int) if fields.iter().all(|field| *field == fields[0]) => {
-                let list = self.list_of(owner.fields())?;
+                let list = self.fixed_list(owner.fields())?;
                 self.index_into(list, index, span)
             }
             (Type::Sequence(Sequence::List | Sequence::Text, _), Type::Range(End::Included | End::Excluded)) => {

@@ -17,7 +17,7 @@ pub(super) struct Typed {
     pub constant: Option<Value>,
     /// Covers every integer inside a sequence.
     pub items: Bounds,
-    /// A tuple's fields or a position's terms as they were made, with all that was known of them. Or else nothing.
+    /// A tuple's fields, a position's terms or a short list's integers as they were made, with all that was known of them. Or else nothing.
     pub parts: Rc<[Typed]>,
 }
 

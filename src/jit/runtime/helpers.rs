@@ -108,7 +108,7 @@ helpers! {
     PRIMES: ALLOCATING = numbers::primes(Int[limit]);
     FACTORS: ALLOCATING = numbers::factors(Int[number]);
     DIVISORS: ALLOCATING = numbers::divisors(Int[number], Int[ascending]);
-    DIGITS: ALLOCATING = numbers::digits(Int[number], Int[base]);
+
 
     COPY: ALLOCATING = sequences::copy(Slice[items, count]);
     CONCATENATE: ALLOCATING = sequences::concatenate(Slice[a, a_count], Slice[b, b_count]);

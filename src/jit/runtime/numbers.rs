@@ -89,16 +89,3 @@ pub(super) fn divisors(jit: &Jit, number: i64, ascending: i64) -> i64 {
     });
     if address == FAILED { FAILED } else { jit.context.give(&[address, count as i64]) }
 }
-
-pub(super) fn digits(jit: &Jit, mut number: i64, base: i64) -> i64 {
-    if number < 0 || base < 2 {
-        return FAILED;
-    }
-    let mut digits = [0; 64];
-    let mut start = 64;
-    while number > 0 || start == 64 {
-        start -= 1;
-        (digits[start], number) = if base == 10 { (number % 10, number / 10) } else { (number % base, number / base) };
-    }
-    list(jit, &digits[start..])
-}
