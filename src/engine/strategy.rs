@@ -40,6 +40,8 @@ const THRESHOLDS: Thresholds = Thresholds {
     small_table: 20_000,
     // Each change of shape has the rule compiled again, so the first region is as large as its table likes.
     first_extent: i64::MAX,
+    // With fewer, the look-ups have cost less than compiling the rule again.
+    probed_records: 1024,
     // A kernel's region grows without compiling, and each cell of it costs time.
     kernel_first_extent: 64,
     // In a smaller region, the kernel's own preparations weigh too much.
@@ -127,6 +129,7 @@ impl Strategy {
             thresholds.hot_rule = 0;
             // A forced method also gets the tiny jobs, for which a full first region would be nearly all waste.
             thresholds.first_extent = 256;
+            thresholds.probed_records = 1;
             // Those have few moves too, and are to go through every stage.
             thresholds.kept_moves = 1;
             thresholds.examinations = 2;

@@ -1,6 +1,7 @@
 //! A game specialised on a question, its fixed arguments and the types of the others: one table, and the code that fills it.
 
 use std::cell::{Cell, RefCell};
+use std::num::NonZeroUsize;
 use std::rc::Rc;
 
 use super::course::Course;
@@ -109,6 +110,7 @@ impl Instance {
         let first_extent =
             thresholds.first_extent.min(if filler.is_some() { thresholds.kernel_first_extent } else { i64::MAX });
         let table = Table::new(schema.integers(), if is_for_winners { 2 } else { 64 }, first_extent);
+        table.records.least.set(NonZeroUsize::new(thresholds.probed_records).filter(|_| schema.integers() > 0));
         let course = Course::new(thresholds.reversing.filter(|_| is_for_winners && schema.ty.is_flat()));
         Self {
             index,

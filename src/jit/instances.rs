@@ -1,6 +1,7 @@
 //! Finds or makes the instance for a position. Arguments that no move changes select one, and stay out of its keys.
 
-use std::rc::Rc;
+use std::cell::Cell;
+use std::rc::{Rc, Weak};
 
 use hashbrown::HashMap;
 
@@ -30,6 +31,8 @@ struct OfGame {
     /// Which parameters select one.
     fixed: Rc<[bool]>,
     instances: Vec<Rc<Instance>>,
+    /// The flags of code that has to ask the engine, since it does not know those parameters ahead.
+    askers: Vec<Weak<Cell<bool>>>,
 }
 
 /// A question about a single game, with its arguments divided into those that select an instance and those of the key.
@@ -78,7 +81,8 @@ impl Drop for State {
 
 impl Jit<'_> {
     fn of_game<T>(&self, game: GameId, with: impl FnOnce(&mut OfGame) -> T) -> T {
-        let new = || OfGame { fixed: unchanging(self.program(), game).into(), instances: Vec::new() };
+        let new =
+            || OfGame { fixed: unchanging(self.program(), game).into(), instances: Vec::new(), askers: Vec::new() };
         with(self.state.instances.borrow_mut().games.entry(game).or_insert_with(new))
     }
 
@@ -88,6 +92,11 @@ impl Jit<'_> {
 
     pub(super) fn fixed_parameters(&self, game: GameId) -> Rc<[bool]> {
         self.of_game(game, |known| Rc::clone(&known.fixed))
+    }
+
+    /// Has the flag raised if some of them join the keys.
+    pub(super) fn watch_fixed_parameters(&self, game: GameId, stale: &Rc<Cell<bool>>) {
+        self.of_game(game, |known| known.askers.push(Rc::downgrade(stale)));
     }
 
     #[inline]
@@ -211,6 +220,7 @@ impl OfGame {
             && self.instances.iter().map(positions).sum::<i64>() < small_table * *many_tables as i64
         {
             self.fixed = instance.fixed.iter().map(|value| !matches!(value, None | Some(Value::Int(_)))).collect();
+            self.askers.drain(..).filter_map(|asker| asker.upgrade()).for_each(|stale| stale.set(true));
         }
     }
 }

@@ -15,7 +15,9 @@ pub(crate) struct Thresholds {
     pub small_table: i64,
     /// Caps the side of a table's first dense region.
     pub first_extent: i64,
-    /// The same, where a kernel fills all of it.
+    /// With so many records, a rule searches a hash table of integers by its own code.
+    pub probed_records: usize,
+    /// Caps the side of the first dense region where a kernel fills all of it.
     pub kernel_first_extent: i64,
     /// A kernel is judged by the regions that have at least so many new cells.
     pub kernel_trial_cells: u64,

@@ -38,7 +38,7 @@ impl Growth {
     }
 }
 
-fn cells(region: &[Range<i64>]) -> u64 {
+pub(super) fn cells(region: &[Range<i64>]) -> u64 {
     region.iter().fold(1, |cells, range| cells.saturating_mul((range.end - range.start) as u64))
 }
 

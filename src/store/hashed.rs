@@ -24,6 +24,15 @@ impl Hashed {
         self.count
     }
 
+    pub fn key_length(&self) -> usize {
+        self.key_length
+    }
+
+    /// The address of the records, and what picks a slot out of a hash.
+    pub fn slots(&self) -> (i64, i64) {
+        (self.records.as_ptr() as i64, self.capacity as i64 - 1)
+    }
+
     pub fn is_full(&self) -> bool {
         4 * self.count >= 3 * self.capacity
     }
@@ -106,13 +115,25 @@ impl Hashed {
     }
 }
 
-/// Folded multiplication, which spreads every bit of the key over the low bits that pick the slot.
+/// A weighted sum of the words, so that zeros at the end change nothing, mixed so that keys in a row do not cluster.
+/// Compiled code computes the same.
 #[inline]
 pub(crate) fn hash(key: &[u32]) -> usize {
-    let mix = |state: u64, pair: &[u32]| {
-        let word = u64::from(pair[0]) | pair.get(1).map_or(0, |high| u64::from(*high) << 32);
-        let product = u128::from(state ^ word) * 0x9e37_79b9_7f4a_7c15;
-        (product >> 64) as u64 ^ product as u64
-    };
-    key.chunks(2).fold(0x243f_6a88_85a3_08d3, mix) as usize
+    let terms = key.iter().zip(&WEIGHTS).map(|(word, weight)| weight.wrapping_mul((*word).into()));
+    let sum = terms.fold(0, i64::wrapping_add);
+    ((sum ^ sum >> 32).wrapping_mul(MIXER) >> 32) as usize
 }
+
+pub(crate) const MIXER: i64 = 0x9e37_79b9_7f4a_7c15_u64 as i64;
+
+/// An odd number that looks random, for each word of the longest key.
+pub(crate) const WEIGHTS: [i64; 72] = {
+    let mut weights = [MIXER; 72];
+    let mut index = 1;
+    while index < weights.len() {
+        let last = weights[index - 1];
+        weights[index] = (last ^ last >> 29).wrapping_mul(MIXER) | 1;
+        index += 1;
+    }
+    weights
+};

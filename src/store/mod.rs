@@ -12,7 +12,7 @@ mod transpositions;
 
 pub(crate) use cells::{Cells, raw_cell, read_cell, write_cell};
 pub(crate) use dense::{Extents, MAX_DIMENSIONS, volume};
-pub(crate) use hashed::hash;
+pub(crate) use hashed::{MIXER, WEIGHTS, hash};
 pub(crate) use key::Key;
 pub(crate) use key_map::KeyMap;
 pub(crate) use table::{MAX_ANSWER, Table};

@@ -1,6 +1,8 @@
 //! A memo table: a dense region for small integer keys, and a hash table for every other key.
 
+use super::growth::cells;
 use std::cell::{Cell, RefCell};
+use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::rc::{Rc, Weak};
 
@@ -13,14 +15,20 @@ use crate::diagnostic::Result;
 /// The largest answer that any table takes.
 pub(crate) const MAX_ANSWER: i64 = i32::MAX as i64;
 
-/// A dense region may have this many cells for each position solved. That is a few times what a hashed entry costs,
+/// A dense region may have this many cells for each position solved in it. That is a few times what a hashed entry costs,
 /// for look-ups that are several times quicker.
 const CELLS_PER_POSITION: u64 = 128;
 const FREE_CELLS: u64 = 1 << 16;
 
+/// So many hashed keys show what share of them a region would take in.
+const SAMPLE: usize = 64;
+
 pub(crate) struct Table {
     pub dense: Dense,
     hashed: RefCell<Hashed>,
+    pub records: Records,
+    /// A region with so many cells would have been mostly waste. None as large is tried until there are so many positions.
+    refusal: Cell<(u64, i64)>,
     /// Every answer so far is below this power of two.
     pub ceiling: Cell<i64>,
     /// How many answers have been put in one at a time.
@@ -30,6 +38,17 @@ pub(crate) struct Table {
     dependents: RefCell<Vec<Weak<Cell<bool>>>>,
 }
 
+/// Where the hash table lies, for code that searches it by itself.
+#[derive(Default)]
+pub(crate) struct Records {
+    pub address: Cell<i64>,
+    pub slot_mask: Cell<i64>,
+    /// So many records are worth such code, if the keys allow it at all.
+    pub least: Cell<Option<NonZeroUsize>>,
+    /// Set while there are so many. The code has it built in.
+    pub key_length: Cell<Option<usize>>,
+}
+
 impl Table {
     /// `integers` is how many plain integers a key consists of, or else 0. No side of the first dense region
     /// is longer than `first_extent`, unless its key needs that.
@@ -37,6 +56,8 @@ impl Table {
         Self {
             dense: Dense::new(if integers <= MAX_DIMENSIONS { integers } else { 0 }, first_extent),
             hashed: RefCell::default(),
+            records: Records::default(),
+            refusal: Cell::new((0, 0)),
             ceiling: Cell::new(ceiling),
             positions: Cell::new(0),
             dependents: RefCell::default(),
@@ -49,6 +70,21 @@ impl Table {
 
     pub fn drop_hashed(&self) {
         self.hashed.take();
+        self.publish_records();
+    }
+
+    /// Must follow each change to the hash table.
+    #[inline]
+    fn publish_records(&self) {
+        let hashed = self.hashed.borrow();
+        let (address, slot_mask) = hashed.slots();
+        self.records.address.set(address);
+        self.records.slot_mask.set(slot_mask);
+        let key_length =
+            self.records.least.get().filter(|least| hashed.len() >= least.get()).map(|_| hashed.key_length());
+        if self.records.key_length.replace(key_length) != key_length {
+            self.invalidate();
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -91,6 +127,7 @@ impl Table {
             None => {
                 self.dense.note_outside(words);
                 self.hashed.borrow_mut().insert(key, answer, budget)?;
+                self.publish_records();
             }
         }
         Ok(())
@@ -129,10 +166,26 @@ impl Table {
     /// The same, where a kernel has filled so many cells too.
     #[inline]
     pub fn make_room_for(&self, words: &[i64], filled: u64, budget: &Budget) {
-        if let Some(regions) = self.dense.regions_for(words, self.affordable_cells() + 4 * filled) {
-            // Without the memory for either, the hash table goes on serving.
-            let _ = regions.iter().any(|region| self.reshape(region, budget).is_ok());
+        let positions = self.positions.get();
+        let (refused, until) = self.refusal.get();
+        let affordable =
+            (self.affordable_cells() + 4 * filled).min(if positions < until { refused - 1 } else { u64::MAX });
+        let Some(regions) = self.dense.regions_for(words, affordable) else { return };
+        let is_earned =
+            |region: &Region| cells(region) <= FREE_CELLS + 4 * filled + CELLS_PER_POSITION * self.positions_in(region);
+        // Without the memory for either, the hash table goes on serving.
+        if !regions.iter().any(|region| is_earned(region) && self.reshape(region, budget).is_ok()) {
+            self.refusal.set((cells(&regions[1]), positions + positions / 8 + 1));
         }
+    }
+
+    /// About how many of the positions so far lie in a region that has the present one's.
+    fn positions_in(&self, region: &Region) -> u64 {
+        let hashed = self.hashed.borrow();
+        let is_outside =
+            |key: &[u32]| key::integers(key, region.len()).zip(region).any(|(at, range)| !range.contains(&at));
+        let outside = hashed.entries().take(SAMPLE).filter(|(key, _)| is_outside(key)).count();
+        (self.positions.get() as u64).saturating_sub((outside * hashed.len().max(SAMPLE) / SAMPLE) as u64)
     }
 
     /// Grows the dense region to take in so many coordinates from 0 on each axis. It never shrinks after that.
@@ -152,12 +205,17 @@ impl Table {
             |key: &[u32], answer: i64| self.index_of(key).inspect(|index| self.dense.set(*index, answer)).is_none();
         // The answers have moved even if there is no room to free their old records.
         let _ = self.hashed.borrow_mut().retain(stays, budget);
+        self.publish_records();
         Ok(())
     }
 
     /// Has the flag raised at the next change of the ceiling or the layout.
     pub fn add_dependent(&self, stale: &Rc<Cell<bool>>) {
         self.dependents.borrow_mut().push(Rc::downgrade(stale));
+    }
+
+    pub fn has_dependent(&self, stale: &Rc<Cell<bool>>) -> bool {
+        self.dependents.borrow().iter().any(|dependent| dependent.as_ptr() == Rc::as_ptr(stale))
     }
 
     pub fn invalidate(&self) {
@@ -170,7 +228,8 @@ impl Table {
     pub fn clear(&self) {
         self.invalidate();
         self.dense.clear();
-        self.hashed.take();
+        self.drop_hashed();
+        self.refusal.take();
         self.positions.set(0);
     }
 }

@@ -23,6 +23,10 @@ pub(in crate::jit) fn compile_examination(
     compile(jit, |this| {
         let address = this.code.parameter(Bounds::ANY);
         let key = this.load(&instance.schema.ty, address, Bounds::ANY);
+        // The tables of numbers are built in.
+        this.code.depend_on(this.stale.as_ptr() as i64);
+        let stale = this.is_stale();
+        this.guard(Test::Equal, stale, 0);
         let buffer = &jit.context.buffer;
         let start = this.load_cell(&buffer.top);
         let cursor = this.code.variable(start);
@@ -96,6 +100,7 @@ impl Lowering<'_> {
             let number = by_helper(self);
             return Ok(self.code.read(number, bounds));
         }
+        table.add_dependent(&self.stale);
         let unknown = self.code.cold_label();
         let checkpoint = self.code.checkpoint();
         let cell = self.cell(&table, &key.words, unknown);

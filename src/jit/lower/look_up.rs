@@ -5,57 +5,85 @@ use std::rc::Rc;
 
 use super::{Lowering, helper};
 use crate::game::Measure;
-use crate::jit::ir::{Bounds, Callee, FAILED, Label, Op, Test, Word};
+use crate::jit::ir::{Bounds, Callee, FAILED, Label, Op, Register, Test, Word};
 use crate::jit::runtime::asking::Query;
 use crate::jit::{Formula, Instance};
 use crate::store::{MAX_ANSWER, Table};
 
+/// The work of a look-up in a hash table, which may be a cache miss.
+const PROBE_WORK: i64 = 12;
+
 impl Lowering<'_> {
     pub(super) fn look_up(&mut self, instance: &Rc<Instance>, key: &[Word]) -> Word {
+        let table = &instance.table;
         let baked = self.rule.is_some();
-        let bounds = Bounds::new(0, if baked { instance.table.ceiling.get() - 1 } else { MAX_ANSWER });
-        if instance.table.dense.dimensions == 0 || (baked && instance.table.dense.bytes() == 0) {
+        let bounds = Bounds::new(0, if baked { table.ceiling.get() - 1 } else { MAX_ANSWER });
+        let has_cells = table.dense.dimensions > 0 && !(baked && table.dense.bytes() == 0);
+        let key_length = table.records.key_length.get().filter(|_| baked);
+        if !has_cells && key_length.is_none() {
             let answer = self.resolve(instance, key);
             return self.code.read(answer, bounds);
         }
-        if self.is_hopeful() {
-            let cell = self.cell(&instance.table, key, self.function.fail);
+        if self.is_hopeful() && key_length.is_none() {
+            let cell = self.cell(table, key, self.function.fail);
             self.guard(Test::NotEqual, cell, 0);
-            return self.answer_in(&instance.table, cell, bounds);
+            return self.answer_in(table, cell, bounds);
         }
-        let outside = self.code.cold_label();
-        let unknown = self.code.cold_label();
-        let checkpoint = self.code.checkpoint();
-        let cell = self.cell(&instance.table, key, outside);
-        let recurses = self.rule.as_ref().is_some_and(|rule| rule.inside && Rc::ptr_eq(&rule.instance, instance));
-        self.code.jump_if(Test::Equal, cell, 0, unknown);
-        self.code.widen_to(checkpoint);
-        let answer = self.answer_in(&instance.table, cell, bounds);
-        // Solving a position polls by itself, and a hopeful version does not do it at all.
-        let found = self.code.variable(answer);
+        let absent = if self.is_hopeful() { self.function.fail } else { self.code.cold_label() };
+        let outside = if key_length.is_some() { self.code.label() } else { absent };
+        let found = self.code.variable(0);
         let join = self.code.label();
+        let checkpoint = self.code.checkpoint();
         let cost = self.function.cost;
         let calls_back = self.calls_back;
-        self.code.jump(join);
-        self.code.place(unknown);
-        let (callee, failed) = if recurses {
-            (Callee::Sibling(super::rule::CAREFUL), self.function.fail)
-        } else {
-            (self.shortcut(instance, outside), outside)
-        };
-        let call = |this: &mut Self| this.code.call(callee, key.to_vec());
-        let answer = if recurses { call(self) } else { self.timed(instance, call) };
-        self.code.require(Test::NotEqual, answer, FAILED, failed);
-        self.code.set(found, answer);
-        self.code.jump(join);
-        self.code.place(outside);
-        let answer = self.resolve(instance, key);
-        self.code.set(found, answer);
-        self.code.widen_to(checkpoint);
+        if has_cells {
+            self.read_or_solve(instance, key, found, [join, outside, absent]);
+            self.code.widen_to(checkpoint);
+        }
+        if let Some(key_length) = key_length {
+            self.code.place(outside);
+            let answer = self.probe(table, key, key_length, absent);
+            self.code.set(found, answer);
+            self.charge(PROBE_WORK.into());
+            self.code.jump(join);
+            self.code.widen_to(checkpoint);
+        }
+        if !self.is_hopeful() {
+            self.code.place(absent);
+            let answer = self.resolve(instance, key);
+            self.code.set(found, answer);
+            self.code.widen_to(checkpoint);
+        }
         self.code.place(join);
+        // Solving a position polls by itself, and a hopeful version does not do it at all.
         self.function.cost = cost;
         self.calls_back = calls_back;
         self.code.read(found, bounds)
+    }
+
+    /// Goes to the first label with the answer set, to the second if the key has no cell, or else to the third.
+    fn read_or_solve(&mut self, instance: &Rc<Instance>, key: &[Word], found: Register, labels: [Label; 3]) {
+        let [done, outside, unsolved] = labels;
+        let unknown = if self.is_hopeful() { unsolved } else { self.code.cold_label() };
+        let cell = self.cell(&instance.table, key, outside);
+        self.code.jump_if(Test::Equal, cell, 0, unknown);
+        let answer = self.answer_in(&instance.table, cell, Bounds::ANY);
+        self.code.set(found, answer);
+        self.code.jump(done);
+        if self.is_hopeful() {
+            return;
+        }
+        self.code.place(unknown);
+        let (answer, failed) =
+            if self.rule.as_ref().is_some_and(|rule| rule.inside && Rc::ptr_eq(&rule.instance, instance)) {
+                (self.code.call(Callee::Sibling(super::rule::CAREFUL), key.to_vec()), self.function.fail)
+            } else {
+                let callee = self.shortcut(instance, unsolved);
+                (self.timed(instance, |this| this.code.call(callee, key.to_vec())), unsolved)
+            };
+        self.code.require(Test::NotEqual, answer, FAILED, failed);
+        self.code.set(found, answer);
+        self.code.jump(done);
     }
 
     fn shortcut(&mut self, instance: &Instance, otherwise: Label) -> Callee {
@@ -120,8 +148,12 @@ impl Lowering<'_> {
         self.code.read(found, Bounds::new(0, i64::MAX))
     }
 
+    fn is_built_in(&self, table: &Table) -> bool {
+        self.rule.is_some() || table.has_dependent(&self.stale)
+    }
+
     pub(super) fn answer_in(&mut self, table: &Table, cell: Word, bounds: Bounds) -> Word {
-        if self.rule.is_none() {
+        if !self.is_built_in(table) {
             let mask = self.load_cell(&table.dense.cell_mask);
             let mask = self.code.op(Op::ShiftRight, mask, 1);
             return self.code.op(Op::And, cell, mask);
@@ -134,7 +166,7 @@ impl Lowering<'_> {
 
     pub(super) fn cell(&mut self, table: &Table, key: &[Word], outside: Label) -> Word {
         let address = self.cell_address(table, key, Some(outside));
-        if self.rule.is_some() {
+        if self.is_built_in(table) {
             return self.code.load(table.dense.cell_bytes.get() as usize, address, 0, Bounds::ANY);
         }
         let cells = self.code.load(4, address, 0, Bounds::ANY);
@@ -145,7 +177,7 @@ impl Lowering<'_> {
     /// Without `outside`, the key must be in the dense region.
     pub(super) fn cell_address(&mut self, table: &Table, key: &[Word], outside: Option<Label>) -> Word {
         let dense = &table.dense;
-        let baked = self.rule.is_some();
+        let baked = self.is_built_in(table);
         let field = |this: &mut Self, cell: &Cell<i64>| if baked { cell.get().into() } else { this.load_cell(cell) };
         let is_own = self.rule.as_ref().is_some_and(|rule| std::ptr::eq(&rule.instance.table, table));
         let mut address = self.function.hopeful.filter(|_| is_own).unwrap_or_else(|| field(self, &dense.address));

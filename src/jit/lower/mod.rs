@@ -30,6 +30,7 @@ mod member;
 mod numbers;
 mod place;
 mod position;
+mod probe;
 mod query;
 mod rule;
 mod script;

@@ -118,6 +118,7 @@ impl Lowering<'_> {
                 self.locate(first, a, Measure::Value, false)?.zip(self.locate(second, b, Measure::Value, false)?)
             && Rc::ptr_eq(&instance, &other)
             && instance.table.dense.bytes() > 0
+            && instance.table.records.key_length.get().is_none()
         {
             total = self.value_of_pair(&instance, [&a.words, &b.words]);
             terms.drain(..2);
@@ -159,6 +160,11 @@ impl Lowering<'_> {
             return Ok(self.look_up(&instance, &key.words));
         }
         let part = Type::Position([Term { many: false, ..term.clone() }].into());
+        if self.is_script && self.fixed_arguments(term.game, &arguments.fields()).is_none() {
+            self.jit.watch_fixed_parameters(term.game, &self.stale);
+            let stale = self.is_stale();
+            self.guard(Test::Equal, stale, 0);
+        }
         let direct = self.direct(Question { game: term.game, measure, misere }, &arguments);
         let only = direct.as_ref().and_then(|direct| match direct.places[..] {
             [place] if matches!(measure, Measure::Value | Measure::Wins) => {

@@ -78,7 +78,7 @@ impl Frontier {
         let mut all = self.numbers.borrow_mut();
         let spaces = all.len().max(space as usize + 1);
         all.resize(spaces, None);
-        Rc::clone(all[space as usize].get_or_insert_with(|| Table::new(integers, 64, i64::MAX).into()))
+        Rc::clone(all[space as usize].get_or_insert_with(|| Table::new(integers, MAX_ANSWER + 1, i64::MAX).into()))
     }
 
     /// The number of the position with this key, which joins those that wait if it is new.
