@@ -24,9 +24,8 @@ impl<'a> Lowering<'a> {
         let is_buffered = self.assumptions.buffered.contains(&key);
         let room = if is_buffered { &self.jit.context.buffer } else { &self.jit.context.arena };
         let depth = self.function.escapes.len();
-        let allocations = self.allocations;
-        let start = self.load_cell(&room.top);
-        let cursor = self.code.variable(start);
+        // What is allocated before the first item's loop lies below the list.
+        let mut allocations = None;
         let length = self.code.variable(0);
         let mut stored = None;
         let mut bounds = None;
@@ -37,25 +36,33 @@ impl<'a> Lowering<'a> {
             if ty.holds_addresses() {
                 this.pin(depth);
             }
-            let address = this.code.current(cursor);
+            allocations.get_or_insert(
+                this.function.escapes.get(depth).map_or(this.allocations, |escapes| escapes.allocations_before),
+            );
+            let address = this.load_cell(&room.top);
             this.guard(Test::Less, address, room.end - 16 * BUFFER_SLACK_WORDS as i64);
             this.code.store_words(address, &item.words);
-            this.code.update(cursor, Op::Add, 8 * ty.width() as i64);
+            let top = this.code.op(Op::Add, address, 8 * ty.width() as i64);
+            this.store_cell(&room.top, top);
             this.code.update(length, Op::Add, 1);
-            this.store_cell(&room.top, cursor.into());
             Ok(())
         })?;
-        let ty = Type::list(stored.unwrap_or(Type::Never)).bounded();
+        let stored = stored.unwrap_or(Type::Never);
+        let ty = Type::list(stored.clone()).bounded();
         if ty == Type::Boxed {
             return Err(Stop::Unsupported("lists are nested too deeply"));
         }
-        let words = [start, self.code.read(length, Bounds::LENGTH)];
+        let length = self.code.read(length, Bounds::LENGTH);
+        let bytes = self.code.op(Op::Multiply, length, 8 * stored.width() as i64);
+        let end = self.load_cell(&room.top);
+        let start = self.code.op(Op::Subtract, end, bytes);
+        let words = [start, length];
         let list = Typed { items: bounds.unwrap_or(Bounds::ANY), ..Typed::new(ty, words) };
         if is_buffered {
             self.store_cell(&room.top, start);
             return Ok(self.copy(&list));
         }
-        if self.allocations > allocations {
+        if allocations.is_some_and(|before| self.allocations > before) {
             self.assumptions.buffered.insert(key);
             return Err(Stop::Retry);
         }

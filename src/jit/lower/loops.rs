@@ -31,6 +31,8 @@ pub(super) struct Escapes {
     pub variables: Vec<Rc<Mutable>>,
     /// Whether a list that is being built does too.
     pub is_pinned: bool,
+    /// How many places that allocate come before the loop.
+    pub allocations_before: usize,
 }
 
 /// A loop whose variables keep lists is compacted when it has allocated this many bytes, and so many for each word that
@@ -54,7 +56,7 @@ impl Lowering<'_> {
         let top = self.code.here();
         let next = self.code.label();
         self.function.cost = ROUND_COST;
-        self.function.escapes.push(Escapes::default());
+        self.function.escapes.push(Escapes { allocations_before: allocations, ..Escapes::default() });
         self.path(|this| body(this, next))?;
         self.code.place(next);
         match self.function.escapes.pop().filter(|escapes| !escapes.is_pinned && self.allocations > allocations) {
