@@ -20,7 +20,7 @@ use crate::game::{Flow, Measure, MoveVisitor, Question};
 use crate::interpret::{Accelerator, Exit, Frame, no_sink};
 use crate::jit::{self, Formula, Instance, Jit, Keyed, Pruning, Request};
 use crate::search::pruned::{Halt, Partnership, Search, Task};
-use crate::search::{Kernel, Listed, ListingJob, Record, Reversing, Shortcuts, Sweeping, Thresholds};
+use crate::search::{Coding, Kernel, Listed, ListingJob, Record, Reversing, Shortcuts, Sweeping, Thresholds};
 use crate::theory::misere::{self, Answer};
 use crate::value::{GameId, Position, Value};
 
@@ -55,13 +55,15 @@ const THRESHOLDS: Thresholds = Thresholds {
     kernel_cells_per_filled: 16,
     // Below this, a compiled table of a rule with few moves is done in milliseconds, and is quicker to read.
     large_heap: 1 << 22,
-    sweeping: Sweeping::WhenDescending {
+    sweeping: Sweeping::WhenDeep {
         // A shorter line shows no direction yet.
         depth: 1024,
         // A swept cell costs far less than a position on the line, but a search that skips more than this may still win.
         sparsest: 32,
         // An early end of the search must not leave a huge table unused.
         cells_per_move: 1024,
+        // A climb may never end, so it gets less. A move of the line still costs more than so many cells.
+        cells_per_climb: 64,
         first_turn: 128 * MILLISECOND,
         // The search only has to bound the harm of positions that the query never reaches.
         share: 16,
@@ -73,6 +75,12 @@ const THRESHOLDS: Thresholds = Thresholds {
         costly: 32,
         share: 16,
     }),
+    coding: Coding {
+        // Solving so many again takes about as long as compiling the rule again.
+        surveyed_keys: 4096,
+        tries: 3,
+        most_lost: 1 << 18,
+    },
     // Keeping a move and following it back costs about as much as examining it ten times, and memory besides.
     kept_moves: 64,
     examinations: 10,
@@ -125,14 +133,21 @@ impl Strategy {
         }
         let forces = |method| overrides.forces(method);
         let mut thresholds = THRESHOLDS;
-        if [Method::Native, Method::Kernel, Method::Sweep, Method::Reversal, Method::Pruning].into_iter().any(forces) {
+        if [Method::Native, Method::Kernel, Method::Sweep, Method::Reversal, Method::Pruning, Method::Coding]
+            .into_iter()
+            .any(forces)
+        {
             thresholds.hot_rule = 0;
             // A forced method also gets the tiny jobs, for which a full first region would be nearly all waste.
             thresholds.first_extent = 256;
             thresholds.probed_records = 1;
+            thresholds.coding.surveyed_keys = 4;
             // Those have few moves too, and are to go through every stage.
             thresholds.kept_moves = 1;
             thresholds.examinations = 2;
+        }
+        if !overrides.allows(Method::Coding) {
+            thresholds.coding.tries = 0;
         }
         if forces(Method::Scripts) {
             thresholds.hot_script = 0;
@@ -281,7 +296,8 @@ impl Engine {
     fn table_against_pruning(&self, jit: &Jit, position: Keyed) -> Result<Option<i64>> {
         let instance = position.instance;
         // A dense table is small and quick, and only one that is mostly hashed can lose.
-        let may_lose = || instance.table.is_mostly_hashed();
+        let current = || jit.existing_instance(instance.question, &instance.fixed);
+        let may_lose = || current().is_some_and(|current| current.table.is_mostly_hashed());
         let mut turn = TABLE_HEAD_START;
         while !jit.is_searching() && self.may_prune(instance) && (turn == TABLE_HEAD_START || may_lose()) {
             match self.budget.within_work(turn, || jit.solve(position)) {
@@ -290,9 +306,10 @@ impl Engine {
                 Err(stop)
                     if stop.kind == Kind::Limit
                         && may_lose()
-                        && TABLE_MEMORY_SHARE * instance.bytes() as u64 > self.budget.usable_memory() =>
+                        && let Some(current) = current()
+                        && TABLE_MEMORY_SHARE * current.bytes() as u64 > self.budget.usable_memory() =>
                 {
-                    instance.table.drop_hashed();
+                    current.table.drop_hashed();
                     return self.prune(jit, position)?.map(Some).ok_or(stop);
                 }
                 Err(stop) => return Err(stop),

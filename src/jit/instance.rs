@@ -1,8 +1,9 @@
 //! A game specialised on a question, its fixed arguments and the types of the others: one table, and the code that fills it.
 
+use super::coding::Survey;
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use super::course::Course;
 use super::runtime::arguments::Operator;
@@ -34,6 +35,12 @@ pub(crate) struct Instance {
     pub(super) refusal: RefCell<Option<(String, Span)>>,
     pub(super) queries: Cell<Queries>,
     pub pruning: Cell<Pruning>,
+    /// Present until its first keys have shown whether they can have codes.
+    pub(super) survey: RefCell<Option<Survey>>,
+    /// How many more times it and its successors may lose their codes.
+    codings_left: Cell<u32>,
+    /// The flags of the code outside rules that reads its table.
+    pub(super) askers: RefCell<Vec<Weak<Cell<bool>>>>,
 }
 
 #[derive(Default)]
@@ -63,7 +70,8 @@ pub(super) struct Counts {
     pub bails: Cell<i64>,
     pub listed_positions: Cell<u64>,
     pub listed_moves: Cell<u64>,
-    pub was_swept: Cell<bool>,
+    /// The name of the sweep that has run on it.
+    pub sweep: Cell<Option<&'static str>>,
     pub went_backwards: Cell<bool>,
 }
 
@@ -116,6 +124,9 @@ impl Instance {
             index,
             question,
             fixed,
+            survey: Survey::new(schema.types()).filter(|_| thresholds.coding.tries > 0).into(),
+            codings_left: Cell::new(thresholds.coding.tries),
+            askers: RefCell::default(),
             schema,
             table,
             filler,
@@ -126,6 +137,26 @@ impl Instance {
             queries: Cell::new(Queries::None),
             pruning: Cell::new(Pruning::Promising),
         }
+    }
+
+    pub(super) fn take_over_from(&self, old: &Instance, thresholds: &Thresholds) {
+        old.table.invalidate();
+        old.askers.take().iter().filter_map(Weak::upgrade).for_each(|stale| stale.set(true));
+        let left = match old.has_codes() {
+            true if old.table.positions.get() > thresholds.coding.most_lost => 0,
+            had_codes => old.codings_left.get().saturating_sub(had_codes.into()),
+        };
+        self.codings_left.set(left);
+        if left == 0 {
+            self.survey.take();
+        }
+        if self.has_codes() {
+            self.pruning.set(old.pruning.get());
+        }
+    }
+
+    fn has_codes(&self) -> bool {
+        self.schema.types().iter().any(|ty| matches!(ty, Type::Coded(_)))
     }
 
     /// The number of its space of keys.
@@ -171,10 +202,13 @@ impl Instance {
         };
         if self.solved() > 0 {
             record.methods.insert(match self.table.dense.bytes() {
-                _ if self.counts.was_swept.get() => "native code, swept upward",
+                _ if let Some(method) = self.counts.sweep.get() => method,
                 0 => "native code, hash table",
                 _ => "native code, dense table",
             });
+        }
+        if self.has_codes() && self.solved() > 0 {
+            record.methods.insert("numbered keys");
         }
         if self.counts.went_backwards.get() {
             record.methods.insert("last move first");

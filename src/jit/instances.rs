@@ -166,7 +166,8 @@ impl Jit<'_> {
             };
         };
         let expected = |(present, given): (&Type, &Type)| {
-            if may_be_too_wide(given) && !present.is_vague() { present.clone() } else { given.clone() }
+            let has_code = present.written() != present && present.written().join(given) == *present.written();
+            if has_code || (may_be_too_wide(given) && !present.is_vague()) { present.clone() } else { given.clone() }
         };
         self.wider_instance(
             question,
@@ -188,8 +189,17 @@ impl Jit<'_> {
             if types == old.schema.types() {
                 return Some(old);
             }
-            old.table.invalidate();
         }
+        self.new_instance(question, fixed, types)
+    }
+
+    /// The instance that it replaces, if there is one, has its code and its askers' compiled again.
+    pub(super) fn new_instance(
+        &self,
+        question: Question,
+        fixed: Vec<Option<Value>>,
+        types: Vec<Type>,
+    ) -> Option<Rc<Instance>> {
         let has_integer_keys = types.iter().all(|ty| *ty == Type::Int);
         let kernel = if has_integer_keys { self.planner.kernel(question, &fixed) } else { None };
         let filler = kernel.map(|kernel| Filler::new(kernel, question.measure));
@@ -200,6 +210,9 @@ impl Jit<'_> {
         }
         let thresholds = self.searcher.thresholds;
         let instance = Rc::new(Instance::new(index, question, fixed.clone(), schema, filler, thresholds));
+        if let Some(old) = self.existing_instance(question, &fixed) {
+            instance.take_over_from(&old, thresholds);
+        }
         self.of_game(question.game, |known| known.add(&instance, thresholds));
         let mut instances = self.state.instances.borrow_mut();
         instances.all.push(Rc::clone(&instance));

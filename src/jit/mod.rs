@@ -1,6 +1,7 @@
 //! Compiles hot rules and loops. A compiled rule is fused with its table, or lists its moves for a search.
 
 mod backend;
+mod coding;
 mod course;
 mod examining;
 mod hot;
@@ -9,6 +10,7 @@ mod instances;
 mod ir;
 mod listing;
 mod lower;
+mod recoding;
 mod runtime;
 mod solving;
 mod types;

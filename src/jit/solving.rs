@@ -130,11 +130,11 @@ impl Jit<'_> {
         self.context.or_stop(outcome.map(|answer| answer.unwrap_or(FAILED)))
     }
 
-    /// Unless `sweep_to` is 0, this sweeps the last coordinate up to just below it.
+    /// Unless `swept` is 0, this sweeps so many cells along the last axis.
     #[inline]
-    fn run_inside(&self, instance: &Instance, key: Laid, sweep_to: i64) -> i64 {
+    fn run_inside(&self, instance: &Instance, key: Laid, swept: i64) -> i64 {
         match self.solver(instance, true) {
-            Some(unit) => unit.run_in_region(key, sweep_to),
+            Some(unit) => unit.run_in_region(key, swept),
             None => self.unwind(instance, key),
         }
     }
@@ -144,6 +144,9 @@ impl Jit<'_> {
         let table = &instance.table;
         let words = key.words();
         let budget = self.budget();
+        if instance.survey.borrow().is_some() {
+            self.survey(instance, key);
+        }
         match &instance.filler {
             Some(filler) => filler.make_room(table, words, self.searcher.thresholds, budget),
             None => table.make_room(words, budget),
@@ -221,19 +224,23 @@ impl FusedRules for Jit<'_> {
     }
 
     #[inline]
-    fn attempt_row(&self, space: u32, from: &[i64], stop: i64) -> Result<(), (i64, Stall)> {
+    fn attempt_row(&self, space: u32, from: &[i64], cells: i64) -> Result<(), (i64, Stall)> {
         let instance = self.instance_of(space);
         let key = LaidCopy::bare(Words::from_slice(from), &instance.schema.ty).expect("a region's keys are bare");
         self.context.swept_to.set(from[from.len() - 1]);
-        match self.on_fresh_stack(&instance.table, || self.run_inside(&instance, key.laid(), stop)) {
+        match self.on_fresh_stack(&instance.table, || self.run_inside(&instance, key.laid(), cells)) {
             FAILED => Err((self.context.swept_to.get(), self.context.stall())),
             _ => Ok(()),
         }
     }
 
-    fn prepare_sweep(&self, space: u32) -> Result<()> {
+    fn prepare_sweep(&self, space: u32, is_downward: bool) -> Result<()> {
         let instance = self.instance_of(space);
-        instance.counts.was_swept.set(true);
+        instance.counts.sweep.set(Some(if is_downward {
+            "native code, swept downward"
+        } else {
+            "native code, swept upward"
+        }));
         self.fill(&instance)
     }
 

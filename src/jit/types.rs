@@ -1,5 +1,6 @@
 //! The kinds of value that compiled code is specialised on, and how each lies in words.
 
+use super::coding::Coding;
 use std::rc::Rc;
 
 use crate::value::{GameId, Value};
@@ -33,6 +34,8 @@ pub(super) enum Type {
     Mask,
     /// A set of cells with small coordinates, as two words of bits.
     Board,
+    /// A sequence as one number. Only the keys of tables have this type.
+    Coded(Rc<Coding>),
     /// The start, the end and the step.
     Range(End),
     /// 1 if it exists, and then each term's words.
@@ -96,6 +99,11 @@ impl Type {
             Type::None => &Type::Never,
             _ => self,
         }
+    }
+
+    /// The type that a code stands for, or else this one.
+    pub fn written(&self) -> &Type {
+        if let Type::Coded(coding) = self { &coding.written } else { self }
     }
 
     pub fn set(item: Type) -> Type {
@@ -210,7 +218,7 @@ impl Type {
     pub fn width(&self) -> usize {
         match self {
             Type::Never | Type::None => 0,
-            Type::Int | Type::Bool | Type::Char | Type::Mask | Type::Boxed => 1,
+            Type::Int | Type::Bool | Type::Char | Type::Mask | Type::Coded(_) | Type::Boxed => 1,
             Type::Sequence(..) | Type::Board => 2,
             Type::Range(_) => 3,
             Type::Tuple(_) | Type::Record(..) | Type::Optional(_) => self.fields().iter().map(Type::width).sum(),
@@ -246,7 +254,14 @@ impl Type {
     /// Whether the words alone decide equality.
     pub fn is_bare(&self) -> bool {
         match self {
-            Type::Int | Type::Bool | Type::Char | Type::Never | Type::None | Type::Mask | Type::Board => true,
+            Type::Int
+            | Type::Bool
+            | Type::Char
+            | Type::Never
+            | Type::None
+            | Type::Mask
+            | Type::Board
+            | Type::Coded(_) => true,
             _ => self.has_fields() && self.fields().iter().all(Type::is_bare),
         }
     }
@@ -254,7 +269,7 @@ impl Type {
     /// Whether two such values can be compared without the interpreter, which is then never an error.
     pub fn is_ordered(&self) -> bool {
         match self {
-            Type::Boxed | Type::Range(_) | Type::Position(_) => false,
+            Type::Boxed | Type::Range(_) | Type::Position(_) | Type::Coded(_) => false,
             Type::Sequence(_, item) => item.is_ordered(),
             _ => self.fields().iter().all(Type::is_ordered),
         }
@@ -327,6 +342,7 @@ impl Type {
         match (self, other) {
             _ if self == other => self.clone(),
             (Type::Never, known) | (known, Type::Never) => known.clone(),
+            (Type::Coded(_), _) | (_, Type::Coded(_)) => self.written().join(other.written()),
             (Type::Sequence(kind, a), Type::Sequence(same, b)) if kind == same => {
                 Type::Sequence(*kind, Rc::new(a.join(b)))
             }

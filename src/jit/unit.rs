@@ -38,10 +38,10 @@ impl Unit {
         unsafe { self.code.enter(key.words()) }
     }
 
-    /// Runs a rule on a key inside the region. Unless `sweep_to` is 0, it goes on along the row to just below that.
+    /// Runs a rule on a key inside the region. Unless `swept` is 0, it sweeps so many cells, which must be inside too.
     #[inline]
-    pub fn run_in_region(&self, key: Laid, sweep_to: i64) -> i64 {
-        let mut arguments = [sweep_to; MAX_DIMENSIONS + 1];
+    pub fn run_in_region(&self, key: Laid, swept: i64) -> i64 {
+        let mut arguments = [swept; MAX_DIMENSIONS + 1];
         arguments.iter_mut().zip(key.words()).for_each(|(argument, word)| *argument = *word);
         // SAFETY: such a unit takes the key's integers and one more. When the region changes, its code is stale.
         unsafe { self.code.enter(&arguments) }

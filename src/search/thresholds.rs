@@ -32,6 +32,7 @@ pub(crate) struct Thresholds {
     pub large_heap: u32,
     pub sweeping: Sweeping,
     pub reversing: Option<Reversing>,
+    pub coding: Coding,
     /// In a game with cycles, a position with more open moves is examined again, in place of keeping them…
     pub kept_moves: usize,
     /// …so many times at most.
@@ -42,7 +43,7 @@ pub(crate) struct Thresholds {
     pub check_of_best_move: u64,
 }
 
-/// When a dense region is solved from below.
+/// When a dense region is solved from one end.
 #[derive(Clone, Copy)]
 pub(crate) enum Sweeping {
     Never,
@@ -50,14 +51,16 @@ pub(crate) enum Sweeping {
     AtOnce {
         cells: i64,
     },
-    /// In turns with a search that is descending through it.
-    WhenDescending {
+    /// In turns with a search that is passing through it.
+    WhenDeep {
         /// The least length of the line of play.
         depth: usize,
         /// The search must have met one in so many of the cells that it has passed.
         sparsest: i64,
         /// The region may have so many cells for each move of the line.
         cells_per_move: i64,
+        /// The same, where the line is climbing and its end has to be looked for.
+        cells_per_climb: i64,
         /// The sweep's first turn. Each later one is twice as long.
         first_turn: u64,
         /// The search's turn is the sweep's divided by this.
@@ -74,4 +77,15 @@ pub(crate) struct Reversing {
     pub costly: i64,
     /// A trial is the stretch before it divided by this.
     pub share: i64,
+}
+
+/// When the lists and strings of a table's keys are replaced by numbers.
+#[derive(Clone, Copy)]
+pub(crate) struct Coding {
+    /// So many keys show what the others will be like.
+    pub surveyed_keys: usize,
+    /// How many codings a table may be given. Each key that has no code ends one, and the table starts again.
+    pub tries: u32,
+    /// After it has lost more positions than this, a table is given none.
+    pub most_lost: i64,
 }

@@ -13,6 +13,8 @@ pub(crate) enum Method {
     Kernel,
     /// A compiled rule with its table. Kernels, sweeps and the pruned search all need it.
     Native,
+    /// Numbers in place of the lists and strings of a table's keys.
+    Coding,
     Sweep,
     /// A search for the winner that tries the last move first.
     Reversal,
@@ -27,11 +29,12 @@ pub(crate) enum Method {
     MachineCode,
 }
 
-const NAMES: [(&str, Method); 12] = [
+const NAMES: [(&str, Method); 13] = [
     ("theorem", Method::Theorem),
     ("recognition", Method::Recognition),
     ("kernel", Method::Kernel),
     ("native", Method::Native),
+    ("coding", Method::Coding),
     ("sweep", Method::Sweep),
     ("reversal", Method::Reversal),
     ("pruning", Method::Pruning),

@@ -106,6 +106,9 @@ impl Lowering<'_> {
         if self.rule.is_some() {
             helper!(self, RESOLVE, Word::address(instance))
         } else {
+            // The instance may have a successor by now.
+            let stale = self.is_stale();
+            self.guard(Test::Equal, stale, 0);
             helper!(self, RESOLVE_FROM_OUTSIDE, Word::address(instance))
         }
     }

@@ -12,6 +12,7 @@ mod board;
 mod builtin;
 mod call;
 mod claim;
+mod coded;
 mod coerce;
 mod collect;
 mod condition;

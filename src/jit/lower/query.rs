@@ -236,8 +236,10 @@ impl Lowering<'_> {
         // A rule has its tables' layouts built in, and is compiled again when they change. Other code reads them as it runs.
         if self.rule.is_some() {
             instance.table.add_dependent(&self.stale);
+        } else if self.is_script {
+            instance.askers.borrow_mut().push(Rc::downgrade(&self.stale));
         }
-        let key = self.coerce(Typed::tuple(key), &instance.schema.ty)?;
+        let key = self.key_for(&instance, key)?;
         Ok(Some((instance, key)))
     }
 

@@ -46,7 +46,7 @@ enum Tally {
 }
 
 /// The entry takes a key. For keys in the dense region, one more word is 0, or asks for a sweep: of the unknown
-/// positions that exist, from this key up to just below that last coordinate.
+/// positions that exist among so many along the last axis from this key, downwards if the number is negative.
 pub(in crate::jit) fn compile_rule(jit: &Jit, instance: &Rc<Instance>, inside: bool) -> Result<Unit, &'static str> {
     if instance.question.measure == Measure::Value && instance.table.ceiling.get() > HIGHEST_CEILING {
         return Err("its values pass a million");
@@ -99,10 +99,10 @@ pub(in crate::jit) fn compile_rule(jit: &Jit, instance: &Rc<Instance>, inside: b
             rule.shortcut = shortcut;
         }
         if inside {
-            let stop = this.code.load_word(address, key.len());
+            let cells = this.code.load_word(address, key.len());
             let single = this.code.label();
-            this.code.jump_if(Test::Equal, stop, 0, single);
-            this.path(|this| this.sweep(instance, key.clone(), stop, hopeful))?;
+            this.code.jump_if(Test::Equal, cells, 0, single);
+            this.path(|this| this.sweep(instance, key.clone(), cells, hopeful))?;
             this.code.finish_with(0);
             this.code.place(single);
         }
@@ -164,29 +164,41 @@ impl<'a> Lowering<'a> {
         self.code.current(answer)
     }
 
-    fn sweep(&mut self, instance: &Instance, mut key: Vec<Word>, stop: Word, hopeful: Option<usize>) -> Lowered<()> {
+    fn sweep(&mut self, instance: &Instance, mut key: Vec<Word>, cells: Word, hopeful: Option<usize>) -> Lowered<()> {
         let Some(first) = key.pop() else { return Ok(()) };
-        let stop = self.code.read(stop, Bounds::new(1, instance.table.dense.region()[key.len()].end.max(1)));
-        self.count(first, stop, |this, coordinate, round| {
+        let bounds = self.code.bounds(first);
+        let sign = self.code.op(Op::ShiftRight, cells, 63);
+        let step = self.code.op(Op::Or, sign, 1);
+        let count = self.code.op(Op::Multiply, cells, step);
+        let count = self.code.read(count, Bounds::new(1, bounds.high - bounds.low + 1));
+        self.count(0.into(), count, |this, index, round| {
+            let offset = this.code.op(Op::Multiply, index, step);
+            let coordinate = this.code.op(Op::Add, first, offset);
+            let coordinate = this.code.read(coordinate, bounds);
             key.push(coordinate);
             this.store_cell(&this.jit.context.swept_to, coordinate);
             let cell = this.cell(&instance.table, &key, round.next);
             this.code.require(Test::Equal, cell, 0, round.next);
-            let arguments = this.arguments(instance, &key);
-            this.require_existence(this.jit.program().game(instance.question.game), arguments, round.next)?;
+            let game = this.jit.program().game(instance.question.game);
+            if game.condition.is_some() {
+                let arguments = this.arguments(instance, &key)?;
+                this.require_existence(game, arguments, round.next)?;
+            }
             let answer = this.call_solver(key, hopeful);
             this.guard(Test::NotEqual, answer, FAILED);
             Ok(())
         })
     }
 
-    fn arguments(&mut self, instance: &Instance, key: &[Word]) -> Vec<Typed> {
-        let mut varying = Typed::new(instance.schema.ty.clone(), key.iter().copied()).fields().into_iter();
+    fn arguments(&mut self, instance: &Instance, key: &[Word]) -> Lowered<Vec<Typed>> {
+        let fields = Typed::new(instance.schema.ty.clone(), key.iter().copied()).fields();
+        let mut varying =
+            fields.into_iter().map(|field| self.decoded(field)).collect::<Lowered<Vec<Typed>>>()?.into_iter();
         let fixed: Vec<Option<Typed>> =
             instance.fixed.iter().map(|fixed| Some(self.constant(fixed.clone()?))).collect();
         let arguments = fixed.iter().filter_map(|fixed| fixed.clone().or_else(|| varying.next())).collect();
         self.shared_arguments = Some((instance.question.game, fixed));
-        arguments
+        Ok(arguments)
     }
 
     /// An argument that has been through a list of parts is no longer known to be the constant that it was handed on
@@ -379,7 +391,7 @@ impl<'a> Lowering<'a> {
         order: Order,
         consume: MoveConsumer<'_, 'a>,
     ) -> Lowered<()> {
-        let arguments = self.arguments(instance, key);
+        let arguments = self.arguments(instance, key)?;
         let body = &self.jit.program().game(instance.question.game).body;
         self.within(Scope::default(), arguments, |this| {
             this.scope.returns = Some(this.meeting(Key::RuleReturn));

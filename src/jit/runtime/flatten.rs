@@ -28,6 +28,11 @@ pub(in crate::jit) fn flatten(value: &Value, ty: &Type, heap: &impl Heap, out: &
             }
             _ => lay_out(items.iter(), item.width(), heap, out, |value, out| flatten(&value, item, heap, out))?,
         },
+        (Type::Coded(coding), _) => {
+            let argument = Type::Tuple([coding.written.clone()].into());
+            let written = flatten_key(std::slice::from_ref(value), &argument, heap)?;
+            out.push(coding.encode(written.laid().fields().next()?.rows())?);
+        }
         (Type::Board, Value::Set(cells)) => out.extend(super::board::pack(cells)?),
         (Type::Mask, Value::Set(items)) => out.push(super::mask::pack(items)?),
         (Type::Optional(_), Value::None) => out.extend(std::iter::repeat_n(0, ty.width())),

@@ -13,8 +13,10 @@ use super::in_place::{self, Edit};
 use super::members::{self, Index};
 use super::text::{self, Reading};
 use super::{appends, deferred, mask, numbers, order, ownership, sequences};
+use crate::jit::coding::Coding;
 use crate::jit::examining::{self, Numbering};
 use crate::jit::ir::{Effects, Helper};
+use crate::jit::recoding;
 use crate::jit::types::Type;
 use crate::jit::{Instance, Jit, course, listing, solving};
 
@@ -145,4 +147,7 @@ helpers! {
 
     REVIEW_COURSE: PURE = course::review(Kept<Instance>[instance]);
     FIX_COURSE: PURE = course::fix(Kept<Instance>[instance]);
+
+    DECODE: ALLOCATING = recoding::decode(Kept<Coding>[coding], Int[code]);
+    UNCODE: PURE = recoding::uncode(Kept<Instance>[instance]);
 }

@@ -1,5 +1,6 @@
 //! From compiled code's words to the interpreter's values.
 
+use crate::jit::coding::{Coding, row_type};
 use std::rc::Rc;
 
 use hashbrown::HashMap;
@@ -38,6 +39,7 @@ impl Inflater<'_> {
             Type::Char => char::from_u32(words[0] as u32)?.to_string().into(),
             Type::Board => super::board::unpack(words[0], words[1]),
             Type::Mask => super::mask::unpack(words[0]),
+            Type::Coded(coding) => decoded(coding, words[0])?,
             Type::Optional(_) if words[0] == 0 => Value::None,
             Type::Optional(_) => self.value(laid.fields().last()?, is_inner)?,
             Type::Record(names, _) => {
@@ -112,5 +114,24 @@ impl Inflater<'_> {
             Some(())
         })?;
         Position::sum(sum).ok()
+    }
+}
+
+fn decoded(coding: &Coding, code: i64) -> Option<Value> {
+    let Type::Sequence(kind, item) = row_type(&coding.written)? else { return None };
+    let letter = |code: &i64| char::from_u32(*code as u32);
+    let row = |items: &[i64]| -> Option<Value> {
+        Some(match (kind, &**item) {
+            (Sequence::Text, _) => items.iter().map(letter).collect::<Option<String>>()?.into(),
+            (_, Type::Char) => Value::list(items.iter().filter_map(letter).map(|letter| letter.to_string().into())),
+            (_, Type::Bool) => Value::list(items.iter().map(|item| Value::Bool(*item != 0))),
+            _ => List::from(items.to_vec()).into(),
+        })
+    };
+    let mut items = vec![0; coding.shape.items()];
+    coding.decode(code, &mut items);
+    match coding.shape.rows {
+        Some(_) => items.chunks(coding.shape.length).map(row).collect::<Option<List>>().map(Value::from),
+        None => row(&items),
     }
 }

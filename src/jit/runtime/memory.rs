@@ -90,6 +90,13 @@ impl<'a> Laid<'a> {
         }
     }
 
+    /// The words of each row of a list of sequences, or else just those of the one sequence.
+    pub fn rows(self) -> impl ExactSizeIterator<Item = &'a [i64]> {
+        let is_nested = matches!(self.ty, Type::Sequence(_, item) if matches!(**item, Type::Sequence(..)));
+        let count = if is_nested { self.words[1] as usize } else { 1 };
+        (0..count).map(move |index| if is_nested { self.item(index) } else { self }.item_words())
+    }
+
     /// A sequence's item, which must be there.
     #[inline]
     pub fn item(self, index: usize) -> Laid<'a> {

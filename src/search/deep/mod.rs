@@ -5,6 +5,7 @@
 //! innermost, each with the whole of that stack.
 
 mod line;
+mod summit;
 mod sweep;
 
 use super::{Searcher, Sweeping};
@@ -19,12 +20,12 @@ pub(crate) trait FusedRules {
     /// Solves the position, and those below it as far as the stack allows.
     fn attempt(&self, space: u32, key: &[u32]) -> Result<(), Stall>;
 
-    /// Solves the positions that exist in a row of the dense region, from this point to just below that last coordinate.
+    /// Solves the positions that exist among so many cells of a row from this point on, downwards if `cells` is negative.
     /// A stall comes with the last coordinate that was reached.
-    fn attempt_row(&self, space: u32, from: &[i64], stop: i64) -> Result<(), (i64, Stall)>;
+    fn attempt_row(&self, space: u32, from: &[i64], cells: i64) -> Result<(), (i64, Stall)>;
 
     /// Lets a kernel fill what it can of a region that is about to be swept.
-    fn prepare_sweep(&self, space: u32) -> Result<()>;
+    fn prepare_sweep(&self, space: u32, is_downward: bool) -> Result<()>;
 
     /// Has the interpreter solve the position. False if the table cannot hold the answer.
     fn interpret(&self, space: u32, key: &[u32]) -> Result<bool>;

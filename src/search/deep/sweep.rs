@@ -1,26 +1,28 @@
-//! Solves a dense region from the bottom up, when a search from the top is descending through most of it.
+//! Solves a dense region from the end that a search is heading for, when that search is passing through most of it.
 //!
 //! A sweep needs no line of play, so a query fifty million moves deep takes no more memory than its table. It only
 //! fills the table ahead of the search, so it needs no proof that moves go down. It may meet positions that the query
 //! never reaches: their errors are dropped, and since the search keeps getting turns, their cost is bounded.
 
 use super::line::Line;
+use super::summit::Climb;
 use super::{FusedRules, Reason, Root, Stall};
+use crate::diagnostic::Diagnostic;
 use crate::diagnostic::{Kind, Result};
 use crate::interpret::Withheld;
 use crate::search::{Searcher, Sweeping};
+use crate::store::volume;
 use crate::store::{Extents, key};
 
 const MOST_FAILURES: u32 = 16;
 /// A row is solved in stretches of this many cells.
 const STRETCH: i64 = 1 << 16;
 /// A stall from deeper than this is a position that leads far up or away, and not a table that has moved.
-const DEEPEST_RETRY: usize = 64;
+pub(super) const DEEPEST_RETRY: usize = 64;
 
-#[derive(Default)]
 pub(super) enum Sweep {
-    #[default]
-    Undecided,
+    /// It is considered again when the line has this length.
+    Undecided(usize),
     Running {
         progress: Progress,
         turn: u64,
@@ -30,10 +32,18 @@ pub(super) enum Sweep {
     Over,
 }
 
+impl Default for Sweep {
+    fn default() -> Self {
+        Sweep::Undecided(0)
+    }
+}
+
 pub(super) struct Progress {
     /// The axes, the fastest first.
     axes: Vec<usize>,
     extents: Extents,
+    /// For a sweep downwards, which counts from the far corner: the least coordinate that it needs on the slowest axis.
+    floor: Option<i64>,
     next: Extents,
     failures: u32,
 }
@@ -41,27 +51,43 @@ pub(super) struct Progress {
 impl Sweep {
     /// Sweeps for a while, if it is time. True if that has solved the root.
     pub fn take_turn(&mut self, searcher: &Searcher, rules: &impl FusedRules, root: Root, line: &Line) -> Result<bool> {
-        let Sweeping::WhenDescending { depth, sparsest, cells_per_move, first_turn, share } =
+        let Sweeping::WhenDeep { depth, sparsest, cells_per_move, cells_per_climb, first_turn, share } =
             searcher.thresholds.sweeping
         else {
             return Ok(false);
         };
         let budget = searcher.interpreter.budget;
-        if matches!(self, Sweep::Undecided)
-            && line.len() >= depth
-            && let Some(progress) = plan(line, root, sparsest, cells_per_move)
-        {
-            *self = match progress.make_room(searcher, rules, root)? {
-                true => Sweep::Running { progress, turn: first_turn, due: 0 },
-                false => Sweep::Over,
+        if matches!(*self, Sweep::Undecided(length) if line.len() >= length.max(depth)) {
+            *self = Sweep::Undecided(line.len() + line.len() / 8);
+            let progress = match heading(line, root).filter(|heading| heading.passed <= sparsest * line.len() as i64) {
+                Some(Heading { extents, axis, latest, .. }) if latest[axis] > root.point[axis] => {
+                    *self = Sweep::Undecided(2 * line.len());
+                    let climb =
+                        Climb { root, latest, axis, extents, most_cells: cells_per_climb as u64 * line.len() as u64 };
+                    let extents = speculate(first_turn, searcher, || climb.summit(searcher, rules))?.flatten();
+                    extents.map(|extents| Progress { floor: Some(root.point[axis]), ..Progress::new(extents, axis) })
+                }
+                Some(Heading { extents, axis, .. })
+                    if volume(&extents) <= cells_per_move as u64 * line.len() as u64 =>
+                {
+                    Some(Progress::new(extents, axis))
+                }
+                _ => None,
             };
+            if let Some(progress) = progress {
+                *self = match progress.make_room(searcher, rules, root)? {
+                    true => Sweep::Running { progress, turn: first_turn, due: 0 },
+                    false => Sweep::Over,
+                };
+            }
         }
         let Sweep::Running { progress, turn, due } = self else { return Ok(false) };
         if budget.work() < *due {
             return Ok(false);
         }
         if progress.run_for(*turn, searcher, rules, root)? {
-            *self = Sweep::Over;
+            // The end of a climb is a guess, and may be guessed again.
+            *self = if progress.floor.is_some() { Sweep::Undecided(2 * line.len()) } else { Sweep::Over };
             return Ok(root
                 .table
                 .dense
@@ -75,7 +101,7 @@ impl Sweep {
 }
 
 pub(super) fn at_once(searcher: &Searcher, rules: &impl FusedRules, root: Root, most_cells: i64) -> Result<()> {
-    let Some(extents) = extents_below(root).filter(|extents| crate::store::volume(extents) <= most_cells as u64) else {
+    let Some(extents) = extents_below(root).filter(|extents| volume(extents) <= most_cells as u64) else {
         return Ok(());
     };
     let mut progress = Progress::new(extents, 0);
@@ -94,31 +120,51 @@ fn extents_below(root: Root) -> Option<Extents> {
         .then(|| root.point.iter().map(|coordinate| coordinate + 1).collect())
 }
 
-/// A sweep is worth it if the search has met many of the cells that it has passed, and has come far enough that an
-/// early end would not leave a huge table unused.
-fn plan(line: &Line, root: Root, sparsest: i64, cells_per_move: i64) -> Option<Progress> {
+/// Where the line is going.
+struct Heading {
+    /// The axis along which it has come furthest.
+    axis: usize,
+    latest: Extents,
+    /// Of the region from 0 that has the root and the line's recent positions.
+    extents: Extents,
+    /// How many cells of that region lie between the root and the latest position.
+    passed: i64,
+}
+
+fn heading(line: &Line, root: Root) -> Option<Heading> {
     let mut extents = extents_below(root)?;
     let point_of = |key: &[u32]| -> Extents { key::integers(key, root.point.len()).collect() };
     let (_, key) = line.recent().next().filter(|(space, _)| *space == root.space)?;
     let latest = Some(point_of(key)).filter(|latest| is_in_reach(latest))?;
-    let fall = |axis: usize| root.point[axis] - latest[axis];
-    let falling = (0..extents.len()).max_by_key(|axis| fall(*axis))?;
+    let distance = |axis: usize| (root.point[axis] - latest[axis]).abs();
+    let axis = (0..extents.len()).max_by_key(|axis| (distance(*axis), latest[*axis] < root.point[*axis]))?;
     for point in line.recent().filter(|(space, _)| *space == root.space).map(|(_, key)| point_of(key)) {
-        for axis in (0..point.len()).filter(|axis| *axis != falling) {
-            extents[axis] = extents[axis].max(point[axis].saturating_add(1));
+        for other in (0..point.len()).filter(|other| *other != axis) {
+            extents[other] = extents[other].max(point[other].saturating_add(1));
         }
     }
+    extents[axis] = extents[axis].max(latest[axis] + 1);
     let cells = extents.iter().try_fold(1i64, |cells, extent| cells.checked_mul(*extent))?;
-    let passed = cells / extents[falling] * fall(falling).max(0);
-    let depth = line.len() as i64;
-    (0 < passed && passed <= sparsest * depth && cells <= cells_per_move * depth)
-        .then(|| Progress::new(extents, falling))
+    let passed = cells / extents[axis] * distance(axis);
+    (passed > 0).then_some(Heading { axis, latest, extents, passed })
+}
+
+/// Does work that the query may never need, for one turn. A `let` that it computes is part of the turn. `None` if the
+/// turn ends first, and the default if the work needs a `let` that it may not compute.
+fn speculate<T: Default>(turn: u64, searcher: &Searcher, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+    let run = || searcher.interpreter.budget.within_work(turn, work);
+    Ok(searcher
+        .interpreter
+        .globals
+        .withholding(Withheld::Impure, run)
+        .transpose()?
+        .unwrap_or_else(|| Some(T::default())))
 }
 
 impl Progress {
     fn new(extents: Extents, slowest: usize) -> Self {
         let axes = (0..extents.len()).rev().filter(|axis| *axis != slowest).chain([slowest]).collect();
-        Self { axes, next: extents.iter().map(|_| 0).collect(), extents, failures: 0 }
+        Self { axes, next: extents.iter().map(|_| 0).collect(), extents, floor: None, failures: 0 }
     }
 
     /// False if there is no memory for the region.
@@ -126,32 +172,36 @@ impl Progress {
         if root.table.cover(&self.extents, searcher.interpreter.budget).is_err() {
             return Ok(false);
         }
-        rules.prepare_sweep(root.space).map(|()| true)
+        rules.prepare_sweep(root.space, self.floor.is_some()).map(|()| true)
     }
 
-    /// True if the sweep is over. A `let` that it computes is part of its turn, since the query may never need it.
+    /// True if the sweep is over.
     fn run_for(&mut self, turn: u64, searcher: &Searcher, rules: &impl FusedRules, root: Root) -> Result<bool> {
-        let run = || searcher.interpreter.budget.within_work(turn, || self.run(searcher, rules, root));
-        Ok(searcher.interpreter.globals.withholding(Withheld::Impure, run).transpose()? != Some(None))
+        Ok(speculate(turn, searcher, || self.run(searcher, rules, root))?.is_some())
+    }
+
+    /// The coordinate that comes after so many others on the axis. The same goes the other way.
+    fn coordinate(&self, axis: usize, count: i64) -> i64 {
+        if self.floor.is_some() { self.extents[axis] - 1 - count } else { count }
     }
 
     fn run(&mut self, searcher: &Searcher, rules: &impl FusedRules, root: Root) -> Result<()> {
         let budget = searcher.interpreter.budget;
         let slowest = self.axes[self.axes.len() - 1];
         let last = self.next.len() - 1;
-        while self.failures < MOST_FAILURES {
+        while self.failures < MOST_FAILURES && self.next[slowest] < self.extents[slowest] - self.floor.unwrap_or(0) {
             budget.set_share(self.next[slowest], self.extents[slowest]);
             // The code runs through a stretch of the last axis by itself.
             let stop = self.extents[last].min(self.next[last] + if self.axes[0] == last { STRETCH } else { 1 });
-            match rules.attempt_row(root.space, &self.next, stop) {
+            let from: Extents =
+                self.next.iter().enumerate().map(|(axis, count)| self.coordinate(axis, *count)).collect();
+            match rules.attempt_row(root.space, &from, self.coordinate(last, stop) - from[last]) {
                 Ok(()) => self.next[last] = stop - 1,
                 Err((reached, Stall { reason, unwound })) => {
                     // A sweep inside this one may have moved the mark.
-                    self.next[last] = reached.clamp(self.next[last], stop - 1);
+                    self.next[last] = self.coordinate(last, reached).clamp(self.next[last], stop - 1);
                     match reason {
-                        Reason::Stop(stop)
-                            if matches!(stop.kind, Kind::Paused | Kind::Interrupted | Kind::ClosedPipe) =>
-                        {
+                        Reason::Stop(stop) if ends_a_sweep(&stop) => {
                             return Err(stop);
                         }
                         Reason::Retry if unwound.len < DEEPEST_RETRY => continue,
@@ -176,4 +226,9 @@ impl Progress {
             within
         })
     }
+}
+
+/// Any other error may be that of a position which the query never reaches.
+pub(super) fn ends_a_sweep(stop: &Diagnostic) -> bool {
+    matches!(stop.kind, Kind::Paused | Kind::Interrupted | Kind::ClosedPipe)
 }
