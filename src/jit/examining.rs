@@ -1,5 +1,6 @@
 //! Compiled code as the examiner of a game with cycles.
 
+use crate::game::{Measure, Question};
 use std::rc::Rc;
 
 use super::ir::FAILED;
@@ -53,7 +54,7 @@ impl Examiner for Jit<'_> {
             count
         };
         let compile = || compile_examination(self, &instance, frontier);
-        let slot = &instance.code.examinations[usize::from(frontier.is_misere)];
+        let slot = &instance.code.examinations[2 * usize::from(frontier.keeps_all) + usize::from(frontier.is_misere)];
         let result = self.run_listing((&instance, &key[1..]), slot, compile, run)?;
         instance.counts.listed_positions.update(|positions| positions + u64::from(result.is_some()));
         Ok(result.map(|count| if count == WON { Examined::Won } else { Examined::Open(count as usize) }))
@@ -75,10 +76,17 @@ pub(super) fn number(jit: &Jit, arguments: Operand<Numbering>) -> i64 {
         .map_or(FAILED, |key| jit.context.or_stop(frontier.number(table, &key, jit.budget())))
 }
 
-/// The outcome of a position of a game with cycles, by its number.
-pub(super) fn outcome(jit: &Jit, arguments: Operand<Instance>, misere: i64) -> i64 {
+/// The answer for a position of a game with cycles. For the winner, that is the number of its outcome.
+pub(super) fn answer(jit: &Jit, arguments: Operand<Instance>, question: &Question) -> i64 {
     let instance = arguments.of;
-    let Some(root) = key_of(jit, instance, arguments) else { return FAILED };
-    let outcome = jit.searcher.compiled_outcome(jit, (instance.question.game, &root), misere != 0);
-    jit.context.or_stop(outcome.map(|outcome| outcome.map_or(FAILED, |outcome| outcome as i64)))
+    let Some(key) = key_of(jit, instance, arguments) else { return FAILED };
+    let root = (question.game, &key[..]);
+    let answer = match question.measure {
+        Measure::Wins => jit
+            .searcher
+            .compiled_outcome(jit, root, question.misere)
+            .map(|outcome| outcome.map(|outcome| outcome as i64)),
+        measure => jit.searcher.compiled_measure(jit, root, question.misere, measure),
+    };
+    jit.context.or_stop(answer.map(|answer| answer.unwrap_or(FAILED)))
 }

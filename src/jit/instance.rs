@@ -51,8 +51,8 @@ pub(super) struct Code {
     pub shortcut: Cell<i64>,
     /// For each kind of listing, once it has been tried.
     pub listings: [RefCell<Option<Option<Rc<Unit>>>>; 5],
-    /// The same, for normal and for misère play.
-    pub examinations: [RefCell<Option<Option<Rc<Unit>>>>; 2],
+    /// The same, for outcomes and for whole graphs, in normal and in misère play.
+    pub examinations: [RefCell<Option<Option<Rc<Unit>>>>; 4],
     /// The first place where it calls the interpreter.
     pub callout: Cell<Option<Span>>,
 }

@@ -102,7 +102,7 @@ impl MoveSource for Jit<'_> {
             Listing::Counted => return Ok(Some(count as usize)),
             Listing::Valued => listed.fold(&self.searcher.memo.transpositions.borrow()),
             // A sum has no key.
-            Listing::Whole if listed.each().any(|(parts, _)| parts.len() > 1) => return Ok(None),
+            Listing::Whole => return Ok(None),
             _ => {}
         }
         instance.counts.listed_positions.update(|positions| positions + 1);

@@ -1,5 +1,7 @@
 //! A rule as code that examines a position of a game with cycles, against the outcomes that are known so far.
 
+use crate::jit::ir::Register;
+use crate::search::NO_PARTS;
 use std::rc::Rc;
 
 use super::collect::BUFFER_SLACK_WORDS;
@@ -40,22 +42,26 @@ pub(in crate::jit) fn compile_examination(
             }
             this.code.require(Test::NotEqual, position.words[0], 0, skip);
             this.code.update(moves, Op::Add, 1);
+            if frontier.keeps_all {
+                let no_parts = this.code.label();
+                let number = this.code.variable(i64::from(NO_PARTS));
+                if let Some(found) = this.path(|this| this.number_of(&position, frontier, no_parts))? {
+                    this.code.set(number, found);
+                }
+                this.code.place(no_parts);
+                this.append_number(cursor, number.into(), 1.into());
+                return Ok(());
+            }
             let number = this.number_of(&position, frontier, if frontier.is_misere { skip } else { won })?;
             let outcomes = this.load_cell(&frontier.address);
             let place = this.code.op(Op::Add, outcomes, number);
             let outcome = this.code.load(1, place, 0, Bounds::new(0, 2));
             this.code.jump_if(Test::Equal, outcome, Outcome::Lost as i64, won);
-            // The number is always written, and kept only if it is open. A branch on that is hard to foresee.
-            let top = this.code.current(cursor);
-            this.guard(Test::Less, top, buffer.end - 16 * BUFFER_SLACK_WORDS as i64);
-            this.code.store(8, top, 0, number);
             let is_open = this.code.compare(Test::Equal, outcome, Outcome::Drawn as i64);
-            let step = this.code.op(Op::Multiply, is_open, 8);
-            this.code.update(cursor, Op::Add, step);
-            this.store_cell(&buffer.top, cursor.into());
+            this.append_number(cursor, number, is_open);
             Ok(())
         })?;
-        if frontier.is_misere {
+        if frontier.is_misere && !frontier.keeps_all {
             this.code.jump_if(Test::Equal, moves, 0, won);
         }
         let bytes = this.code.op(Op::Subtract, cursor, start);
@@ -70,6 +76,17 @@ pub(in crate::jit) fn compile_examination(
 }
 
 impl Lowering<'_> {
+    /// The number is always written, and kept only if `is_kept` is 1. A branch on that is hard to foresee.
+    fn append_number(&mut self, cursor: Register, number: Word, is_kept: Word) {
+        let buffer = &self.jit.context.buffer;
+        let top = self.code.current(cursor);
+        self.guard(Test::Less, top, buffer.end - 16 * BUFFER_SLACK_WORDS as i64);
+        self.code.store(8, top, 0, number);
+        let step = self.code.op(Op::Multiply, is_kept, 8);
+        self.code.update(cursor, Op::Add, step);
+        self.store_cell(&buffer.top, cursor.into());
+    }
+
     /// The number of a position of one part. With no part, the code goes to `over`.
     fn number_of(&mut self, position: &Typed, frontier: &Rc<Frontier>, over: Label) -> Lowered<Word> {
         let (term, arguments) = match &position.terms()[..] {

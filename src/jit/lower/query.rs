@@ -52,7 +52,7 @@ impl Lowering<'_> {
     fn answer_of_query(&mut self, id: Id, written: &Expr, measure: Measure, misere: bool) -> Lowered<Word> {
         let position = self.transiently(|this| this.expression_or(written, Some(this.function.fail)))?;
         Ok(if position.terms().iter().any(|(term, _)| self.jit.searcher.has_shown_cycle(term.game)) {
-            let outcome = self.outcome_with_cycles(&position, measure, misere)?;
+            let outcome = self.answer_with_cycles(&position, measure, misere)?;
             if id == Id::Wins { self.code.compare(Test::Equal, outcome, Outcome::Won as i64) } else { outcome }
         } else {
             let position = self.simplified(position, written, self.function.fail)?;
@@ -60,15 +60,18 @@ impl Lowering<'_> {
         })
     }
 
-    fn outcome_with_cycles(&mut self, position: &Typed, measure: Measure, misere: bool) -> Lowered<Word> {
+    fn answer_with_cycles(&mut self, position: &Typed, measure: Measure, misere: bool) -> Lowered<Word> {
         self.guard(Test::NotEqual, position.words[0], 0);
-        if let ([(term @ Term { many: false, .. }, arguments)], Measure::Wins) = (&position.terms()[..], measure)
+        if let [(term @ Term { many: false, .. }, arguments)] = &position.terms()[..]
+            && measure != Measure::Steps
             && let Some((instance, key)) = self.locate(term, arguments, Measure::Value, false)?
             && !self.jit.searcher.defies_compiled_graph(instance.space())
             && self.is_script
         {
             self.code.store_words(self.scratch(), &key.words);
-            return Ok(helper!(self, OUTCOME, Word::address(&*instance), i64::from(misere)));
+            let question = self.keep(Question { game: term.game, measure, misere });
+            let answer = helper!(self, ASK_WITH_CYCLES, Word::address(&*instance), question);
+            return Ok(self.code.read(answer, Bounds::new(0, i64::MAX)));
         }
         Err(Stop::Unsupported("the game has cycles"))
     }

@@ -13,6 +13,7 @@ use super::in_place::{self, Edit};
 use super::members::{self, Index};
 use super::text::{self, Reading};
 use super::{appends, deferred, mask, numbers, order, ownership, sequences};
+use crate::game::Question;
 use crate::jit::coding::Coding;
 use crate::jit::examining::{self, Numbering};
 use crate::jit::ir::{Effects, Helper};
@@ -76,7 +77,7 @@ helpers! {
 
     ADD_PART: REENTRANT = listing::add_part(InScratch<Instance>[key], Int[folds]);
     END_MOVE: FALLIBLE = listing::end_move(Int[value]);
-    OUTCOME: REENTRANT = examining::outcome(InScratch<Instance>[key], Int[misere]);
+    ASK_WITH_CYCLES: REENTRANT = examining::answer(InScratch<Instance>[key], Kept<Question>[question]);
     NUMBER: REENTRANT = examining::number(InScratch<Numbering>[key]);
 
     CALL_OUT: REENTRANT = callout::run(Spilled<Callout>[callout, variables]);

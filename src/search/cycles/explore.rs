@@ -1,4 +1,4 @@
-//! Builds the graph below a position, breadth first, from any source of moves.
+//! Builds the graph below a position, breadth first, from the moves that the interpreter lists.
 
 use std::collections::VecDeque;
 
@@ -21,13 +21,7 @@ pub(super) struct Explored {
 
 impl Explored {
     /// Adds a new root and all that play reaches from it. After `None` or an error, the graph is of no further use.
-    pub fn explore(
-        &mut self,
-        searcher: &Searcher,
-        source: &dyn MoveSource,
-        root: &[u32],
-        misere: bool,
-    ) -> Result<Option<Node>> {
+    pub fn explore(&mut self, searcher: &Searcher, source: &dyn MoveSource, root: &[u32]) -> Result<Option<Node>> {
         let Self { graph, nodes } = self;
         let budget = searcher.interpreter.budget;
         let position =
@@ -46,7 +40,7 @@ impl Explored {
             breadth.check(searcher, graph.len(), count as usize - 1, || (position(root), position(&key)))?;
             moves.clear();
             if *key == *ZERO {
-                graph.add(&moves, misere, budget)?;
+                graph.add(&moves, false, budget)?;
                 continue;
             }
             let trace = |error| searcher.memo.trace(error, 1, |_| position(&key));
@@ -65,7 +59,7 @@ impl Explored {
                     count += 1;
                 }
             }
-            graph.add(&moves, misere || listed.is_misere, budget)?;
+            graph.add(&moves, listed.is_misere, budget)?;
             budget.spend(MOVE_WORK * (1 + moves.len() as u64))?;
         }
         Ok(Some(first))

@@ -27,6 +27,14 @@ pub(crate) struct Verdict {
     pub remoteness: u32,
 }
 
+impl Verdict {
+    /// Twice the remoteness, plus 1 for a win. `None` for a draw.
+    pub(super) fn length(self) -> Option<i64> {
+        (self.outcome != Outcome::Drawn)
+            .then(|| 2 * i64::from(self.remoteness) + i64::from(self.outcome == Outcome::Won))
+    }
+}
+
 impl Default for Graph {
     fn default() -> Self {
         Self { starts: vec![0, 0], targets: Vec::new(), lengths: vec![0], values: Values::default() }

@@ -3,6 +3,7 @@
 //! Each is first tried as if there were none, so a game without cycles pays nothing. An answer found that way is right
 //! in any game, since it rests on lines of play that all end. Once a game has shown a cycle, its graph is built.
 
+mod compiled;
 mod explore;
 mod graph;
 mod outcomes;
@@ -17,10 +18,12 @@ use dashu_int::IBig;
 use hashbrown::{HashMap, HashSet};
 
 use super::catalog::{Catalog, Interpreted, key_of};
-use super::{MoveSource, Record, Searcher};
+use super::{Record, Searcher};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::game::{Measure, Outcome};
 use crate::value::{GameId, Position, brief};
+use compiled::CompiledGraph;
+pub(crate) use compiled::NO_PARTS;
 use explore::Explored;
 use graph::Graph;
 pub(crate) use graph::{Node, Verdict};
@@ -38,10 +41,10 @@ pub(super) struct Cycles {
     games: RefCell<HashSet<GameId>>,
     /// The parts of sums whose values' searches have met one. Compiled code takes milliseconds to find it again.
     parts: RefCell<HashSet<Position>>,
-    /// Each graph is taken out while it is in use. So one that is cut short is dropped, and a query inside a rule builds its own.
+    /// The graph is taken out while it is in use. So one that is cut short is dropped, and a query inside a rule builds its own.
     interpreted: Cell<Option<Box<(Explored, Catalog)>>>,
     /// From compiled code, for normal and for misère play.
-    compiled: [Cell<Option<Box<Explored>>>; 2],
+    compiled: [OnceCell<CompiledGraph>; 2],
     /// The same, where only outcomes are wanted.
     frontiers: [OnceCell<Rc<Frontier>>; 2],
     /// The spaces of keys from which compiled code could not build a graph: a move leads to a sum, say.
@@ -64,7 +67,7 @@ impl Cycles {
         self.interpreted.take();
         self.inner_verdicts.take();
         self.inner_values.take();
-        self.compiled.iter().for_each(|graph| graph.set(None));
+        self.compiled.iter().filter_map(OnceCell::get).for_each(CompiledGraph::clear);
         self.frontiers.iter().filter_map(OnceCell::get).for_each(|frontier| frontier.clear());
     }
 }
@@ -131,6 +134,11 @@ impl Searcher<'_> {
         misere: bool,
     ) -> Result<Option<Outcome>> {
         let frontier = self.memo.cycles.frontiers[usize::from(misere)].get_or_init(|| Frontier::new(misere).into());
+        // Where the whole graph is wanted too, examining the same positions would be waste.
+        if self.memo.cycles.compiled[usize::from(misere)].get().is_some_and(|graph| !graph.is_empty()) {
+            let outcome = |graph: &mut Graph, node: Node| Ok(graph.verdict(node, self.interpreter.budget)?.outcome);
+            return self.read_compiled_graph(rules, (game, root), misere, outcome);
+        }
         if let Some(known) = frontier.known(root) {
             return Ok(Some(known));
         }
@@ -147,6 +155,26 @@ impl Searcher<'_> {
         self.statistics.used_for(game, COMPILED);
         self.statistics.grown(game, frontier.bytes().saturating_sub(before));
         Ok(outcome)
+    }
+
+    /// A finite value, or a remoteness as `query` gives it. `None` if there is none, or if the interpreter must find it.
+    #[inline]
+    pub fn compiled_measure(
+        &self,
+        rules: &dyn Examiner,
+        root: (GameId, &[u32]),
+        misere: bool,
+        measure: Measure,
+    ) -> Result<Option<i64>> {
+        let budget = self.interpreter.budget;
+        let read = |graph: &mut Graph, node: Node| {
+            Ok(match measure {
+                Measure::Value if let Smith::Finite(value, _) = graph.smith(node, budget)? => value.try_into().ok(),
+                Measure::Remoteness => graph.verdict(node, budget)?.length(),
+                _ => None,
+            })
+        };
+        Ok(self.read_compiled_graph(rules, root, misere, read)?.flatten())
     }
 
     /// Like `measure`, but a cycle is an error only where it leaves the question without a meaning.
@@ -182,8 +210,7 @@ impl Searcher<'_> {
         if let Some(length) = self.if_acyclic(Measure::Remoteness, position)? {
             return Ok(Some(length));
         }
-        let Verdict { outcome, remoteness } = self.verdict(position)?;
-        Ok((outcome != Outcome::Drawn).then(|| IBig::from(remoteness) * 2 + u8::from(outcome == Outcome::Won)))
+        Ok(self.verdict(position)?.length().map(IBig::from))
     }
 
     /// Smith's value, which is the Sprague-Grundy value if there is no cycle.
@@ -253,7 +280,7 @@ impl Searcher<'_> {
         let mut is_read = false;
         if let Some((shortcuts, game)) = self.shortcuts_for(position).zip(game_of(position)) {
             shortcuts.with_compiled_moves(inner, &mut |source, key| {
-                is_read = self.read_compiled_graph(source, (game, key), misere, read)?;
+                is_read = self.read_compiled_graph(source, (game, key), misere, &mut *read)?.is_some();
                 Ok(())
             })?;
         }
@@ -264,37 +291,32 @@ impl Searcher<'_> {
         self.memo.cycles.refused.borrow().contains(&space)
     }
 
-    /// False if the interpreter must build the graph.
-    fn read_compiled_graph(
+    /// `None` if the interpreter must build the graph.
+    #[inline]
+    fn read_compiled_graph<T>(
         &self,
-        source: &dyn MoveSource,
+        rules: &dyn Examiner,
         (game, root): (GameId, &[u32]),
         misere: bool,
-        read: GraphReader,
-    ) -> Result<bool> {
-        let slot = &self.memo.cycles.compiled[usize::from(misere)];
-        let mut explored = slot.take().unwrap_or_default();
-        let node = match explored.nodes.get(root) {
-            Some(node) => node,
-            None if self.defies_compiled_graph(root[0]) => {
-                slot.set(Some(explored));
-                return Ok(false);
-            }
+        read: impl FnOnce(&mut Graph, Node) -> Result<T>,
+    ) -> Result<Option<T>> {
+        let compiled = self.memo.cycles.compiled[usize::from(misere)].get_or_init(|| CompiledGraph::new(misere));
+        let node = match compiled.nodes.find(root) {
+            Some(node) => node as Node,
+            None if compiled.nodes.is_busy() || self.defies_compiled_graph(root[0]) => return Ok(None),
             None => {
-                let before = explored.graph.bytes();
+                let before = compiled.bytes();
                 let _timer = self.statistics.time_game(game);
-                let Some(node) = explored.explore(self, source, root, misere)? else {
+                let Some(node) = compiled.explore(self, rules, root)? else {
                     self.memo.cycles.refused.borrow_mut().insert(root[0]);
-                    return Ok(false);
+                    return Ok(None);
                 };
                 self.statistics.used_for(game, COMPILED);
-                self.statistics.grown(game, explored.graph.bytes() - before);
+                self.statistics.grown(game, compiled.bytes().saturating_sub(before));
                 node
             }
         };
-        let outcome = read(&mut explored.graph, node);
-        slot.set(Some(explored));
-        outcome.map(|()| true)
+        read(&mut compiled.graph.borrow_mut(), node).map(Some)
     }
 
     fn read_interpreted_graph(&self, root: &Position, read: GraphReader) -> Result<()> {
@@ -305,7 +327,7 @@ impl Searcher<'_> {
             Some(node) => node,
             None => {
                 let source = Interpreted { searcher: self, catalog };
-                explored.explore(self, &source, &key, false)?.expect("the interpreter lists any position")
+                explored.explore(self, &source, &key)?.expect("the interpreter lists any position")
             }
         };
         self.statistics.add(root, Record::by("retrograde analysis"));

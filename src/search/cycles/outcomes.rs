@@ -42,6 +42,8 @@ pub(crate) enum Examined {
 #[derive(Default)]
 pub(crate) struct Frontier {
     pub is_misere: bool,
+    /// Whether it only numbers the positions, for a graph with all their moves.
+    pub keeps_all: bool,
     /// Each position's number, by the space of its key.
     numbers: RefCell<Vec<Option<Rc<Table>>>>,
     outcomes: RefCell<Vec<Outcome>>,
@@ -71,6 +73,23 @@ struct Batch<'a> {
 impl Frontier {
     pub fn new(is_misere: bool) -> Self {
         Self { is_misere, ..Self::default() }
+    }
+
+    pub(super) fn keeping_all(is_misere: bool) -> Self {
+        Self { keeps_all: true, ..Self::new(is_misere) }
+    }
+
+    /// How many numbers have been given out.
+    pub(super) fn len(&self) -> usize {
+        self.outcomes.borrow().len()
+    }
+
+    pub(super) fn skip_to(&self, number: usize) {
+        self.outcomes.borrow_mut().resize(number, Outcome::Drawn);
+    }
+
+    pub(super) fn add_root(&self, rules: &dyn Examiner, root: &[u32], budget: &Budget) -> Result<usize> {
+        Ok(self.add(&self.numbers(root[0], rules.integers_in(root)), root, budget)? as usize)
     }
 
     /// The table stays where it is for as long as the frontier lasts. `integers` is as for `Table::new`.
@@ -114,11 +133,28 @@ impl Frontier {
         self.waiting.take();
     }
 
+    /// The position's number, if it belongs to a batch that is done.
     #[inline]
-    pub fn known(&self, key: &[u32]) -> Option<Outcome> {
+    pub(super) fn find(&self, key: &[u32]) -> Option<usize> {
         let number =
             self.numbers.borrow().get(key[0] as usize)?.as_ref()?.get(&key[1..]).filter(|_| !self.is_busy())?;
-        Some(self.outcomes.borrow()[number as usize])
+        Some(number as usize)
+    }
+
+    #[inline]
+    pub fn known(&self, key: &[u32]) -> Option<Outcome> {
+        self.find(key).map(|number| self.outcomes.borrow()[number])
+    }
+
+    /// Does a batch. One that is cut short takes all the numbers with it.
+    pub(super) fn while_busy<T>(&self, batch: impl FnOnce() -> Result<Option<T>>) -> Result<Option<T>> {
+        self.is_busy.set(true);
+        let done = batch();
+        self.is_busy.set(false);
+        if !matches!(done, Ok(Some(_))) {
+            self.clear();
+        }
+        done
     }
 
     /// Whether a batch is being solved, so that a query inside a rule must go elsewhere.
@@ -133,20 +169,14 @@ impl Frontier {
         rules: &dyn Examiner,
         root: &[u32],
     ) -> Result<Option<Outcome>> {
-        let first = self.outcomes.borrow().len();
-        self.is_busy.set(true);
-        let done = self.solve_batch(searcher, rules, root);
-        self.is_busy.set(false);
-        if !matches!(done, Ok(Some(()))) {
-            self.clear();
-        }
-        Ok(done?.map(|()| self.outcomes.borrow()[first]))
+        let first = self.len();
+        Ok(self.while_busy(|| self.solve_batch(searcher, rules, root))?.map(|()| self.outcomes.borrow()[first]))
     }
 
     fn solve_batch(self: &Rc<Self>, searcher: &Searcher, rules: &dyn Examiner, root: &[u32]) -> Result<Option<()>> {
         let budget = searcher.interpreter.budget;
         let position = |key: &[u32]| rules.position_of(key).unwrap_or_else(Position::zero);
-        let first = self.add(&self.numbers(root[0], rules.integers_in(root)), root, budget)? as usize;
+        let first = self.add_root(rules, root, budget)?;
         let mut batch = Batch::new(self, first);
         let examine = |batch: &mut Batch, node: usize, key: Key, most: usize| {
             let trace = |error| searcher.memo.trace(error, 1, |_| position(&key));
@@ -187,7 +217,7 @@ impl Frontier {
         Ok(Some(()))
     }
 
-    fn next_waiting(&self) -> Option<Key> {
+    pub(super) fn next_waiting(&self) -> Option<Key> {
         let mut waiting = self.waiting.borrow_mut();
         let length = waiting.pop_front()?;
         (0..length).map(|_| waiting.pop_front()).collect()
