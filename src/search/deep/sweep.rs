@@ -42,8 +42,10 @@ pub(super) struct Progress {
     /// The axes, the fastest first.
     axes: Vec<usize>,
     extents: Extents,
-    /// For a sweep downwards, which counts from the far corner: the least coordinate that it needs on the slowest axis.
-    floor: Option<i64>,
+    /// The least coordinate on each axis.
+    starts: Extents,
+    is_downward: bool,
+    /// How many coordinates on each axis come before the next cell's.
     next: Extents,
     failures: u32,
 }
@@ -60,17 +62,18 @@ impl Sweep {
         if matches!(*self, Sweep::Undecided(length) if line.len() >= length.max(depth)) {
             *self = Sweep::Undecided(line.len() + line.len() / 8);
             let progress = match heading(line, root).filter(|heading| heading.passed <= sparsest * line.len() as i64) {
-                Some(Heading { extents, axis, latest, .. }) if latest[axis] > root.point[axis] => {
+                Some(Heading { extents, mut starts, axis, latest, .. }) if latest[axis] > root.point[axis] => {
                     *self = Sweep::Undecided(2 * line.len());
                     let climb =
                         Climb { root, latest, axis, extents, most_cells: cells_per_climb as u64 * line.len() as u64 };
                     let extents = speculate(first_turn, searcher, || climb.summit(searcher, rules))?.flatten();
-                    extents.map(|extents| Progress { floor: Some(root.point[axis]), ..Progress::new(extents, axis) })
+                    starts[axis] = root.point[axis];
+                    extents.map(|extents| Progress { starts, is_downward: true, ..Progress::new(extents, axis) })
                 }
-                Some(Heading { extents, axis, .. })
+                Some(Heading { extents, starts, axis, .. })
                     if volume(&extents) <= cells_per_move as u64 * line.len() as u64 =>
                 {
-                    Some(Progress::new(extents, axis))
+                    Some(Progress { starts, ..Progress::new(extents, axis) })
                 }
                 _ => None,
             };
@@ -87,7 +90,7 @@ impl Sweep {
         }
         if progress.run_for(*turn, searcher, rules, root)? {
             // The end of a climb is a guess, and may be guessed again.
-            *self = if progress.floor.is_some() { Sweep::Undecided(2 * line.len()) } else { Sweep::Over };
+            *self = if progress.is_downward { Sweep::Undecided(2 * line.len()) } else { Sweep::Over };
             return Ok(root
                 .table
                 .dense
@@ -127,6 +130,8 @@ struct Heading {
     latest: Extents,
     /// Of the region from 0 that has the root and the line's recent positions.
     extents: Extents,
+    /// 1 for each other axis that those positions count from 1, as months do, and else 0.
+    starts: Extents,
     /// How many cells of that region lie between the root and the latest position.
     passed: i64,
 }
@@ -138,15 +143,18 @@ fn heading(line: &Line, root: Root) -> Option<Heading> {
     let latest = Some(point_of(key)).filter(|latest| is_in_reach(latest))?;
     let distance = |axis: usize| (root.point[axis] - latest[axis]).abs();
     let axis = (0..extents.len()).max_by_key(|axis| (distance(*axis), latest[*axis] < root.point[*axis]))?;
+    let mut least = Extents::from_slice(root.point);
     for point in line.recent().filter(|(space, _)| *space == root.space).map(|(_, key)| point_of(key)) {
         for other in (0..point.len()).filter(|other| *other != axis) {
             extents[other] = extents[other].max(point[other].saturating_add(1));
+            least[other] = least[other].min(point[other]);
         }
     }
     extents[axis] = extents[axis].max(latest[axis] + 1);
     let cells = extents.iter().try_fold(1i64, |cells, extent| cells.checked_mul(*extent))?;
     let passed = cells / extents[axis] * distance(axis);
-    (passed > 0).then_some(Heading { axis, latest, extents, passed })
+    let starts = (0..least.len()).map(|other| i64::from(other != axis && least[other] == 1)).collect();
+    (passed > 0).then_some(Heading { axis, latest, extents, starts, passed })
 }
 
 /// Does work that the query may never need, for one turn. A `let` that it computes is part of the turn. `None` if the
@@ -164,7 +172,8 @@ fn speculate<T: Default>(turn: u64, searcher: &Searcher, work: impl FnOnce() -> 
 impl Progress {
     fn new(extents: Extents, slowest: usize) -> Self {
         let axes = (0..extents.len()).rev().filter(|axis| *axis != slowest).chain([slowest]).collect();
-        Self { axes, next: extents.iter().map(|_| 0).collect(), extents, floor: None, failures: 0 }
+        let zeros: Extents = extents.iter().map(|_| 0).collect();
+        Self { axes, extents, starts: zeros.clone(), is_downward: false, next: zeros, failures: 0 }
     }
 
     /// False if there is no memory for the region.
@@ -172,7 +181,7 @@ impl Progress {
         if root.table.cover(&self.extents, searcher.interpreter.budget).is_err() {
             return Ok(false);
         }
-        rules.prepare_sweep(root.space, self.floor.is_some()).map(|()| true)
+        rules.prepare_sweep(root.space, self.is_downward).map(|()| true)
     }
 
     /// True if the sweep is over.
@@ -180,26 +189,30 @@ impl Progress {
         Ok(speculate(turn, searcher, || self.run(searcher, rules, root))?.is_some())
     }
 
-    /// The coordinate that comes after so many others on the axis. The same goes the other way.
+    fn length(&self, axis: usize) -> i64 {
+        self.extents[axis] - self.starts[axis]
+    }
+
+    /// The coordinate that comes after so many others on the axis.
     fn coordinate(&self, axis: usize, count: i64) -> i64 {
-        if self.floor.is_some() { self.extents[axis] - 1 - count } else { count }
+        if self.is_downward { self.extents[axis] - 1 - count } else { self.starts[axis] + count }
     }
 
     fn run(&mut self, searcher: &Searcher, rules: &impl FusedRules, root: Root) -> Result<()> {
         let budget = searcher.interpreter.budget;
         let slowest = self.axes[self.axes.len() - 1];
         let last = self.next.len() - 1;
-        while self.failures < MOST_FAILURES && self.next[slowest] < self.extents[slowest] - self.floor.unwrap_or(0) {
-            budget.set_share(self.next[slowest], self.extents[slowest]);
+        while self.failures < MOST_FAILURES {
+            budget.set_share(self.next[slowest], self.length(slowest));
             // The code runs through a stretch of the last axis by itself.
-            let stop = self.extents[last].min(self.next[last] + if self.axes[0] == last { STRETCH } else { 1 });
+            let stop = self.length(last).min(self.next[last] + if self.axes[0] == last { STRETCH } else { 1 });
             let from: Extents =
                 self.next.iter().enumerate().map(|(axis, count)| self.coordinate(axis, *count)).collect();
             match rules.attempt_row(root.space, &from, self.coordinate(last, stop) - from[last]) {
                 Ok(()) => self.next[last] = stop - 1,
                 Err((reached, Stall { reason, unwound })) => {
                     // A sweep inside this one may have moved the mark.
-                    self.next[last] = self.coordinate(last, reached).clamp(self.next[last], stop - 1);
+                    self.next[last] = (self.next[last] + (reached - from[last]).abs()).min(stop - 1);
                     match reason {
                         Reason::Stop(stop) if ends_a_sweep(&stop) => {
                             return Err(stop);
@@ -221,7 +234,7 @@ impl Progress {
     fn advance(&mut self) -> bool {
         self.axes.iter().any(|axis| {
             self.next[*axis] += 1;
-            let within = self.next[*axis] < self.extents[*axis];
+            let within = self.next[*axis] < self.extents[*axis] - self.starts[*axis];
             self.next[*axis] *= i64::from(within);
             within
         })
