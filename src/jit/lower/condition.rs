@@ -2,6 +2,7 @@
 
 use super::{Key, Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::Id;
+use crate::check::tree::BinaryOp;
 use crate::check::tree::{CompareOp, Expr, ExprKind, UnaryOp};
 use crate::diagnostic::Span;
 use crate::jit::ir::{Bounds, Label, Op, Test, Word};
@@ -105,6 +106,11 @@ impl Lowering<'_> {
             return values
                 .into_iter()
                 .try_for_each(|value| self.require_order(test_of(*op), value, bound.clone(), span, otherwise));
+        }
+        if let (ExprKind::Binary(BinaryOp::Multiply, a, b), [(op @ (CompareOp::Less | CompareOp::AtMost), limit)]) =
+            (&first.kind, rest)
+        {
+            return self.require_product([a, b], test_of(*op), limit, span, otherwise);
         }
         let mut left = self.expression(first)?;
         for (index, (op, next)) in rest.iter().enumerate() {

@@ -29,6 +29,7 @@ mod loops;
 mod mask;
 mod member;
 mod numbers;
+mod overflow;
 mod place;
 mod position;
 mod probe;
@@ -136,6 +137,8 @@ struct Assumptions {
     buffered: HashSet<Key>,
     /// Whether the rule looks for a winner among many moves, and so counts how many it tries.
     is_watched: bool,
+    /// Whether a loop that looks like one of powers has turned out to multiply something other than integers.
+    has_other_powers: bool,
     /// Kept from try to try, since a constant may be a whole graph.
     constants: Vec<Rc<constants::Constant>>,
     /// Expressions that could not be evaluated ahead of time.

@@ -1,5 +1,6 @@
 //! Lowers statements.
 
+use super::overflow::Powers;
 use std::rc::Rc;
 
 use super::assignment::Assignment;
@@ -24,11 +25,13 @@ pub(super) struct Targets<'t, 'a> {
     pub on_continue: Option<Label>,
     /// Whether the block belongs to a hot loop itself, so that the interpreter takes over at any statement that fails.
     pub resumable: bool,
+    /// Whether the next statement is a loop of powers, and nothing reads the last power.
+    pub may_lose_power: bool,
 }
 
 impl<'t, 'a> Targets<'t, 'a> {
     pub fn new(order: Order, sink: &'t mut dyn FnMut(&mut Lowering<'a>, &Expr) -> Lowered<()>) -> Self {
-        Self { order, sink, on_break: None, on_continue: None, resumable: false }
+        Self { order, sink, on_break: None, on_continue: None, resumable: false, may_lose_power: false }
     }
 }
 
@@ -38,7 +41,10 @@ impl<'a> Lowering<'a> {
             match targets.resumable {
                 _ if self.code.dead => break,
                 true => self.resumable_statement(&block[index..], targets)?,
-                false => self.statement(statement, targets)?,
+                false => {
+                    targets.may_lose_power = !self.assumptions.has_other_powers && Powers::is_last_use(block, index);
+                    self.statement(statement, targets)?
+                }
             }
         }
         Ok(())
@@ -109,6 +115,7 @@ impl<'a> Lowering<'a> {
         let outer_break = targets.on_break;
         let outer_continue = targets.on_continue;
         let ending = self.ending(looped);
+        let powers = if std::mem::take(&mut targets.may_lose_power) { Powers::of(looped) } else { None };
         let order =
             order_for(looped, Order { backwards: targets.order.backwards && ending.is_none(), ..targets.order });
         let resumable = targets.resumable;
@@ -123,6 +130,7 @@ impl<'a> Lowering<'a> {
             head(this)?;
             match ending {
                 Some((condition, then)) => this.require(condition, round.done).and_then(|()| this.block(then, targets)),
+                None if let Some(powers) = &powers => this.round_of_powers(powers, round.done, targets),
                 None => this.block(&looped.body, targets),
             }
         };
