@@ -232,3 +232,9 @@ fn a_rule_with_cycles_may_ask_for_the_best_move_of_a_sum_with_cycles() {
                  game g(n) { move g((n + 1) % 30) if best_move(c(0) + c(n % 3)) != c(7) }";
     prints(rules, "print(outcome(g(0)))", "D");
 }
+
+#[test]
+fn a_move_to_a_heap_is_worth_its_length_and_not_its_size() {
+    let rule = "game g(n) where n >= 0 { move nim(n % 4); move g(n - 1) }\n";
+    prints("", &format!("{rule}print([remoteness(g(n)) for n in 0..4], steps(g(3000)))"), "[1, 2, 3, 4, 1] 3");
+}

@@ -8,6 +8,7 @@ use support::{folder_with, run, run_in};
 const SQUARES: &str = "game g(n) { move g(n - k * k) for k in 1..isqrt(n) }\n";
 const KAYLES: &str = "game g(n) { move g(a) + g(n - k - a) for k in 1..2, a in 0..n - k }\n";
 const SORTED: &str = "game g(xs) { same g(sorted(xs)); move g(replace(xs, i, k)) for i in 0..2, k in 0..<xs[i] }\n";
+const HEAPS: &str = "game g(xs) { move g(sorted(replace(xs, i, k))) for i in 0..2, k in 0..<xs[i] }\n";
 const TAKES: &str = "game g(n, s) where n >= 0 { move g(n - k, s) for k in s if n % 7 != k }\n";
 
 /// What the code prints, and the methods that it takes.
@@ -25,6 +26,8 @@ fn each_method_can_be_forced_and_forbidden() {
         ("recognition", "kernel (one heap)", "game g(n) where n >= 0 { move g(n - k) for k in [2, 5] }\n", "sg(g(20))"),
         ("kernel", "kernel (takes)", SQUARES, "sg(g(60))"),
         ("native", "native code", SQUARES, "sg(g(20))"),
+        ("coding", "numbered keys", HEAPS, "sg(g([2, 3, 3]))"),
+        ("reversal", "last move first", SQUARES, "wins(g(20))"),
         ("sweep", "swept upward", SQUARES, "sg(g(20))"),
         ("pruning", "pruned search", SORTED, "sg(g([1, 2, 4]))"),
         ("forms", "misère forms", KAYLES, "wins(misere(g(5) + g(6)))"),
@@ -91,4 +94,30 @@ fn misere_forms_and_the_audit_list_their_moves_with_compiled_code() {
 fn a_plan_with_an_unknown_word_is_refused() {
     let run = run(&["eval", "1", "--plan", "+kernal"]);
     assert!(run.status == 2 && run.errors.contains("kernel"), "{run:?}");
+}
+
+#[test]
+fn a_climbing_game_is_swept_from_wherever_it_ends() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let mut swept = 0;
+    for round in 0..24 {
+        let top = rng.u32(30_000..45_000);
+        let step = rng.u32(2..6);
+        let rule = [
+            "game g(n, t) where n <= top { move g(n + k, 1 - t) for k in [1, step + t] }",
+            "game g(n, t) { move g(n + k, (t + k) % 3) for k in 1..step if n + k <= top }",
+            // Past the end, and at one position that play passes by, the rule has an error.
+            "game g(n, t) { return if n + marks[n] >= top; move g(n + 2, t); move g(min(n + 2 * step, top), 1 - t) if 1 / (n - 29999) != 7 }",
+            "game g(n, t) { move g(n + 1, t) if n != top and n < 3 * top; move g(n + step, 1 - t) if n + step < top }",
+        ][round % 4];
+        let query = ["sg", "wins", "steps"][round % 3];
+        let code = format!(
+            "let (top, step) = ({}, {step})\nlet marks = [0] * (top + 1)\n{rule}\n[{query}(g(n, 0)) for n in 2..top by 1234]",
+            top / 2 * 2
+        );
+        let (printed, methods) = under("", &code);
+        assert_eq!(printed, under("plain", &code).0, "{code}");
+        swept += usize::from(methods.contains("swept downward"));
+    }
+    assert!(swept >= 12, "{swept}");
 }

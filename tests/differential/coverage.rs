@@ -1,11 +1,12 @@
 //! Checks that the programs still reach what they are meant to test.
 
 /// Words from `--stats`, and in how many programs of a thousand some road must show them.
-const LEAST_PER_THOUSAND: [(&str, u64); 13] = [
+const LEAST_PER_THOUSAND: [(&str, u64); 14] = [
     (ANSWERED, 700),
     ("native code, dense table", 250),
     ("native code, hash table", 100),
     ("native code, pruned search", 150),
+    ("numbered keys", 10),
     ("swept upward", 50),
     ("last move first", 10),
     ("kernel (", 50),

@@ -11,11 +11,12 @@ use crate::generator::{Features, Program, spread};
 /// What `seq 9999` prints. No two numbers are equal, so one that is read out of turn shows.
 static INPUT: LazyLock<String> = LazyLock::new(|| (1..=9999).map(|number| format!("{number}\n")).collect());
 
-const METHODS: [&str; 11] = [
+const METHODS: [&str; 12] = [
     "theorem",
     "recognition",
     "kernel",
     "native",
+    "coding",
     "sweep",
     "reversal",
     "pruning",

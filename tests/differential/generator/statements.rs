@@ -83,7 +83,7 @@ impl Generator {
     }
 
     fn statement(&mut self, place: Place, depth: u32, in_loop: bool) -> String {
-        match self.rng.u8(0..14) {
+        match self.rng.u8(0..15) {
             0 => self.declaration(false),
             1 | 2 => self.declaration(true),
             3..=5 => self.assignment(),
@@ -117,6 +117,18 @@ impl Generator {
                 let name = self.name();
                 self.declare(&name, Int, false);
                 format!("var {name} = 0\nwhile {name} < 3 {{\n{name} += 1\n{}}}\n", self.block(place, depth - 1, true))
+            }
+            // The last power may pass 64 bits, and is sometimes read.
+            11 => {
+                let count = self.name();
+                let power = self.name();
+                let limit = self.one_of(&["9223372036854775807", "2 ** 62", "2 ** 64", "$I % 2 ** 63"], 1);
+                let factor = self.one_of(&["1000003", "2 ** 31", "3 ** 20 + $s"], 0);
+                let after = if self.one_in(3) { format!("{count} += {power} % 5\n") } else { String::new() };
+                let start = self.fill(&format!("var {count} = 0\nvar {power} = $p\nwhile {power} $[<|<=] {limit}"), 0);
+                let text = format!("{start} {{\n{count} += 1 + {power} % 3\n{power} *= {factor}\n}}\n{after}");
+                self.declare(&count, Int, false);
+                text
             }
             10 if in_loop => format!("{} if {}\n", self.pick(&["break", "continue"]), self.expression(Bool, 2)),
             _ => match place {

@@ -5,7 +5,7 @@ use super::{Family, HEAP, Style};
 
 const FREE: Family = Family { style: Style::Free, ..HEAP };
 
-pub static FAMILIES: [Family; 11] = [
+pub static FAMILIES: [Family; 14] = [
     Family {
         moves: &["@(n - $p)", "@(n - $p)", "@(n / 2 - 1)"],
         splits: &[
@@ -88,6 +88,45 @@ pub static FAMILIES: [Family; 11] = [
         tiny: "@($I % 3, none, {n: 0, at: \"a\"})",
         numbered: ("@(# / 2, [none, 1][# % 2], {n: 0, at: \"a\"})", 8),
         starts: &["@(4, none, {n: 0, at: \"a\"})", "@($s, $M, $R)"],
+        ..FREE
+    },
+    // These three mostly keep their sizes, and so get codes, which a later move may not fit.
+    Family {
+        parameters: &[("n", Int), ("xs", List)],
+        moves: &[
+            "@(n - 1, replace(xs, n % 3, $I % 3))",
+            "@(n - 1, sorted(replace(xs, $I % 3, $s - 1)))",
+            "@(n - $p, reversed(sorted([xs[0], xs[1], $s])))",
+            "@(n - 2, sorted(xs))",
+            "@(n - 1, if n == 2 then xs + [0] else xs)",
+        ],
+        splits: &["@(n - 2, xs) + @(n - 3, sorted([xs[2], n % 2, xs[0]]))"],
+        step: "@(n - 1, xs)",
+        tiny: "@($I % 3, [0, 1, 1])",
+        numbered: ("@(# % 4, [0, # / 4, 2])", 12),
+        starts: &["@(7, [0, 1, 2])", "@(6, [2, 2, 0])", "@(6, [1, 0, 2])"],
+        ..FREE
+    },
+    Family {
+        parameters: &[("n", Int), ("t", Text)],
+        moves: &["@(n - 1, replace(t, n % 3, \"ab石\"[$I % 3]))", "@(n - $p, reversed(t))", "@(n - 1, t[1..] + t[0])"],
+        step: "@(n - 1, t)",
+        tiny: "@($I % 3, \"aab\")",
+        numbered: ("@(# % 4, [\"aab\", \"b.a\"][# / 4])", 8),
+        starts: &["@(7, \"aba\")", "@(6, \"abc\" + $T[0..0])"],
+        ..FREE
+    },
+    Family {
+        parameters: &[("n", Int), ("grid", Nested)],
+        moves: &[
+            "@(n - 1, replace(grid, n % 2, replace(grid[n % 2], $I % 2, $s)))",
+            "@(n - $p, reversed(grid))",
+            "@(n - 1, [grid[0], if n == 2 then [0, 0, 1] else grid[0]])",
+        ],
+        step: "@(n - 1, grid)",
+        tiny: "@($I % 3, [[0, 1], [1, 0]])",
+        numbered: ("@(# % 4, [[0, # / 4], [1, 0]])", 8),
+        starts: &["@(6, [[0, 1], [2, 0]])"],
         ..FREE
     },
     // Its sets outgrow a mask.
