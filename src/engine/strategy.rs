@@ -69,15 +69,15 @@ const THRESHOLDS: Thresholds = Thresholds {
         share: 16,
     },
     reversing: Some(Reversing {
-        // A trial has the rule compiled twice, which takes about half of this.
-        first_stretch: 16 * MILLISECOND as i64,
+        // A trial has the rule compiled twice, which takes about as long as this.
+        first_stretch: 2 * MILLISECOND as i64,
         // With fewer, the moves cost little more than the position itself.
         costly: 32,
         share: 16,
     }),
     coding: Coding {
-        // Solving so many again takes about as long as compiling the rule again.
-        surveyed_keys: 4096,
+        // A smaller hash table stays in the cache, and codes would not earn their two compilations.
+        surveyed_keys: 1 << 15,
         tries: 3,
         most_lost: 1 << 18,
     },

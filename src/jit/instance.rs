@@ -116,7 +116,11 @@ impl Instance {
     ) -> Self {
         let is_for_winners = question.measure == Measure::Wins;
         let first_extent =
-            thresholds.first_extent.min(if filler.is_some() { thresholds.kernel_first_extent } else { i64::MAX });
+            thresholds.first_extent.min(if filler.as_ref().is_some_and(|filler| !filler.kernel.skips_first_region()) {
+                thresholds.kernel_first_extent
+            } else {
+                i64::MAX
+            });
         let table = Table::new(schema.integers(), if is_for_winners { 2 } else { 64 }, first_extent);
         table.records.least.set(NonZeroUsize::new(thresholds.probed_records).filter(|_| schema.integers() > 0));
         let course = Course::new(thresholds.reversing.filter(|_| is_for_winners && schema.ty.is_flat()));

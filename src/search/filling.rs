@@ -25,6 +25,11 @@ pub(crate) trait Kernel {
 
     /// How large a region the kernel may be given with no sign that play fills it.
     fn cells_worth_a_try(&self) -> u64;
+
+    /// Whether it leaves the first region to the rule, which is compiled again each time that a small one grows.
+    fn skips_first_region(&self) -> bool {
+        false
+    }
 }
 
 pub(crate) struct Filled {

@@ -7,6 +7,10 @@ use super::{Coding, MOST_ITEMS, Order, Shape, WIDEST_SPAN, row_type};
 use crate::jit::runtime::memory::Laid;
 use crate::jit::types::Type;
 
+/// After so many keys, only one in so many is read.
+const ALL_READ: usize = 1024;
+const SAMPLED: usize = 13;
+
 pub(in crate::jit) struct Survey {
     pub keys: usize,
     /// For each argument. `None` for one that is a few words already.
@@ -32,6 +36,9 @@ impl Survey {
     /// False once the keys are known to have no coding.
     pub fn note(&mut self, key: Laid) -> bool {
         self.keys += 1;
+        if self.keys > ALL_READ && !self.keys.is_multiple_of(SAMPLED) {
+            return true;
+        }
         self.fields
             .iter_mut()
             .zip(key.fields())

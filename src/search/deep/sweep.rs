@@ -24,7 +24,7 @@ pub(super) enum Sweep {
     /// It is considered again when the line has this length.
     Undecided(usize),
     Running {
-        progress: Progress,
+        progress: Box<Progress>,
         turn: u64,
         /// The count of work at which the search's turn ends.
         due: u64,
@@ -79,7 +79,7 @@ impl Sweep {
             };
             if let Some(progress) = progress {
                 *self = match progress.make_room(searcher, rules, root)? {
-                    true => Sweep::Running { progress, turn: first_turn, due: 0 },
+                    true => Sweep::Running { progress: Box::new(progress), turn: first_turn, due: 0 },
                     false => Sweep::Over,
                 };
             }
