@@ -1,61 +1,22 @@
-//! `cargo bench -- [race|reworded|scale|threads|octal|boards] [WORKLOAD…]`: whole processes, timed beside a peer in the same run.
+//! `cargo bench -- [race|rounds|regret|reworded|scale|threads|octal|boards] [WORKLOAD…]`: whole processes, timed beside a peer in the same run.
 //! `RUNS` sets how many times each one runs; the best counts. It needs Linux, `g++` for the race, and `ogsolve` and `igsolve` on the path for the last two.
 #![allow(clippy::disallowed_methods)]
 
 mod catalogue;
+mod generated;
+mod regret;
+mod timing;
 
-use std::io::{Read, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
 use catalogue::Workload;
-
-const GRUNDY: &str = env!("CARGO_BIN_EXE_grundy");
-
-struct Timed {
-    seconds: f64,
-    mebibytes: f64,
-    output: String,
-    report: String,
-}
-
-#[expect(unsafe_code, clippy::zombie_processes, reason = "only `wait4` gives one child's peak memory")]
-fn once(command: &mut Command, input: &str) -> Timed {
-    let start = Instant::now();
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().expect("it starts");
-    writeln!(child.stdin.take().expect("piped"), "{input}").expect("it takes its input");
-    let (mut output, mut report, mut status) = (String::new(), String::new(), 0);
-    child.stdout.take().expect("piped").read_to_string(&mut output).expect("it prints text");
-    child.stderr.take().expect("piped").read_to_string(&mut report).expect("it prints text");
-    // SAFETY: all zeros is a valid `rusage`, and `wait4` writes only the two values that it is lent.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::wait4(child.id() as libc::pid_t, &raw mut status, 0, &raw mut usage);
-        usage
-    };
-    assert_eq!(status, 0, "{command:?} failed: {report}");
-    Timed { seconds: start.elapsed().as_secs_f64(), mebibytes: usage.ru_maxrss as f64 / 1024.0, output, report }
-}
-
-fn best(command: &mut Command, input: &str) -> Timed {
-    let runs: usize = std::env::var("RUNS").ok().and_then(|runs| runs.parse().ok()).unwrap_or(3);
-    (0..runs.max(1))
-        .map(|_| once(command, input))
-        .min_by(|a, b| a.seconds.total_cmp(&b.seconds))
-        .expect("at least one run")
-}
-
-fn grundy(source: &str, flags: &[&str], input: &str) -> Timed {
-    best(Command::new(GRUNDY).args(["eval", source]).args(flags), input)
-}
-
-const ONE_THREAD: &[&str] = &["--threads", "1"];
+use timing::{ONE_THREAD, best, grundy};
 
 fn baseline(workload: &Workload, scratch: &Path) -> Command {
-    let (program, source) = (scratch.join(&workload.name), catalogue::folder().join(format!("{}.cpp", workload.name)));
-    let built = Command::new("g++").args(["-O2", "-march=native", "-o"]).args([&program, &source]).status();
+    let program = scratch.join(&workload.name);
+    let source = &workload.baseline;
+    let built = Command::new("g++").args(["-O2", "-march=native", "-o"]).args([&program, source]).status();
     assert!(built.is_ok_and(|status| status.success()), "g++ must build {}", source.display());
     Command::new(program)
 }
@@ -187,16 +148,27 @@ fn boards(workloads: &[Workload]) {
 
 fn main() {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let (mut workloads, scratch) = (catalogue::workloads(), tempfile::tempdir().expect("a scratch folder"));
-    if workloads.iter().any(|workload| words.contains(&workload.name)) {
-        workloads.retain(|workload| words.contains(&workload.name));
+    let scratch = tempfile::tempdir().expect("a scratch folder");
+    let mut groups = catalogue::rounds();
+    groups.insert(0, catalogue::workloads());
+    let has_names = groups.iter().flatten().any(|workload| words.contains(&workload.name));
+    if has_names {
+        groups.iter_mut().for_each(|group| group.retain(|workload| words.contains(&workload.name)));
     }
+    let workloads = &groups[0];
     match words.first().map(String::as_str) {
-        Some("reworded") => reworded(&workloads),
-        Some("scale") => scale(&workloads, scratch.path()),
+        Some("rounds") => {
+            for (number, round) in groups.iter().enumerate().skip(1).filter(|(_, round)| !round.is_empty()) {
+                println!("\n## Round {number}\n");
+                race(round, scratch.path());
+            }
+        }
+        Some("regret") => regret::run(groups.iter().flatten(), !has_names),
+        Some("reworded") => reworded(workloads),
+        Some("scale") => scale(workloads, scratch.path()),
         Some("threads") => threads(),
         Some("octal") => octal(),
-        Some("boards") => boards(&workloads),
-        _ => race(&workloads, scratch.path()),
+        Some("boards") => boards(workloads),
+        _ => race(workloads, scratch.path()),
     }
 }

@@ -26,6 +26,17 @@ fn every_wording_is_compiled_whole_and_agrees_with_plain() {
 }
 
 #[test]
+fn every_rule_of_the_rounds_is_compiled_and_agrees_with_plain() {
+    for workload in catalogue::rounds().iter().flatten() {
+        let with = |flag: &str| run_in(root(), &["eval", &workload.source, flag, "--stats"], workload.small.as_bytes());
+        let plain = with("--plain");
+        let compiled = with("--plan=+native,+scripts,strict");
+        assert_eq!((plain.status, &compiled.output), (0, &plain.output), "{}", workload.name);
+        assert!(!compiled.errors.contains("not compiled"), "{}: {}", workload.name, compiled.errors);
+    }
+}
+
+#[test]
 fn every_rule_among_the_problems_is_compiled_once_it_is_hot() {
     let mut compiled = 0;
     for path in support::files("tests/programs/problems", "game") {
