@@ -224,6 +224,14 @@ impl Shortcuts for Engine {
         self.is_invertible(position).then(|| self.searcher().measure(Measure::Value, position)).transpose()
     }
 
+    fn trial_of_graph(&self, position: &Position) -> Option<u64> {
+        let jit = self.jit_for_rules()?;
+        let request = jit.request(Measure::Value, position)?;
+        let is_one_more = jit.instance_count(request.question.game) >= SEVERAL_TABLES
+            && jit.existing_instance(request.question, &request.fixed).is_none();
+        is_one_more.then_some(self.strategy.thresholds.hot_rule * LONGER_TRIAL)
+    }
+
     fn with_compiled_moves(&self, position: &Position, job: ListingJob) -> Result<()> {
         let Some(jit) = self.jit_for_rules().filter(|_| !position.is_misere()) else { return Ok(()) };
         let Some(request) = jit.request(Measure::Value, position) else { return Ok(()) };

@@ -56,6 +56,8 @@ pub(crate) trait Shortcuts {
     fn measure(&self, measure: Measure, position: &Position) -> Result<Option<IBig>>;
     /// Visits the distinct moves to positions of the target value, in the rule's order.
     fn moves_to(&self, position: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>>;
+    /// The work that the interpreter gets for this single game's graph, if compiling for it is likely to be waste.
+    fn trial_of_graph(&self, position: &Position) -> Option<u64>;
     /// Gives the job compiled code that lists the moves of this single game, with its key there, if there is such code.
     fn with_compiled_moves(&self, position: &Position, job: ListingJob) -> Result<()>;
     /// The value of a position whose `moves_to` is as quick for every target.

@@ -65,10 +65,10 @@ impl Lowering<'_> {
         if let [(term @ Term { many: false, .. }, arguments)] = &position.terms()[..]
             && measure != Measure::Steps
             && let Some((instance, key)) = self.locate(term, arguments, Measure::Value, false)?
-            && !self.jit.searcher.defies_compiled_graph(instance.space())
+            && !self.jit.searcher.defies_compiled_graph(term.game, instance.space())
             && self.is_script
         {
-            self.code.store_words(self.scratch(), &key.words);
+            self.fill_scratch(&key.words);
             let question = self.keep(Question { game: term.game, measure, misere });
             let answer = helper!(self, ASK_WITH_CYCLES, Word::address(&*instance), question);
             return Ok(self.code.read(answer, Bounds::new(0, i64::MAX)));
@@ -252,7 +252,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn pose(&mut self, query: Query, position: &[Word], missing: Label) -> Word {
-        self.code.store_words(self.scratch(), position);
+        self.fill_scratch(position);
         let answer = helper!(self, ASK, self.keep(query));
         self.code.require(Test::NotEqual, answer, MISSING, missing);
         self.code.read(answer, Bounds::new(0, i64::MAX))

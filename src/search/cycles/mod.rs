@@ -32,6 +32,8 @@ pub(super) use progress::InOrder;
 pub(crate) use smith::Smith;
 
 const COMPILED: &str = "native code, retrograde analysis";
+/// Each failure costs all games their compiled graph, so a game that has failed so often is tried no more.
+const MOST_REFUSALS: usize = 3;
 
 type GraphReader<'a> = &'a mut dyn FnMut(&mut Graph, Node) -> Result<()>;
 
@@ -47,8 +49,8 @@ pub(super) struct Cycles {
     compiled: [OnceCell<CompiledGraph>; 2],
     /// The same, where only outcomes are wanted.
     frontiers: [OnceCell<Rc<Frontier>>; 2],
-    /// The spaces of keys from which compiled code could not build a graph: a move leads to a sum, say.
-    refused: RefCell<HashSet<u32>>,
+    /// For each game, the spaces of keys from which compiled code could not build a graph: a move leads to a sum, say.
+    refused: RefCell<HashMap<GameId, Vec<u32>>>,
     /// The positions whose graphs are being built.
     roots: RefCell<HashSet<Position>>,
     /// The answers to queries inside a rule. The graph that gave one is soon replaced by the outer one.
@@ -115,7 +117,9 @@ impl Searcher<'_> {
     fn outcome_by_examination(&self, position: &Position) -> Result<Option<Outcome>> {
         let (inner, misere) = position.convention();
         let mut outcome = None;
-        if let Some((shortcuts, game)) = self.shortcuts_for(position).zip(game_of(position)) {
+        if let Some((shortcuts, game)) = self.shortcuts_for(position).zip(game_of(position))
+            && !self.is_soon_interpreted(position)?
+        {
             shortcuts.with_compiled_moves(inner, &mut |rules, key| {
                 outcome = self.compiled_outcome(rules, (game, key), misere)?;
                 Ok(())
@@ -142,14 +146,14 @@ impl Searcher<'_> {
         if let Some(known) = frontier.known(root) {
             return Ok(Some(known));
         }
-        if frontier.is_busy() || self.defies_compiled_graph(root[0]) {
+        if frontier.is_busy() || self.defies_compiled_graph(game, root[0]) {
             return Ok(None);
         }
         let before = frontier.bytes();
         let _timer = self.statistics.time_game(game);
         let outcome = frontier.solve(self, rules, root)?;
         if outcome.is_none() {
-            self.memo.cycles.refused.borrow_mut().insert(root[0]);
+            self.memo.cycles.refused.borrow_mut().entry(game).or_default().push(root[0]);
             return Ok(None);
         }
         self.statistics.used_for(game, COMPILED);
@@ -278,7 +282,9 @@ impl Searcher<'_> {
     fn read_either_graph(&self, position: &Position, read: GraphReader) -> Result<()> {
         let (inner, misere) = position.convention();
         let mut is_read = false;
-        if let Some((shortcuts, game)) = self.shortcuts_for(position).zip(game_of(position)) {
+        if let Some((shortcuts, game)) = self.shortcuts_for(position).zip(game_of(position))
+            && !self.is_soon_interpreted(position)?
+        {
             shortcuts.with_compiled_moves(inner, &mut |source, key| {
                 is_read = self.read_compiled_graph(source, (game, key), misere, &mut *read)?.is_some();
                 Ok(())
@@ -287,8 +293,20 @@ impl Searcher<'_> {
         if is_read { Ok(()) } else { self.read_interpreted_graph(position, read) }
     }
 
-    pub fn defies_compiled_graph(&self, space: u32) -> bool {
-        self.memo.cycles.refused.borrow().contains(&space)
+    pub fn defies_compiled_graph(&self, game: GameId, space: u32) -> bool {
+        let refused = self.memo.cycles.refused.borrow();
+        refused.get(&game).is_some_and(|spaces| spaces.contains(&space) || spaces.len() >= MOST_REFUSALS)
+    }
+
+    /// Whether the interpreter has built the position's graph in less time than compiling its rule would take.
+    fn is_soon_interpreted(&self, position: &Position) -> Result<bool> {
+        let Some(trial) =
+            self.shortcuts_for(position).and_then(|shortcuts| shortcuts.trial_of_graph(position.convention().0))
+        else {
+            return Ok(false);
+        };
+        let build = || self.read_interpreted_graph(position, &mut |_, _| Ok(()));
+        Ok(self.interpreter.budget.within_work(trial, build)?.is_some())
     }
 
     /// `None` if the interpreter must build the graph.
@@ -303,12 +321,12 @@ impl Searcher<'_> {
         let compiled = self.memo.cycles.compiled[usize::from(misere)].get_or_init(|| CompiledGraph::new(misere));
         let node = match compiled.nodes.find(root) {
             Some(node) => node as Node,
-            None if compiled.nodes.is_busy() || self.defies_compiled_graph(root[0]) => return Ok(None),
+            None if compiled.nodes.is_busy() || self.defies_compiled_graph(game, root[0]) => return Ok(None),
             None => {
                 let before = compiled.bytes();
                 let _timer = self.statistics.time_game(game);
                 let Some(node) = compiled.explore(self, rules, root)? else {
-                    self.memo.cycles.refused.borrow_mut().insert(root[0]);
+                    self.memo.cycles.refused.borrow_mut().entry(game).or_default().push(root[0]);
                     return Ok(None);
                 };
                 self.statistics.used_for(game, COMPILED);
