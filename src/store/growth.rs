@@ -20,12 +20,18 @@ pub(super) struct Growth {
     wanted: [Cell<(i64, i64)>; MAX_DIMENSIONS],
     /// Whether each axis may still be cut back. That is done once, or a slowly filling one would go back and forth.
     may_shrink: [Cell<bool>; MAX_DIMENSIONS],
+    is_held: Cell<bool>,
 }
 
 impl Growth {
     pub fn new(dimensions: usize, largest_first_extent: i64) -> Self {
         let least_extent = largest_first_extent.min([0, 1 << 14, 128, 16, 8, 4, 4][dimensions]);
-        Self { least_extent, wanted: Default::default(), may_shrink: [const { Cell::new(true) }; MAX_DIMENSIONS] }
+        Self {
+            least_extent,
+            wanted: Default::default(),
+            may_shrink: [const { Cell::new(true) }; MAX_DIMENSIONS],
+            is_held: Cell::new(false),
+        }
     }
 
     pub fn clear(&self) {
@@ -34,11 +40,16 @@ impl Growth {
 
     /// Keeps every axis from shrinking from now on.
     pub fn hold(&self) {
+        self.is_held.set(true);
         self.may_shrink.iter().for_each(|may_shrink| may_shrink.set(false));
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.is_held.get()
     }
 }
 
-pub(super) fn cells(region: &[Range<i64>]) -> u64 {
+pub(crate) fn cells(region: &[Range<i64>]) -> u64 {
     region.iter().fold(1, |cells, range| cells.saturating_mul((range.end - range.start) as u64))
 }
 
@@ -89,7 +100,7 @@ impl Dense {
             start = if low >= 0 { (end - rounded(end - low)).max(0) } else { -rounded(-low) };
         }
         if high > end {
-            end = start.max(0) + rounded(high - start.max(0));
+            end = if high <= 0 { 0 } else { start.max(0) + rounded(high - start.max(0)) };
         }
         start..end
     }

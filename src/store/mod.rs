@@ -12,6 +12,7 @@ mod transpositions;
 
 pub(crate) use cells::{Cells, raw_cell, read_cell, write_cell};
 pub(crate) use dense::{Extents, MAX_DIMENSIONS, volume};
+pub(crate) use growth::cells;
 pub(crate) use hashed::{MIXER, WEIGHTS, hash};
 pub(crate) use key::Key;
 pub(crate) use key_map::KeyMap;

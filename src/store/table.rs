@@ -188,13 +188,20 @@ impl Table {
         (self.positions.get() as u64).saturating_sub((outside * hashed.len().max(SAMPLE) / SAMPLE) as u64)
     }
 
-    /// Grows the dense region to take in so many coordinates from 0 on each axis. It never shrinks after that.
+    /// The region that `cover` would give. Until that has first been called, cells that are not in use may go.
+    pub fn covering(&self, extents: &[i64]) -> Region {
+        let kept = match self.dense.growth.is_held() {
+            true => self.dense.region(),
+            false => self.dense.used().unwrap_or_else(|| extents.iter().map(|_| 0..0).collect()),
+        };
+        kept.iter().zip(extents).map(|(range, extent)| range.start.min(0)..range.end.max(*extent)).collect()
+    }
+
+    /// Has the dense region take in so many coordinates from 0 on each axis. It never shrinks after that.
     pub fn cover(&self, extents: &[i64], budget: &Budget) -> Result<()> {
-        let present = self.dense.region();
-        let region: Region =
-            present.iter().zip(extents).map(|(range, extent)| range.start.min(0)..range.end.max(*extent)).collect();
+        let region = self.covering(extents);
         self.dense.growth.hold();
-        if region == present { Ok(()) } else { self.reshape(&region, budget) }
+        if region == self.dense.region() { Ok(()) } else { self.reshape(&region, budget) }
     }
 
     fn reshape(&self, region: &[Range<i64>], budget: &Budget) -> Result<()> {

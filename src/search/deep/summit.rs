@@ -6,7 +6,7 @@ use super::sweep::{DEEPEST_RETRY, ends_a_sweep};
 use super::{FusedRules, Reason, Root, Stall};
 use crate::diagnostic::Result;
 use crate::search::Searcher;
-use crate::store::{Extents, volume};
+use crate::store::{Extents, cells};
 
 /// A trial starts again when a table has moved under it, so many times at most.
 const MOST_RESTARTS: usize = 16;
@@ -43,7 +43,7 @@ impl Climb<'_> {
             low = high;
             high *= 2;
             self.extents[self.axis] = high + 1;
-            if volume(&self.extents) > self.most_cells
+            if cells(&self.root.table.covering(&self.extents)) > self.most_cells
                 || self.root.table.cover(&self.extents, searcher.interpreter.budget).is_err()
             {
                 return Ok(None);
