@@ -25,7 +25,8 @@ fn cell_count(board: &[i64]) -> i64 {
 fn size(value: Laid) -> i64 {
     let words = value.words();
     match value.ty() {
-        Type::Int | Type::Bool | Type::Char | Type::Coded(_) => words[0],
+        Type::Int | Type::Bool | Type::Char => words[0],
+        Type::Coded(coding) => coding.size(words[0]),
         Type::Board => cell_count(words),
         Type::Mask => words[0].count_ones().into(),
         Type::Sequence(Sequence::Set, _) => words[1],

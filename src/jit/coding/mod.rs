@@ -120,6 +120,13 @@ impl Coding {
         (code < NO_CODE).then_some(code)
     }
 
+    /// The sum of the value's numbers and lengths, which is how the pruned search sizes it when it is written out.
+    pub fn size(&self, code: i64) -> i64 {
+        let items = &mut [0; MOST_ITEMS][..self.shape.items()];
+        self.decode(code, items);
+        items.iter().sum::<i64>() + (items.len() + self.shape.rows.unwrap_or(0)) as i64
+    }
+
     /// Sets the items, row after row. Any number gives some value that has a code, since a sweep may ask for any.
     #[inline]
     pub fn decode(&self, code: i64, items: &mut [i64]) {
