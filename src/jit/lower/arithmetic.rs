@@ -156,7 +156,10 @@ impl Lowering<'_> {
                 self.code.read(root, bounds)
             }
         };
-        self.code.note_root(number, root);
+        // A constant is the same word everywhere, also where this number may be negative.
+        if root.constant().is_none() {
+            self.code.note_root(number, root);
+        }
         root
     }
 

@@ -18,6 +18,8 @@ use crate::value::{Change, Value};
 
 /// A larger set that changes by one item is left to the interpreter, which keeps it as a tree.
 const LARGEST_MERGED: i64 = 1 << 10;
+/// The same, for a list inside a tuple or beside `none`, which this code edits by copying and the interpreter in place.
+const LONGEST_COPIED: i64 = 1 << 10;
 
 /// An assignment, as written.
 pub(super) struct Assignment<'t> {
@@ -309,6 +311,7 @@ impl<'a> Lowering<'a> {
         let item = self.index_into(target.clone(), index.clone(), span)?;
         let item = self.changed(item, deeper, op, value, span)?;
         if let Type::Sequence(..) = target.ty {
+            self.guard(Test::AtMost, target.words[1], LONGEST_COPIED);
             return self.replaced(target, index.words[0], item);
         }
         if let Type::Tuple(_) = target.ty

@@ -120,7 +120,7 @@ impl Lowering<'_> {
             return Err(Stop::Unsupported("a boxed value is reversed"));
         };
         let words = self.word_count(&sequence);
-        let reversed = sequence.like(self.allocate(words), sequence.words[1]);
+        let reversed = sequence.like(self.allocate(words), sequence.words[1]).fresh();
         let last = self.code.op(Op::Subtract, reversed.words[1], 1);
         self.count(0.into(), reversed.words[1], |this, index, _| {
             let item = this.item(&sequence, index)?;

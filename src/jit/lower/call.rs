@@ -134,7 +134,7 @@ impl Lowering<'_> {
                     let value =
                         this.within(scope, Typed::new(parameters, words).fields(), |this| this.function_body(id))?;
                     let value = this.fit(result_key, &result, value)?;
-                    this.code.store_words(this.scratch(), &value.words);
+                    this.fill_scratch(&value.words);
                     this.code.finish_with(0);
                     Ok(())
                 },

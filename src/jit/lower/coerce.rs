@@ -137,7 +137,7 @@ impl Lowering<'_> {
         if value.words.len().max(to.width()) > SCRATCH_WORDS {
             return Err(Stop::Unsupported("a tuple is too long"));
         }
-        self.code.store_words(self.scratch(), &value.words);
+        self.fill_scratch(&value.words);
         self.allocations += usize::from(to.holds_addresses());
         helper!(self, CONVERT, self.keep(Conversion { from: value.ty, to: to.clone(), keeps }));
         Ok(self.result(to))

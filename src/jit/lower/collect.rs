@@ -57,7 +57,7 @@ impl<'a> Lowering<'a> {
         let end = self.load_cell(&room.top);
         let start = self.code.op(Op::Subtract, end, bytes);
         let words = [start, length];
-        let list = Typed { items: bounds.unwrap_or(Bounds::ANY), ..Typed::new(ty, words) };
+        let list = Typed { items: bounds.unwrap_or(Bounds::ANY), ..Typed::new(ty, words).fresh() };
         if is_buffered {
             self.store_cell(&room.top, start);
             return Ok(self.copy(&list));

@@ -18,6 +18,8 @@ use crate::value::Value;
 
 /// Steps that the interpreter may spend on one constant, which the code may never reach.
 const FOLDING_ALLOWANCE: u64 = 100_000;
+/// Shared rows can make far more integers than memory holds. Past so many, their bounds are not looked for.
+const MOST_SCANNED: usize = 1 << 26;
 
 /// The layouts of constant lists and sets, by address. A table that grows is compiled again, and its graph need not be copied again.
 #[derive(Default)]
@@ -62,26 +64,33 @@ impl Constant {
         let storage = Storage::default();
         let mut words = Words::new();
         flatten(value, &ty, &(&storage, budget), &mut words)?;
-        let items = integers_in(value, &ty).unwrap_or(Bounds::ANY);
+        let items = integers_in(value, &ty, &mut { MOST_SCANNED }).unwrap_or(Bounds::ANY);
         Some(Rc::new(Self { members: OnceCell::new(), value: value.clone(), ty, words, items, _storage: storage }))
     }
 }
-fn integers_in(value: &Value, ty: &Type) -> Option<Bounds> {
+/// `room` counts down the integers that may still be read.
+fn integers_in(value: &Value, ty: &Type, room: &mut usize) -> Option<Bounds> {
     match (value, ty.present()) {
         (Value::Int(number), _) => Some(Bounds::new(*number, *number)),
         (Value::List(items) | Value::Set(items), Type::Sequence(_, item)) => match items.values() {
-            Some(values) => values.iter().filter_map(|inner| integers_in(inner, item)).reduce(Bounds::join),
-            None => items.integers()?.iter().map(|number| Bounds::new(*number, *number)).reduce(Bounds::join),
+            Some(values) => values.iter().filter_map(|inner| integers_in(inner, item, room)).reduce(Bounds::join),
+            None if items.len() > *room => Some(Bounds::ANY),
+            None => {
+                *room -= items.len();
+                items.integers()?.iter().map(|number| Bounds::new(*number, *number)).reduce(Bounds::join)
+            }
         },
-        (Value::Tuple(items), Type::Tuple(fields)) => {
-            items.iter().zip(fields.iter()).filter_map(|(inner, field)| integers_in(&inner, field)).reduce(Bounds::join)
-        }
+        (Value::Tuple(items), Type::Tuple(fields)) => items
+            .iter()
+            .zip(fields.iter())
+            .filter_map(|(inner, field)| integers_in(&inner, field, room))
+            .reduce(Bounds::join),
         (Value::Record(record), Type::Record(_, fields)) => record
             .values()
             .zip(fields.iter())
-            .filter_map(|(inner, field)| integers_in(inner, field))
+            .filter_map(|(inner, field)| integers_in(inner, field, room))
             .reduce(Bounds::join),
-        (Value::Set(_), Type::Mask) => integers_in(value, &Type::set(Type::Int)),
+        (Value::Set(_), Type::Mask) => integers_in(value, &Type::set(Type::Int), room),
         (Value::Text(_) | Value::Range(_), _) | (_, Type::Board) => Some(Bounds::ANY),
         _ => None,
     }

@@ -110,7 +110,7 @@ impl Lowering<'_> {
         let bounds = Bounds::new(0, MAX_ANSWER);
         let numbering = self.keep(Numbering { instance, frontier: Rc::clone(frontier), table: Rc::clone(&table) });
         let by_helper = |this: &mut Self| {
-            this.code.store_words(this.scratch(), &key.words);
+            this.fill_scratch(&key.words);
             helper!(this, NUMBER, numbering)
         };
         if table.dense.dimensions == 0 {

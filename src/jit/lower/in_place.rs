@@ -3,6 +3,7 @@
 use super::variables::Binding;
 use super::{Key, Lowered, Lowering, Typed, helper};
 use crate::check::tree::{BinaryOp, Expr, ExprKind, Variable};
+use crate::diagnostic::Span;
 use crate::jit::ir::Word;
 use crate::jit::runtime::in_place::Edit;
 use crate::jit::types::{Sequence, Type};
@@ -52,7 +53,17 @@ impl Lowering<'_> {
         Ok(Some((address, ty)))
     }
 
-    pub(super) fn referenced_item(&mut self, container: &Expr, index: &Expr) -> Lowered<Option<Typed>> {
+    pub(super) fn referenced_item(&mut self, container: &Expr, index: &Expr, span: Span) -> Lowered<Option<Typed>> {
+        // A list's integers are read where they lie, but a string would be written out whole for each slice.
+        if let ExprKind::Range(_) = index.kind
+            && self.referenced_type(container) == Some(Type::text())
+            && let Some((address, ty)) = self.referenced(container)?
+        {
+            let operands = vec![Typed::new(Type::Boxed, [address]), self.expression(index)?];
+            let slice =
+                |mut operands: Vec<Expr>| ExprKind::Index(Box::new(operands.remove(0)), Box::new(operands.remove(0)));
+            return self.operate(span, operands, &ty, slice).map(Some);
+        }
         let item = match self.referenced_type(container) {
             _ if matches!(index.kind, ExprKind::Range(_)) => return Ok(None),
             Some(Type::Sequence(Sequence::List, item)) => Type::clone(&item),
@@ -116,7 +127,7 @@ impl Lowering<'_> {
                 helper!(self, SET_INTEGER, address, index, self.arithmetic(op, old, value.words[0]))
             }
             _ => {
-                self.code.store_words(self.scratch(), &value.words);
+                self.fill_scratch(&value.words);
                 let edit = self.keep(Edit { indexed: last.is_some(), change, operand: value.ty });
                 helper!(self, EDIT, address, last.unwrap_or(0.into()), edit)
             }

@@ -218,9 +218,15 @@ impl<'a> Lowering<'a> {
             if order.speculative || !order.may_stop {
                 return Err(Stop::Unsupported("a range has no end"));
             }
-            return self.count(0.into(), i64::MAX.into(), |this, index, round| {
-                let offset = this.code.exact(Op::Multiply, index, step, this.function.fail);
-                let item = this.code.exact(Op::Add, start, offset, this.function.fail);
+            let previous = self.code.variable(start);
+            let stride = self.code.variable(0);
+            return self.count(0.into(), i64::MAX.into(), |this, _, round| {
+                let [before, by] = [previous, stride].map(|variable| this.code.current(variable));
+                let item = this.code.exact(Op::Add, before, by, this.function.fail);
+                let low = if this.code.bounds(step).low > 0 { this.code.bounds(start).low } else { i64::MIN };
+                let item = this.code.read(item, Bounds::new(low, i64::MAX));
+                this.code.set(previous, item);
+                this.code.set(stride, step);
                 visit(this, item, round)
             });
         }

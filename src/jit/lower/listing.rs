@@ -73,7 +73,7 @@ impl Lowering<'_> {
         };
         match located {
             Some((instance, key)) => {
-                self.code.store_words(self.scratch(), &key.words);
+                self.fill_scratch(&key.words);
                 helper!(self, ADD_PART, Word::address(&*instance), i64::from(listing == Listing::Valued));
             }
             None if listing != Listing::Valued => {

@@ -102,7 +102,7 @@ impl Lowering<'_> {
     }
 
     fn resolve(&mut self, instance: &Instance, key: &[Word]) -> Word {
-        self.code.store_words(self.scratch(), key);
+        self.fill_scratch(key);
         if self.rule.is_some() {
             helper!(self, RESOLVE, Word::address(instance))
         } else {

@@ -89,7 +89,7 @@ impl Lowering<'_> {
             (Type::Sequence(Sequence::Set, stored), _) if stored.is_ordered() && stored.join(&item.ty) == **stored => {
                 let item = self.coerce(item, stored)?;
                 if stored.is_flat() && stored.width() > 0 {
-                    self.code.store_words(self.scratch(), &item.words);
+                    self.fill_scratch(&item.words);
                     helper!(self, SET_HAS, container.words[0], self.word_count(&container), stored.width() as i64)
                 } else {
                     helper!(self, SET_HAS_ANY, self.pass(&Typed::tuple(vec![container, item])))
@@ -173,7 +173,7 @@ impl Lowering<'_> {
                 self.code.load(1, address, 0, Bounds::BOOLEAN)
             }
             Members::Hashed(index) => {
-                self.code.store_words(self.scratch(), &Typed::tuple(vec![container, item]).words);
+                self.fill_scratch(&Typed::tuple(vec![container, item]).words);
                 let address = Word::address(Rc::as_ptr(&index));
                 self.kept.push(index);
                 helper!(self, INDEX_HAS, address)

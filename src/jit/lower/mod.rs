@@ -43,6 +43,7 @@ mod text;
 mod typed;
 mod variables;
 
+use super::runtime::SCRATCH_WORDS;
 use std::any::Any;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -360,6 +361,14 @@ impl<'a> Lowering<'a> {
         Word::address(self.jit.context.scratch.as_ptr())
     }
 
+    /// A value that does not fit is left to the interpreter.
+    fn fill_scratch(&mut self, words: &[Word]) {
+        match words.len() {
+            0..=SCRATCH_WORDS => self.code.store_words(self.scratch(), words),
+            _ => self.code.jump(self.function.fail),
+        }
+    }
+
     fn call_helper(&mut self, helper: &'static Helper, mut arguments: Vec<Word>) -> Word {
         arguments.insert(0, self.load_cell(&self.jit.context.host));
         self.function.cost = self.function.cost.saturating_add(loops::HELPER_COST);
@@ -385,7 +394,7 @@ impl<'a> Lowering<'a> {
 
     /// Leaves the value in `scratch`, and gives the address of its type, for a helper that takes a value of any type.
     fn pass(&mut self, value: &Typed) -> Word {
-        self.code.store_words(self.scratch(), &value.words);
+        self.fill_scratch(&value.words);
         self.keep(value.ty.clone())
     }
     /// 1 once a table whose layout is built in has moved.
@@ -415,6 +424,9 @@ impl<'a> Lowering<'a> {
 
     /// The value that a helper has left.
     fn result(&mut self, ty: &Type) -> Typed {
+        if ty.width() > SCRATCH_WORDS {
+            self.code.jump(self.function.fail);
+        }
         self.load(ty, self.scratch(), Bounds::ANY)
     }
 

@@ -36,7 +36,8 @@ impl Lowering<'_> {
         let outer = std::mem::replace(&mut self.scope.sharing, Sharing { is_kept, has_read: false });
         let value = lower(self);
         let has_read = std::mem::replace(&mut self.scope.sharing, outer).has_read;
-        if !is_kept && has_read && value.as_ref().is_ok_and(|value| value.ty.holds_addresses()) {
+        let may_share = |value: &Typed| if value.is_fresh { value.stored() } else { &value.ty }.holds_addresses();
+        if !is_kept && has_read && value.as_ref().is_ok_and(may_share) {
             self.learn(Lesson::Shares, expr);
             return Err(Stop::Retry);
         }
@@ -97,7 +98,7 @@ impl Lowering<'_> {
     }
 
     fn read_item(&mut self, container: &Expr, index: &Expr, span: Span) -> Lowered<Read> {
-        if let Some(value) = self.referenced_item(container, index)? {
+        if let Some(value) = self.referenced_item(container, index, span)? {
             return Ok(Read { value, place: None });
         }
         let owner = self.read(container)?;
@@ -111,8 +112,9 @@ impl Lowering<'_> {
                 let steps = steps.iter().cloned().chain([(owner.value.clone(), index.words[0])]).collect();
                 return Ok(Read { value, place: Some((Rc::clone(mutable), steps)) });
             }
+            Type::Char => value,
             _ if is_item => value,
-            // A slice or a character is copied, which costs less than the copy of the whole that sharing would.
+            // A slice is copied, which costs less than the copy of the whole that sharing would.
             Type::Sequence(_, item) if !item.holds_addresses() && value.ty == owner.value.ty => {
                 if self.shares() {
                     self.copy(&value)

@@ -68,7 +68,7 @@ pub(in crate::jit) fn compile_rule(jit: &Jit, instance: &Rc<Instance>, inside: b
         };
         this.separately(&bounds, solve, |this| {
             if inside {
-                this.code.store_words(this.scratch(), &key.borrow());
+                this.fill_scratch(&key.borrow());
                 helper!(this, UNWOUND, Word::address(Rc::as_ptr(instance)));
             }
         })?;
@@ -336,7 +336,7 @@ impl<'a> Lowering<'a> {
         if let Some((start, marks)) = waiting
             && let Some((target, key)) = self.deferrable(from, &position, skip)?
         {
-            self.code.store_words(self.scratch(), &key.words);
+            self.fill_scratch(&key.words);
             helper!(self, DEFER, Word::address(&*target), start, marks, from.table.ceiling.get() / 8);
             return Ok(None);
         }
@@ -372,7 +372,7 @@ impl<'a> Lowering<'a> {
             }
             (Measure::Value, ceiling) => {
                 let marks = self.code.frame(ceiling as u32);
-                self.code.store_words(self.scratch(), &[marks]);
+                self.fill_scratch(&[marks]);
                 helper!(self, CLEAR_MARKS, ceiling / 8);
                 Tally::Marks(marks)
             }
@@ -456,7 +456,7 @@ impl<'a> Lowering<'a> {
                 self.code.unary(Unary::TrailingZeros, unseen, Bounds::new(0, 64))
             }
             Tally::Marks(marks) => {
-                self.code.store_words(self.scratch(), &[marks]);
+                self.fill_scratch(&[marks]);
                 helper!(self, FIRST_UNMARKED, instance.table.ceiling.get() / 8)
             }
             Tally::Won(won) => {

@@ -4,6 +4,7 @@
 //! its own, which hands the interpreter the variables and says what is left to do. A statement commits last: until
 //! then it has changed nothing but the place in the input, and that is put back.
 
+use crate::jit::types::End;
 use std::rc::Rc;
 
 use super::iterate::Order;
@@ -288,6 +289,10 @@ impl<'a> Lowering<'a> {
         let fail = self.exit(Some(rounds(true)), reads, false)?;
         self.with_pending(rounds(false), |this| {
             this.function.fail = fail;
+            // There is no exit between two rounds, so this one leaves if the next one's item would overflow.
+            if let Some((Typed { ty: Type::Range(End::Open), words, .. }, _)) = &round.rest {
+                this.code.exact(Op::Add, words[0], words[2], fail);
+            }
             head(this)?;
             this.script.live.extend(bound);
             this.block(&looped.body, targets)

@@ -92,7 +92,7 @@ impl<'a> Lowering<'a> {
         self.code.store_words(address, &words);
         self.code.only_for(start, address);
         let bounds = items.iter().map(|item| self.integers_of(item)).reduce(Bounds::join).unwrap_or(Bounds::ANY);
-        Ok(Typed { items: bounds, ..Typed::new(ty, [address, (items.len() as i64).into()]) })
+        Ok(Typed { items: bounds, ..Typed::new(ty, [address, (items.len() as i64).into()]).fresh() })
     }
 
     /// The same, for a list that is never edited where it lies. A few integers are then read from their registers.
@@ -117,7 +117,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn copy(&mut self, sequence: &Typed) -> Typed {
         let address = helper!(self, COPY, sequence.words[0], self.word_count(sequence));
-        sequence.like(address, sequence.words[1])
+        sequence.like(address, sequence.words[1]).fresh()
     }
 
     /// The items at these indices, which must be in range.
@@ -158,7 +158,7 @@ impl<'a> Lowering<'a> {
         let length = self.code.exact(Op::Multiply, sequence.words[1], times, self.function.fail);
         self.guard(Test::AtMost, length, Bounds::LENGTH.high);
         let address = helper!(self, REPEAT, sequence.words[0], self.word_count(&sequence), times);
-        sequence.like(address, length)
+        sequence.like(address, length).fresh()
     }
 
     pub(super) fn combine_sets(&mut self, op: BinaryOp, left: Typed, right: Typed) -> Lowered<Typed> {
@@ -194,7 +194,7 @@ impl<'a> Lowering<'a> {
         let sorted = self.copy(&list);
         let length =
             helper!(self, SORT, sorted.words[0], self.word_count(&sorted), width, i64::from(kind == Sequence::Set));
-        Ok(Typed { ty, ..sorted.like(sorted.words[0], self.code.read(length, Bounds::LENGTH)) })
+        Ok(Typed { ty, ..sorted.like(sorted.words[0], self.code.read(length, Bounds::LENGTH)).fresh() })
     }
 
     /// The items from `start`, which is at least 0, to just below `stop`, cut off at the end.

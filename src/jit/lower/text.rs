@@ -59,7 +59,7 @@ impl Lowering<'_> {
             return self.operate(span, parts, &Type::text(), ExprKind::Format);
         }
         helper!(self, FORMAT, self.pass(&all));
-        Ok(self.result(&Type::text()))
+        Ok(self.result(&Type::text()).fresh())
     }
 
     pub(super) fn joined(&mut self, items: &Expr, separator: &Expr) -> Lowered<Typed> {
@@ -80,6 +80,6 @@ impl Lowering<'_> {
             return Err(Stop::Unsupported("only the interpreter prints these items"));
         }
         helper!(self, JOIN, self.pass(&Typed::tuple(vec![list, separator])));
-        Ok(self.result(&Type::text()))
+        Ok(self.result(&Type::text()).fresh())
     }
 }

@@ -19,11 +19,20 @@ pub(super) struct Typed {
     pub items: Bounds,
     /// A tuple's fields, a position's terms or a short list's integers as they were made, with all that was known of them. Or else nothing.
     pub parts: Rc<[Typed]>,
+    /// Whether a sequence is known to have been written afresh, so that no `var` owns its words.
+    pub is_fresh: bool,
 }
 
 impl Typed {
     pub fn new(ty: Type, words: impl IntoIterator<Item = Word>) -> Self {
-        Self { ty, words: words.into_iter().collect(), constant: None, items: Bounds::ANY, parts: Rc::default() }
+        Self {
+            ty,
+            words: words.into_iter().collect(),
+            constant: None,
+            items: Bounds::ANY,
+            parts: Rc::default(),
+            is_fresh: false,
+        }
     }
 
     pub fn int(word: impl Into<Word>) -> Self {
@@ -38,6 +47,10 @@ impl Typed {
         let ty = Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
         let whole = Self::new(ty, fields.iter().flat_map(|field| field.words.clone()));
         Self { parts: fields.into(), ..whole }
+    }
+
+    pub fn fresh(self) -> Self {
+        Self { is_fresh: true, ..self }
     }
 
     /// The same fields, as another type that lies in the same way.

@@ -25,6 +25,7 @@ fn compare(a: Laid, b: Laid, rows: &mut u32) -> Option<Ordering> {
     Some(match a.ty() {
         Type::Int | Type::Bool | Type::Char => a.words()[0].cmp(&b.words()[0]),
         Type::Mask | Type::Board => compare_bits(bits(a), bits(b)),
+        Type::Sequence(..) if a.words() == b.words() => Ordering::Equal,
         Type::Sequence(_, item) if item.is_flat() => {
             a.item_words().cmp(b.item_words()).then(a.words()[1].cmp(&b.words()[1]))
         }

@@ -53,7 +53,7 @@ pub(super) fn order(_: &Jit, a: &[i64], b: &[i64]) -> i64 {
 }
 
 pub(super) fn has_substring(_: &Jit, text: &[i64], part: &[i64]) -> i64 {
-    (part.is_empty() || text.windows(part.len()).any(|window| window[0] == part[0] && window == part)).into()
+    super::text::find(text, part).is_some().into()
 }
 
 /// Whether the set has the item that is in `scratch`.

@@ -12,6 +12,9 @@ use crate::jit::Jit;
 use crate::jit::types::{Sequence, Type};
 use crate::value::Value;
 
+/// For a part of no more characters than this, preparing a linear search costs more than it can save.
+const SHORT_PART: usize = 16;
+
 /// Builds a string at the top of the arena, where nothing else may be allocated meanwhile.
 struct Writer<'a> {
     jit: &'a Jit<'a>,
@@ -99,8 +102,7 @@ pub(super) fn split(jit: &Jit, text: &[i64], separator: &[i64]) -> i64 {
             return text.chunks(1).try_for_each(add);
         }
         let mut rest = text;
-        while let Some(at) = rest.windows(separator.len()).position(|here| here[0] == separator[0] && here == separator)
-        {
+        while let Some(at) = find(rest, separator) {
             add(&rest[..at])?;
             rest = &rest[at + separator.len()..];
         }
@@ -131,4 +133,25 @@ pub(in crate::jit) struct Reading {
 pub(super) fn read(jit: &Jit, reading: &Reading, count: i64) -> i64 {
     let value = (reading.builtin.body)(&jit.searcher.interpreter, &[Value::Int(count)]);
     value.map_or(FAILED, |value| give(jit, value, &reading.result))
+}
+
+/// Where the part first comes in the text.
+pub(super) fn find(text: &[i64], part: &[i64]) -> Option<usize> {
+    match part {
+        [] => return Some(0),
+        [first, rest @ ..] if rest.len() < SHORT_PART => {
+            return text.windows(part.len()).position(|here| here[0] == *first && here[1..] == *rest);
+        }
+        _ => {}
+    }
+    let finder = memchr::memmem::Finder::new(bytemuck::cast_slice::<i64, u8>(part));
+    let mut start = 0;
+    loop {
+        let offset = finder.find(bytemuck::cast_slice(&text[start..]))?;
+        start += offset.div_ceil(8);
+        // The bytes may also match across the words.
+        if offset.is_multiple_of(8) {
+            return Some(start);
+        }
+    }
 }
