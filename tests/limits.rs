@@ -110,3 +110,37 @@ fn without_executable_memory_intermediate_code_is_interpreted() {
     assert_eq!(String::from_utf8_lossy(&done.stdout), run(&["eval", code, "--plain"]).output);
     assert!(report.contains("does not run generated code") && report.contains("kernel (runs)"), "{report}");
 }
+
+/// Each takes hours if an edit, a slice or a comparison costs as much as the whole list.
+#[test]
+fn a_hot_loop_costs_what_the_interpreter_would() {
+    for (code, expected) in [
+        (
+            "fn around(xs, i) = [xs[i - 1], xs[i + 1]]\nvar xs = [0] * 900000\nfor i in 1..<899999 { let near = around(xs, i); xs[i] = 1 + near[1] }\nsum(xs)",
+            "899998",
+        ),
+        (
+            "var s = \"ab\" * 400000\nvar n = 0\nfor i in 0..<len(s) { let t = f\"{s[i]}:\"; s[i] = \"c\"; n += len(t) }\nn",
+            "1600000",
+        ),
+        (
+            "var s = \"ab\" * 1500000\nvar n = 0\nfor i in 0..<100000 if s[i..i + 1] == \"ab\" { n += 1; s[i] = \"c\" }\nn",
+            "50000",
+        ),
+        (
+            "fn fill(n) { var xs = none; xs = [0] * n; for i in 0..<n { xs[i] = 1 }; return sum(xs) }\nsum(fill(if k == 9000 then 900000 else 0) for k in 0..9000)",
+            "900000",
+        ),
+        ("let grid = [[1] * 900000] * 900000\nsum(grid[k][k] for k in 0..<900000)", "900000"),
+        ("fn kinds(n) = len(set([[0] * n] * n))\nsum(kinds(if k == 9000 then 900000 else 0) for k in 0..9000)", "1"),
+    ] {
+        let done = run(&["eval", code, "--time-limit", "100"]);
+        assert_eq!(done.output.trim_end(), expected, "{code}\n{}", done.errors);
+    }
+}
+
+#[test]
+fn looking_for_the_end_of_a_climb_takes_little_memory() {
+    let rule = "game g(n, t) { return if n == 150000; move g(n + 1, not t); move g(n + 2, t) if n + 2 <= 150000 }";
+    assert_eq!(run(&["eval", &format!("{rule}\nremoteness(g(0, true))"), "--memory-limit", "500M"]).output, "100000\n");
+}

@@ -238,3 +238,27 @@ fn a_move_to_a_heap_is_worth_its_length_and_not_its_size() {
     let rule = "game g(n) where n >= 0 { move nim(n % 4); move g(n - 1) }\n";
     prints("", &format!("{rule}print([remoteness(g(n)) for n in 0..4], steps(g(3000)))"), "[1, 2, 3, 4, 1] 3");
 }
+
+#[test]
+fn an_open_range_that_passes_64_bits_repeats_no_round() {
+    let outer = "var n = 0\nfor i in 0.. by 10 ** 15 { n += 1; print(n) if n % 4000 == 0; break if n == 10000 }\nn";
+    prints("", outer, "4000\n8000\n10000");
+    let inner = "var n = 0\nfor r in 0..<2000 { for i in r * 10 ** 15.. by 2 * 10 ** 18 { n += 1; break if i > 8 * 10 ** 18 } }\nn";
+    prints("", inner, "10001");
+}
+
+#[test]
+fn a_value_of_many_words_is_looked_for_whole() {
+    let rows =
+        format!("let rows = [({}) for k in 0..<3]\nvar seen = set(zip(rows, rows, rows, rows))", ["k"; 24].join(", "));
+    let count = "hits += count(1 for row in zip(rows[r % 2..], rows, rows, rows) if row in seen)";
+    prints("", &format!("{rows}\nvar hits = 0\nfor r in 0..<400 {{ {count}; seen -= set([none]) }}\nhits"), "600");
+}
+
+#[test]
+fn a_long_part_of_a_string_is_not_found_across_characters() {
+    // As words, U+6100 holds the bytes of "a" one place later.
+    let code =
+        "sum(len(split(chr(0x6100) * 30 + \"a\" * k, \"a\" * 20)) + int(\"a\" * 21 in \"a\" * k) for k in 0..45)";
+    prints("", code, "103");
+}

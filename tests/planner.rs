@@ -121,3 +121,22 @@ fn a_climbing_game_is_swept_from_wherever_it_ends() {
     }
     assert!(swept >= 12, "{swept}");
 }
+
+#[test]
+fn a_table_with_codes_still_makes_way_for_the_pruned_search() {
+    let rule = "game g(s) { move g(replace(s, i, \".\")) for i in 0..<len(s) if s[i] == \"x\" }";
+    let code = format!("{rule}\nsg(g(\"xxxxxx|xxxxxx|xxxxxx|xxxxxx\"))");
+    let run = run(&["eval", &code, "--memory-limit", "100M", "--stats"]);
+    assert!(
+        run.output == "0\n" && run.errors.contains("numbered keys") && run.errors.contains("pruned search"),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn many_small_games_with_cycles_are_not_each_compiled() {
+    let rule = "game f(n, tag) { move f(n, tag) if n == 0; move f(n - 1, tag) if n > 0 }";
+    let (printed, methods) = under("", &format!("{rule}\ncount(i for i in 1..300 if outcome(f(5, [i])) == \"D\")"));
+    assert_eq!(printed, "300\n");
+    assert!(methods.matches("retrograde analysis").count() == 2, "{methods}");
+}
