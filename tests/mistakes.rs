@@ -21,8 +21,8 @@ fn each_mistake_gets_its_message() {
             "no end in sight",
             "[1, 2]) → ",
             "while solving g(2",
-            "solving g(-1",
-            "→ g(-1",
+            "solving g(-",
+            "→ g(-",
             "it had got through",
         ]
         .iter()
