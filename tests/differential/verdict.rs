@@ -37,6 +37,7 @@ pub fn difference(program: &Program, plain: &[Reply], fast: &[Reply]) -> Option<
             // It may have passed plain's error, and met another before it printed anything.
             (Some(stop), _) if may_be_passed(stop) => return None,
             (Some(stop), Some(other)) if shows_cycle(stop) && shows_cycle(other) => continue,
+            (Some(stop), Some(other)) if untraced(stop).eq(untraced(other)) => continue,
             _ => "the error differs",
         };
         let place = if program.is_session { format!("at input {}\n", index + 1) } else { String::new() };
@@ -53,4 +54,9 @@ fn may_be_passed(failure: &Failure) -> bool {
 /// Which of a game's cycles is shown depends on the order of the search.
 fn shows_cycle(failure: &Failure) -> bool {
     failure.text.contains("the cycle is")
+}
+
+/// A rule's error may come up as its moves are listed on one road, and as its position is solved on another.
+fn untraced(failure: &Failure) -> impl Iterator<Item = &str> {
+    failure.text.lines().filter(|line| !line.contains("│ while solving") && !line.contains("│ reached by"))
 }
