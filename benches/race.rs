@@ -63,7 +63,9 @@ fn scale(workloads: &[Workload], scratch: &Path) {
         let [small, large] = [&workload.tenth, &workload.input].map(|input| {
             let run = grundy(&workload.source, &["--threads", "1", "--stats"], input);
             let count = |noun: &str| {
-                let before = run.report.split(noun).next().and_then(|before| before.rsplit(' ').next());
+                // A method's name may have the noun in it too.
+                let figures = run.report.split("; ").nth(1).unwrap_or_default();
+                let before = figures.split(noun).next().and_then(|before| before.rsplit(' ').next());
                 before.and_then(|digits| digits.replace(',', "").parse::<f64>().ok()).expect("`--stats` counts it")
             };
             let (positions, moves) = (count(" positions"), count(" moves"));
