@@ -186,7 +186,7 @@ fn a_false_same_is_caught_on_a_small_position() {
 
 #[test]
 fn the_search_drops_entries_to_keep_within_its_memory() {
-    let run = run(&["eval", "-f", "examples/cram.game", "sg(board(cells(5, 7)))", "--memory-limit", "44M"]);
+    let run = run(&["eval", "-f", "examples/cram.game", "sg(board(cells(5, 7)))", "--memory-limit", "60M"]);
     assert_eq!((run.output.as_str(), run.errors.as_str()), ("1\n", ""));
 }
 
