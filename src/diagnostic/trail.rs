@@ -19,6 +19,10 @@ pub(crate) struct Trail {
 }
 
 impl Trail {
+    pub fn len(&self) -> usize {
+        self.length
+    }
+
     pub fn is_empty(&self) -> bool {
         self.length == 0
     }

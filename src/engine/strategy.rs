@@ -3,8 +3,10 @@
 //! A method is a job that can pause and be started again with little loss, since what it has found stays in its tables.
 //! Where two compete they take turns, each twice as long as the last. Turns are counted in work, never by the clock.
 
+mod directions;
 mod overrides;
 mod theorems;
+mod thresholds;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -13,14 +15,14 @@ use dashu_int::IBig;
 use hashbrown::HashMap;
 
 use super::{Engine, Mode, Options};
-use crate::budget::{Budget, STEP};
+use crate::budget::Budget;
 use crate::check::tree::{Loop, Site, Spot};
 use crate::diagnostic::{Kind, Result};
 use crate::game::{Flow, Measure, MoveVisitor, Question};
 use crate::interpret::{Accelerator, Exit, Frame, no_sink};
 use crate::jit::{self, Formula, Instance, Jit, Keyed, Pruning, Request};
 use crate::search::pruned::{Halt, Partnership, Search, Task};
-use crate::search::{Coding, Kernel, Listed, ListingJob, Record, Reversing, Shortcuts, Sweeping, Thresholds};
+use crate::search::{Kernel, Listed, ListingJob, Record, Shortcuts, Thresholds};
 use crate::theory::misere::{self, Answer};
 use crate::value::{GameId, Position, Value};
 
@@ -28,67 +30,6 @@ pub(crate) use overrides::{Method, Overrides};
 
 /// About a millisecond of work.
 const MILLISECOND: u64 = 1 << 20;
-
-const THRESHOLDS: Thresholds = Thresholds {
-    // Compiling costs about ten times this, so a short job is never compiled and a long one loses little by waiting.
-    hot_rule: 2000 * STEP,
-    hot_script: 2000 * STEP,
-    // A few positions near an overflow must not cost a rule its table, and each one that bails costs microseconds.
-    tolerated_bails: 200,
-    // Each table is compiled apart, which takes as long as solving some twenty thousand positions.
-    many_tables: 16,
-    small_table: 20_000,
-    // Each change of shape has the rule compiled again, so the first region is as large as its table likes.
-    first_extent: i64::MAX,
-    // With fewer, the look-ups have cost less than compiling the rule again.
-    probed_records: 1024,
-    // A kernel's region grows without compiling, and each cell of it costs time.
-    kernel_first_extent: 64,
-    // In a smaller region, the kernel's own preparations weigh too much.
-    kernel_trial_cells: 1 << 15,
-    // With fewer single moves to a position, the compiled rule is as quick as a kernel.
-    kernel_moves: 12,
-    // On no more heaps than this, the compiled rule is done before the takes have been read.
-    kernel_heaps: 1 << 14,
-    // A kernel fills this many cells in about the time of compiling the rule. After that, its waste stays in proportion.
-    kernel_free_cells: 1 << 21,
-    kernel_cells_per_filled: 16,
-    // Below this, a compiled table of a rule with few moves is done in milliseconds, and is quicker to read.
-    large_heap: 1 << 22,
-    sweeping: Sweeping::WhenDeep {
-        // A shorter line shows no direction yet.
-        depth: 1024,
-        // A swept cell costs far less than a position on the line, but a search that skips more than this may still win.
-        sparsest: 32,
-        // An early end of the search must not leave a huge table unused.
-        cells_per_move: 1024,
-        // A climb may never end, so it gets less. A move of the line still costs more than so many cells.
-        cells_per_climb: 64,
-        first_turn: 128 * MILLISECOND,
-        // The search only has to bound the harm of positions that the query never reaches.
-        share: 16,
-    },
-    reversing: Some(Reversing {
-        // A trial has the rule compiled twice, which takes about as long as this.
-        first_stretch: 2 * MILLISECOND as i64,
-        // With fewer, the moves cost little more than the position itself.
-        costly: 32,
-        share: 16,
-    }),
-    coding: Coding {
-        // A smaller hash table stays in the cache, and codes would not earn their two compilations.
-        surveyed_keys: 1 << 15,
-        tries: 3,
-        most_lost: 1 << 18,
-    },
-    // Keeping a move and following it back costs about as much as examining it ten times, and memory besides.
-    kept_moves: 64,
-    examinations: 10,
-    // A small search revisits much, and is soon over all the same.
-    free_revisits: 4096,
-    // Enough for a rule that is being tried out, and too short to notice beside a search that needed pruning.
-    check_of_best_move: 32 * MILLISECOND,
-};
 
 /// A game that has this many tables is likely to need more, each too small to be worth compiling…
 const SEVERAL_TABLES: usize = 4;
@@ -131,56 +72,9 @@ impl Strategy {
             overrides.force(Method::Native);
             overrides.force(Method::Scripts);
         }
-        let forces = |method| overrides.forces(method);
-        let mut thresholds = THRESHOLDS;
-        if [Method::Native, Method::Kernel, Method::Sweep, Method::Reversal, Method::Pruning, Method::Coding]
-            .into_iter()
-            .any(forces)
-        {
-            thresholds.hot_rule = 0;
-            // A forced method also gets the tiny jobs, for which a full first region would be nearly all waste.
-            thresholds.first_extent = 256;
-            thresholds.probed_records = 1;
-            thresholds.coding.surveyed_keys = 4;
-            // Those have few moves too, and are to go through every stage.
-            thresholds.kept_moves = 1;
-            thresholds.examinations = 2;
-        }
-        if !overrides.allows(Method::Coding) {
-            thresholds.coding.tries = 0;
-        }
-        if forces(Method::Scripts) {
-            thresholds.hot_script = 0;
-        }
-        if forces(Method::Kernel) {
-            thresholds = Thresholds {
-                kernel_moves: 1,
-                kernel_heaps: 0,
-                kernel_trial_cells: u64::MAX,
-                first_extent: 4,
-                ..thresholds
-            };
-        }
-        if [Method::Recognition, Method::Forms, Method::Quotient].into_iter().any(forces) {
-            thresholds.large_heap = 0;
-        }
-        if forces(Method::Pruning) {
-            thresholds.free_revisits = u64::MAX / 2;
-        }
-        if !overrides.allows(Method::Sweep) {
-            thresholds.sweeping = Sweeping::Never;
-        } else if forces(Method::Sweep) {
-            thresholds.sweeping = Sweeping::AtOnce { cells: overrides.most_swept.unwrap_or(1 << 26) };
-        }
-        thresholds.reversing =
-            thresholds.reversing.filter(|_| overrides.allows(Method::Reversal)).map(|usual| {
-                match (forces(Method::Reversal), overrides.first_stretch) {
-                    (_, Some(first_stretch)) => Reversing { first_stretch, costly: 0, share: 2 },
-                    (true, None) => Reversing { first_stretch: 0, ..usual },
-                    (false, None) => usual,
-                }
-            });
-        let patience = if forces(Method::Threads) { 0 } else { LEAST_PATIENCE };
+
+        let thresholds = thresholds::under(overrides);
+        let patience = if overrides.forces(Method::Threads) { 0 } else { LEAST_PATIENCE };
         Self { overrides, thresholds, heat: RefCell::default(), patience: Cell::new(patience) }
     }
 
@@ -308,7 +202,7 @@ impl Engine {
         let may_lose = || current().is_some_and(|current| current.table.is_mostly_hashed());
         let mut turn = TABLE_HEAD_START;
         while !jit.is_searching() && self.may_prune(instance) && (turn == TABLE_HEAD_START || may_lose()) {
-            match self.budget.within_work(turn, || jit.solve(position)) {
+            match self.budget.within_work(turn, || self.either_way(jit, position)) {
                 Ok(Some(answer)) => return Ok(answer),
                 Ok(None) => {}
                 Err(stop)
@@ -331,7 +225,7 @@ impl Engine {
             }
             turn *= 2;
         }
-        jit.solve(position)
+        if jit.is_searching() { jit.solve(position) } else { self.either_way(jit, position) }
     }
 
     /// `None` if the game does not suit the pruned search.
@@ -414,6 +308,10 @@ impl jit::Planner for Engine {
     fn formula(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Formula>> {
         let applies = !question.misere && self.strategy.recognises() && self.always_has_theorem(question, fixed);
         if applies { Some(self.recognised(question.game, fixed)?) } else { None }
+    }
+
+    fn formula_for_large(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Formula>> {
+        if !question.misere && self.strategy.recognises() { Some(self.recognised(question.game, fixed)?) } else { None }
     }
 
     fn kernel(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Kernel>> {

@@ -1,19 +1,21 @@
 //! A game specialised on a question, its fixed arguments and the types of the others: one table, and the code that fills it.
 
 use super::coding::Survey;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::num::NonZeroUsize;
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
-use super::course::Course;
+use super::Formula;
+use super::course::{Course, Direction};
 use super::runtime::arguments::Operator;
 use super::runtime::key::Schema;
+use super::tiers::Tiers;
 use super::types::Type;
 use super::unit::Unit;
 use crate::diagnostic::Span;
 use crate::game::{Measure, Question};
 use crate::search::{CATALOG_SPACE, Filler, Record, Thresholds};
-use crate::store::Table;
+use crate::store::{Dependents, Table};
 use crate::value::Value;
 
 pub(super) const FIRST_SPACE: u32 = CATALOG_SPACE + 1;
@@ -29,7 +31,7 @@ pub(crate) struct Instance {
     pub table: Table,
     pub filler: Option<Filler>,
     pub(super) code: Code,
-    pub(super) course: Course,
+    pub course: Course,
     pub(super) counts: Counts,
     /// Why the interpreter must solve its positions after all.
     pub(super) refusal: RefCell<Option<(String, Span)>>,
@@ -40,13 +42,15 @@ pub(crate) struct Instance {
     /// How many more times it and its successors may lose their codes.
     codings_left: Cell<u32>,
     /// The flags of the code outside rules that reads its table.
-    pub(super) askers: RefCell<Vec<Weak<Cell<bool>>>>,
+    pub(super) askers: Dependents,
+    /// The theorem for its positions that are far from its table, once one has been met.
+    pub(super) formula: OnceCell<Option<Rc<dyn Formula>>>,
 }
 
 #[derive(Default)]
 pub(super) struct Code {
-    /// For keys outside the dense region, and for those inside.
-    pub solvers: [RefCell<Option<Rc<Unit>>>; 2],
+    /// For keys outside the dense region, and for those inside; and both again with loops that go backwards.
+    solvers: [Tiers; 4],
     /// The address of the function that solves a key in the region whose successors are all solved, or 0.
     pub shortcut: Cell<i64>,
     /// For each kind of listing, once it has been tried.
@@ -58,9 +62,13 @@ pub(super) struct Code {
 }
 
 impl Code {
-    /// Has the rule compiled again.
-    pub fn invalidate(&self) {
-        self.solvers.iter().filter_map(|solver| solver.borrow().clone()).for_each(|unit| unit.stale.set(true));
+    #[inline]
+    pub fn solver(&self, inside: bool, direction: Direction) -> &Tiers {
+        &self.solvers[usize::from(inside) + 2 * usize::from(direction == Direction::Backwards)]
+    }
+
+    pub fn solving_units(&self) -> impl Iterator<Item = Rc<Unit>> {
+        self.solvers.iter().flat_map(Tiers::units)
     }
 }
 #[derive(Default)]
@@ -116,11 +124,7 @@ impl Instance {
     ) -> Self {
         let is_for_winners = question.measure == Measure::Wins;
         let first_extent =
-            thresholds.first_extent.min(if filler.as_ref().is_some_and(|filler| !filler.kernel.skips_first_region()) {
-                thresholds.kernel_first_extent
-            } else {
-                i64::MAX
-            });
+            thresholds.first_extent.min(if filler.is_some() { thresholds.kernel_first_extent } else { i64::MAX });
         let table = Table::new(schema.integers(), if is_for_winners { 2 } else { 64 }, first_extent);
         table.records.least.set(NonZeroUsize::new(thresholds.probed_records).filter(|_| schema.integers() > 0));
         let course = Course::new(thresholds.reversing.filter(|_| is_for_winners && schema.ty.is_flat()));
@@ -130,7 +134,8 @@ impl Instance {
             fixed,
             survey: Survey::new(schema.types()).filter(|_| thresholds.coding.tries > 0).into(),
             codings_left: Cell::new(thresholds.coding.tries),
-            askers: RefCell::default(),
+            askers: Dependents::default(),
+            formula: OnceCell::new(),
             schema,
             table,
             filler,
@@ -145,7 +150,7 @@ impl Instance {
 
     pub(super) fn take_over_from(&self, old: &Instance, thresholds: &Thresholds) {
         old.table.invalidate();
-        old.askers.take().iter().filter_map(Weak::upgrade).for_each(|stale| stale.set(true));
+        old.askers.raise();
         let left = match old.has_codes() {
             true if old.table.positions.get() > thresholds.coding.most_lost => 0,
             had_codes => old.codings_left.get().saturating_sub(had_codes.into()),
@@ -235,7 +240,7 @@ impl Instance {
     pub(super) fn clear(&self) {
         self.table.clear();
         self.code.shortcut.set(0);
-        self.code.solvers.iter().for_each(|code| drop(code.take()));
+        self.code.solvers.iter().for_each(Tiers::clear);
         self.code.listings.iter().chain(&self.code.examinations).for_each(|code| drop(code.take()));
     }
 }

@@ -1,7 +1,7 @@
 //! Finds or makes the instance for a position. Arguments that no move changes select one, and stay out of its keys.
 
 use std::cell::Cell;
-use std::rc::{Rc, Weak};
+use std::rc::Rc;
 
 use hashbrown::HashMap;
 
@@ -14,6 +14,7 @@ use super::{Jit, State};
 use crate::analysis::unchanging;
 use crate::game::{Measure, Question};
 use crate::search::{Filler, Record, Thresholds};
+use crate::store::Dependents;
 use crate::value::{GameId, Position, Value};
 
 /// An entry of a line of play has room for the spaces of so many.
@@ -32,7 +33,7 @@ struct OfGame {
     fixed: Rc<[bool]>,
     instances: Vec<Rc<Instance>>,
     /// The flags of code that has to ask the engine, since it does not know those parameters ahead.
-    askers: Vec<Weak<Cell<bool>>>,
+    askers: Dependents,
 }
 
 /// A question about a single game, with its arguments divided into those that select an instance and those of the key.
@@ -47,6 +48,13 @@ pub(crate) struct Request {
 pub(crate) struct Keyed<'a> {
     pub instance: &'a Instance,
     pub(super) key: Laid<'a>,
+}
+
+impl Keyed<'_> {
+    /// The cells of the region from 0 that has the position, if its key is of integers.
+    pub fn cells_below(self) -> u64 {
+        self.key.words().iter().fold(1, |cells, word| cells.saturating_mul(word.unsigned_abs() + 1))
+    }
 }
 
 impl State {
@@ -81,8 +89,11 @@ impl Drop for State {
 
 impl Jit<'_> {
     fn of_game<T>(&self, game: GameId, with: impl FnOnce(&mut OfGame) -> T) -> T {
-        let new =
-            || OfGame { fixed: unchanging(self.program(), game).into(), instances: Vec::new(), askers: Vec::new() };
+        let new = || OfGame {
+            fixed: unchanging(self.program(), game).into(),
+            instances: Vec::new(),
+            askers: Dependents::default(),
+        };
         with(self.state.instances.borrow_mut().games.entry(game).or_insert_with(new))
     }
 
@@ -96,7 +107,7 @@ impl Jit<'_> {
 
     /// Has the flag raised if some of them join the keys.
     pub(super) fn watch_fixed_parameters(&self, game: GameId, stale: &Rc<Cell<bool>>) {
-        self.of_game(game, |known| known.askers.push(Rc::downgrade(stale)));
+        self.of_game(game, |known| known.askers.add(stale));
     }
 
     #[inline]
@@ -233,7 +244,7 @@ impl OfGame {
             && self.instances.iter().map(positions).sum::<i64>() < small_table * *many_tables as i64
         {
             self.fixed = instance.fixed.iter().map(|value| !matches!(value, None | Some(Value::Int(_)))).collect();
-            self.askers.drain(..).filter_map(|asker| asker.upgrade()).for_each(|stale| stale.set(true));
+            self.askers.raise();
         }
     }
 }

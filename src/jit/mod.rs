@@ -13,6 +13,7 @@ mod lower;
 mod recoding;
 mod runtime;
 mod solving;
+mod tiers;
 mod types;
 mod unit;
 
@@ -51,6 +52,9 @@ pub(crate) trait Planner {
     /// The theorem for the question, if it can work from the other arguments as bare integers.
     fn formula(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Formula>>;
 
+    /// The same, where it is quicker than a table only for large arguments.
+    fn formula_for_large(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Formula>>;
+
     /// What fills a region of such positions faster than their rule, if all other arguments are integers.
     fn kernel(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Kernel>>;
 
@@ -70,8 +74,9 @@ pub(crate) trait Formula {
     /// the number itself.
     fn modulus(&self) -> Option<Option<i64>>;
 
-    /// For a formula of one number: room for its answers to the small ones, each plus 1. It lasts as long as the formula.
-    fn memo(&self, measure: Measure) -> &[Cell<u32>];
+    /// If the value is the xor of one for each number: those of the small numbers, each plus 1, or 0 until it has been
+    /// asked for. They last as long as the formula.
+    fn memo(&self, number: usize) -> Option<&[Cell<u32>]>;
 }
 
 #[derive(Clone, Copy)]

@@ -5,6 +5,7 @@ use super::runtime::memory::{Heap, Laid};
 use super::types::Type;
 use super::{Instance, Jit};
 use crate::jit::ir::FAILED;
+use crate::search;
 
 impl Jit<'_> {
     /// Notes a key that is about to be solved, while the instance is being surveyed.
@@ -14,7 +15,9 @@ impl Jit<'_> {
         if !survey.note(key) {
             return;
         }
-        if survey.keys < self.searcher.thresholds.coding.surveyed_keys {
+        let search::Coding { surveyed_keys, fewest_keys, surveyed_work, .. } = self.searcher.thresholds.coding;
+        let work = self.budget().work() - *survey.started.get_or_insert(self.budget().work());
+        if survey.keys < if work < surveyed_work { surveyed_keys } else { fewest_keys.min(surveyed_keys) } {
             instance.survey.replace(Some(survey));
         } else if let Some(types) = survey.coded(instance.schema.types()) {
             self.succeed(instance, types);

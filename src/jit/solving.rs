@@ -9,6 +9,8 @@ use super::lower::compile_rule;
 use super::runtime::arguments::Operand;
 use super::runtime::inflate::inflate_item;
 use super::runtime::memory::{Laid, LaidCopy, Words};
+use super::tiers::Tier;
+use super::types::Type;
 use super::unit::Unit;
 use super::{Jit, Keyed};
 use crate::budget::stack_pointer;
@@ -157,10 +159,12 @@ impl Jit<'_> {
         if let Some(index) = table.dense.index_of(words) {
             return table.dense.get(index).unwrap_or_else(|| self.run_inside(instance, key, 0));
         }
-        let answer = match self.solver(instance, false) {
-            _ if (stack_pointer() as i64) < self.context.search_floor.get() => self.context.fail(Reason::Retry),
-            Some(unit) => unit.run_on_key(key),
-            None => FAILED,
+        let answer = if (stack_pointer() as i64) < self.context.search_floor.get() {
+            self.context.fail(Reason::Retry)
+        } else if let Some(answer) = self.by_formula(instance, words) {
+            answer
+        } else {
+            self.solver(instance, false).map_or(FAILED, |unit| unit.run_on_key(key))
         };
         let answer = match answer {
             FAILED => FAILED,
@@ -170,6 +174,21 @@ impl Jit<'_> {
             self.context.unwound.borrow_mut().push(instance.space(), packed);
         }
         answer
+    }
+
+    /// A recognised rule has a table for its small heaps only. Code that reads the table comes here for the others.
+    #[inline]
+    fn by_formula(&self, instance: &Instance, key: &[i64]) -> Option<i64> {
+        if key.iter().all(|word| *word < self.searcher.thresholds.large_heap.into()) {
+            return None;
+        }
+        let find = || {
+            let has_integers = instance.schema.types().iter().all(|ty| *ty == Type::Int);
+            has_integers.then(|| self.planner.formula_for_large(instance.question, &instance.fixed))?
+        };
+        let formula = instance.formula.get_or_init(find).as_ref()?;
+        let answer = formula.answer(&self.searcher, instance.question.measure, key).transpose()?;
+        Some(self.context.or_stop(answer)).filter(|answer| *answer <= MAX_ANSWER)
     }
 
     fn unwind(&self, instance: &Instance, key: Laid) -> i64 {
@@ -182,34 +201,33 @@ impl Jit<'_> {
     /// The code for keys inside the dense region, or outside it.
     #[inline]
     fn solver(&self, instance: &Instance, inside: bool) -> Option<Rc<Unit>> {
-        let current = instance.code.solvers[usize::from(inside)].borrow().clone();
-        current.filter(|unit| !unit.stale.get() && !instance.is_refused()).or_else(|| self.compile(instance, inside))
+        if instance.is_refused() {
+            return None;
+        }
+        let current = instance.code.solver(inside, instance.course.direction()).current();
+        let unit = current.or_else(|| self.compile(instance, inside))?;
+        if inside {
+            instance.code.shortcut.set(unit.shortcut.map_or(0, |function| unit.code.address(function)));
+        }
+        Some(unit)
     }
 
     #[cold]
     fn compile(&self, instance: &Instance, inside: bool) -> Option<Rc<Unit>> {
         let instance = self.instance_of(instance.space());
-        let code = &instance.code;
-        while !instance.is_refused() {
-            match compile_rule(self, &instance, inside).map(Rc::new) {
-                // Compiling may replace a table that the code has already built in.
-                Ok(unit) if unit.stale.get() => {}
-                Ok(unit) => {
-                    code.callout.set(unit.callout);
-                    if instance.course.direction() == Direction::Backwards {
-                        instance.counts.went_backwards.set(true);
-                        self.searcher.memo.has_reordered.set(true);
-                    }
-                    if inside {
-                        code.shortcut.set(unit.shortcut.map_or(0, |function| unit.code.address(function)));
-                    }
-                    code.solvers[usize::from(inside)].replace(Some(Rc::clone(&unit)));
-                    return Some(unit);
-                }
-                Err(reason) => self.refuse(&instance, reason),
-            }
+        let direction = instance.course.direction();
+        if inside {
+            instance.code.shortcut.set(0);
         }
-        None
+        let compile = |tier: Tier| compile_rule(self, &instance, inside, tier);
+        let unit = instance.code.solver(inside, direction).renew(self.searcher.thresholds.tightening, compile);
+        let unit = unit.inspect_err(|reason| self.refuse(&instance, reason)).ok()?;
+        instance.code.callout.set(unit.callout);
+        if direction == Direction::Backwards {
+            instance.counts.went_backwards.set(true);
+            self.searcher.memo.has_reordered.set(true);
+        }
+        Some(unit)
     }
 }
 
@@ -247,8 +265,7 @@ impl FusedRules for Jit<'_> {
     fn interpret(&self, space: u32, packed: &[u32]) -> Result<bool> {
         let instance = self.instance_of(space);
         let Some(position) = self.position_at(space, packed) else { return Ok(false) };
-        let solvers = instance.code.solvers.iter().filter_map(|code| code.borrow().clone());
-        let waiting: Vec<Rc<Unit>> = solvers.filter(|unit| !unit.awaited.is_empty()).collect();
+        let waiting: Vec<Rc<Unit>> = instance.code.solving_units().filter(|unit| !unit.awaited.is_empty()).collect();
         let bails = instance.counts.bails.get() + 1;
         instance.counts.bails.set(bails);
         if bails > self.searcher.thresholds.tolerated_bails && 2 * bails > instance.table.positions.get() {

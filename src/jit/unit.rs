@@ -26,6 +26,8 @@ pub(super) struct Unit {
     pub exits: Vec<Exit>,
     /// The function of a rule that other code may call directly: it leaves nothing behind if it fails.
     pub shortcut: Option<usize>,
+    /// Its size in intermediate code.
+    pub instructions: usize,
     pub _kept: Vec<Rc<dyn Any>>,
 }
 

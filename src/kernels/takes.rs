@@ -83,10 +83,6 @@ impl Kernel for ManyTakes {
     fn cells_worth_a_try(&self) -> u64 {
         1 << 26
     }
-
-    fn skips_first_region(&self) -> bool {
-        true
-    }
 }
 
 struct Heaps<'a> {

@@ -25,11 +25,6 @@ pub(crate) trait Kernel {
 
     /// How large a region the kernel may be given with no sign that play fills it.
     fn cells_worth_a_try(&self) -> u64;
-
-    /// Whether it leaves the first region to the rule, which is compiled again each time that a small one grows.
-    fn skips_first_region(&self) -> bool {
-        false
-    }
 }
 
 pub(crate) struct Filled {
@@ -51,6 +46,7 @@ pub(crate) struct Filler {
     breadth: Cell<Option<u64>>,
     /// Set once the kernel has shown itself no quicker than the rule.
     is_retired: Cell<bool>,
+    is_suspended: Cell<bool>,
 }
 
 impl Filler {
@@ -63,6 +59,7 @@ impl Filler {
             filled_at: Cell::new(0),
             breadth: Cell::new(None),
             is_retired: Cell::new(false),
+            is_suspended: Cell::new(false),
         }
     }
 
@@ -70,6 +67,9 @@ impl Filler {
     pub fn make_room(&self, table: &Table, words: &[i64], thresholds: &Thresholds, budget: &Budget) {
         if self.is_retired.get() {
             return table.make_room_for(words, self.positions.get(), budget);
+        }
+        if self.is_suspended.get() {
+            return;
         }
         table.dense.note_outside(words);
         let Some(extents) = table.dense.grown_for(words, if self.kernel.has_flat_cost() { 8 } else { 1 }) else {
@@ -90,7 +90,7 @@ impl Filler {
     /// Runs the kernel, if the region has grown since it last ran to the end.
     #[inline]
     pub fn fill(&self, table: &Table, searcher: &Searcher) -> Result<()> {
-        if self.filled_at.get() == table.dense.reshapes.get() || self.is_retired.get() {
+        if self.filled_at.get() == table.dense.reshapes.get() || self.is_retired.get() || self.is_suspended.get() {
             return Ok(());
         }
         let budget = searcher.interpreter.budget;
@@ -116,6 +116,14 @@ impl Filler {
 
     pub fn is_retired(&self) -> bool {
         self.is_retired.get()
+    }
+
+    /// Runs a job for which the region neither grows nor is filled.
+    pub fn while_suspended<T>(&self, job: impl FnOnce() -> T) -> T {
+        self.is_suspended.set(true);
+        let outcome = job();
+        self.is_suspended.set(false);
+        outcome
     }
 
     #[cold]

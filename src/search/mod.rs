@@ -35,7 +35,7 @@ pub(crate) use filling::{Filled, Filler, Kernel};
 pub(crate) use listing::{Listed, Listing, MoveSource, Part};
 pub(crate) use runaway::{Breadth, Depth};
 pub(crate) use statistics::{Record, Records, Statistics};
-pub(crate) use thresholds::{Coding, Reversing, Sweeping, Thresholds};
+pub(crate) use thresholds::{Coding, Reversing, Sweeping, Thresholds, Tightening};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Searcher<'e> {

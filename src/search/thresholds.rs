@@ -30,6 +30,7 @@ pub(crate) struct Thresholds {
     pub kernel_cells_per_filled: u64,
     /// From this heap on, a recognised rule with few moves is answered by its sequence of values.
     pub large_heap: u32,
+    pub tightening: Tightening,
     pub sweeping: Sweeping,
     pub reversing: Option<Reversing>,
     pub coding: Coding,
@@ -41,6 +42,15 @@ pub(crate) struct Thresholds {
     pub free_revisits: u64,
     /// The work, for each game, that the plain search may spend on best moves once a pruned search has run.
     pub check_of_best_move: u64,
+}
+
+/// The work after which a rule is compiled again with its tables' layouts built in.
+#[derive(Clone, Copy)]
+pub(crate) struct Tightening {
+    /// For each instruction of its intermediate code.
+    pub per_instruction: i64,
+    /// With 0, they are built in from the start.
+    pub most: i64,
 }
 
 /// When a dense region is solved from one end.
@@ -77,6 +87,8 @@ pub(crate) struct Reversing {
     pub costly: i64,
     /// A trial is the stretch before it divided by this.
     pub share: i64,
+    /// The work of one query after which the directions take turns at it.
+    pub first_turn: u64,
 }
 
 /// When the lists and strings of a table's keys are replaced by numbers.
@@ -84,6 +96,9 @@ pub(crate) struct Reversing {
 pub(crate) struct Coding {
     /// So many keys show what the others will be like.
     pub surveyed_keys: usize,
+    /// So do fewer, but at least so many, once they have cost so much work.
+    pub fewest_keys: usize,
+    pub surveyed_work: u64,
     /// How many codings a table may be given. Each key that has no code ends one, and the table starts again.
     pub tries: u32,
     /// After it has lost more positions than this, a table is given none.

@@ -8,8 +8,10 @@ use std::ops::Range;
 
 use super::dense::{Dense, Extents, MAX_DIMENSIONS, Region};
 
-/// No region holds a coordinate that is further from 0.
+/// No region grows for a coordinate that is further from 0.
 const REACH: i64 = 1 << 40;
+/// The same, for the cells that rounding adds.
+pub(crate) const FURTHEST_CELL: i64 = 16 * REACH;
 /// A region with fewer cells stays in the cache, whatever it wastes.
 const WORTH_TRIMMING: u64 = 1 << 18;
 

@@ -2,6 +2,7 @@
 
 mod cells;
 mod dense;
+mod dependents;
 mod growth;
 mod hashed;
 pub(crate) mod key;
@@ -12,7 +13,8 @@ mod transpositions;
 
 pub(crate) use cells::{Cells, raw_cell, read_cell, write_cell};
 pub(crate) use dense::{Extents, MAX_DIMENSIONS, volume};
-pub(crate) use growth::cells;
+pub(crate) use dependents::Dependents;
+pub(crate) use growth::{FURTHEST_CELL, cells};
 pub(crate) use hashed::{MIXER, WEIGHTS, hash};
 pub(crate) use key::Key;
 pub(crate) use key_map::KeyMap;

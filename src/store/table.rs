@@ -1,10 +1,10 @@
 //! A memo table: a dense region for small integer keys, and a hash table for every other key.
 
+use super::Dependents;
 use super::growth::cells;
 use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
 use std::ops::Range;
-use std::rc::{Rc, Weak};
 
 use super::dense::{Dense, MAX_DIMENSIONS, Region};
 use super::hashed::Hashed;
@@ -34,8 +34,10 @@ pub(crate) struct Table {
     /// How many answers have been put in one at a time.
     pub positions: Cell<i64>,
 
-    /// The flags of whatever relies on the ceiling and on the dense region's layout.
-    dependents: RefCell<Vec<Weak<Cell<bool>>>>,
+    /// Whatever relies on the ceiling, the width of a cell, the length of a record, or on there being no dense region.
+    pub dependents: Dependents,
+    /// Whatever relies on the dense region's place and shape too.
+    pub layout_dependents: Dependents,
 }
 
 /// Where the hash table lies, for code that searches it by itself.
@@ -60,7 +62,8 @@ impl Table {
             refusal: Cell::new((0, 0)),
             ceiling: Cell::new(ceiling),
             positions: Cell::new(0),
-            dependents: RefCell::default(),
+            dependents: Dependents::default(),
+            layout_dependents: Dependents::default(),
         }
     }
 
@@ -205,8 +208,13 @@ impl Table {
     }
 
     fn reshape(&self, region: &[Range<i64>], budget: &Budget) -> Result<()> {
+        let is_first = self.dense.is_empty();
         self.dense.reshape(region, budget)?;
-        self.invalidate();
+        if is_first {
+            self.invalidate()
+        } else {
+            self.layout_dependents.raise()
+        }
 
         let stays =
             |key: &[u32], answer: i64| self.index_of(key).inspect(|index| self.dense.set(*index, answer)).is_none();
@@ -216,19 +224,9 @@ impl Table {
         Ok(())
     }
 
-    /// Has the flag raised at the next change of the ceiling or the layout.
-    pub fn add_dependent(&self, stale: &Rc<Cell<bool>>) {
-        self.dependents.borrow_mut().push(Rc::downgrade(stale));
-    }
-
-    pub fn has_dependent(&self, stale: &Rc<Cell<bool>>) -> bool {
-        self.dependents.borrow().iter().any(|dependent| dependent.as_ptr() == Rc::as_ptr(stale))
-    }
-
     pub fn invalidate(&self) {
-        for stale in self.dependents.take().iter().filter_map(Weak::upgrade) {
-            stale.set(true);
-        }
+        self.dependents.raise();
+        self.layout_dependents.raise();
     }
 
     /// Frees all answers.
@@ -243,6 +241,8 @@ impl Table {
 
 #[cfg(test)]
 mod tests {
+    use std::rc::Rc;
+
     use std::collections::HashMap;
 
     use fastrand::Rng;
@@ -316,17 +316,19 @@ mod tests {
     fn dependents_hear_of_each_change_that_code_could_have_built_in() {
         let budget = Budget::new(Limits::default());
         let table = Table::new(1, 64, 4);
-        let is_invalidated_by = |change: &dyn Fn()| {
-            let stale = Rc::new(Cell::new(false));
-            table.add_dependent(&stale);
+        let flags_raised_by = |change: &dyn Fn()| {
+            let flags = [Rc::new(Cell::new(false)), Rc::new(Cell::new(false))];
+            table.dependents.add(&flags[0]);
+            table.layout_dependents.add(&flags[1]);
             change();
-            stale.get()
+            flags.map(|stale| stale.get())
         };
-        assert!(is_invalidated_by(&|| table.make_room(&[3], &budget)));
-        assert!(!is_invalidated_by(&|| table.insert(&[2], &key_of(&[2]), 63, &budget).unwrap()));
-        assert!(is_invalidated_by(&|| table.insert(&[1], &key_of(&[1]), 64, &budget).unwrap()));
-        assert!(is_invalidated_by(&|| table.admit(200, &budget).unwrap()));
-        assert!(is_invalidated_by(&|| table.clear()));
+        assert_eq!(flags_raised_by(&|| table.make_room(&[3], &budget)), [true, true]);
+        assert_eq!(flags_raised_by(&|| table.make_room(&[30], &budget)), [false, true]);
+        assert_eq!(flags_raised_by(&|| table.insert(&[2], &key_of(&[2]), 63, &budget).unwrap()), [false, false]);
+        assert_eq!(flags_raised_by(&|| table.insert(&[1], &key_of(&[1]), 64, &budget).unwrap()), [true, true]);
+        assert_eq!(flags_raised_by(&|| table.admit(200, &budget).unwrap()), [true, true]);
+        assert_eq!(flags_raised_by(&|| table.clear()), [true, true]);
         assert_eq!(table.get(&key_of(&[2])), None);
     }
 }

@@ -117,6 +117,12 @@ fn forcing(rng: &mut Rng, features: Features, method: &str, has_machine_code: bo
         // From 0, the search for a winner goes backwards all along.
         words.extend(rng.choice([None, Some(0), Some(1), Some(20)]).flatten().map(|moves| format!("turn={moves}")));
     }
+    if COMPILED.contains(&method) {
+        // So small a program would never leave its loose code.
+        words.extend(
+            rng.choice([None, Some(0), Some(0), Some(100), Some(2000)]).flatten().map(|work| format!("loose={work}")),
+        );
+    }
     if method == "sweep" {
         // A forced sweep solves all of the region below each query, however little of it the query reaches.
         words.push("swept=65536".to_owned());

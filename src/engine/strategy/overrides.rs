@@ -61,6 +61,8 @@ pub(crate) struct Overrides {
     pub most_swept: Option<i64>,
     /// A search for the winner changes direction after so many moves, and then again and again.
     pub first_stretch: Option<i64>,
+    /// A rule is compiled again with its tables' layouts built in after so much work, or at once.
+    pub loose_work: Option<i64>,
     /// Each query is paused after so much work, and then asked again.
     pub pause_after: Option<u64>,
 }
@@ -96,11 +98,12 @@ impl FromStr for Overrides {
                 _ if let Some(entries) = number("shed=") => overrides.shed_at = Some(entries as usize),
                 _ if let Some(cells) = number("swept=") => overrides.most_swept = Some(cells.into()),
                 _ if let Some(moves) = number("turn=") => overrides.first_stretch = Some(moves.into()),
+                _ if let Some(work) = number("loose=") => overrides.loose_work = Some(work.into()),
                 _ if let Some(work) = number("pause=") => overrides.pause_after = Some(work.into()),
                 _ => {
                     let methods = NAMES.map(|(name, _)| name).join(", ");
                     return Err(format!(
-                        "`{word}` is not `bounds`, `strict`, `shed=N`, `swept=N`, `turn=N`, `pause=N`, or `+` or `-` before: {methods}"
+                        "`{word}` is not `bounds`, `strict`, `shed=N`, `swept=N`, `turn=N`, `loose=N`, `pause=N`, or `+` or `-` before: {methods}"
                     ));
                 }
             }

@@ -13,6 +13,8 @@ const SAMPLED: usize = 13;
 
 pub(in crate::jit) struct Survey {
     pub keys: usize,
+    /// The count of work at the first key.
+    pub started: Option<u64>,
     /// For each argument. `None` for one that is a few words already.
     fields: Vec<Option<Field>>,
 }
@@ -30,7 +32,7 @@ impl Survey {
     pub fn new(types: &[Type]) -> Option<Self> {
         let field = |ty: &Type| if ty.is_bare() { Some(None) } else { row_type(ty).map(|_| Some(Field::default())) };
         let fields: Vec<Option<Field>> = types.iter().map(field).collect::<Option<_>>()?;
-        fields.iter().any(Option::is_some).then_some(Self { keys: 0, fields })
+        fields.iter().any(Option::is_some).then_some(Self { keys: 0, started: None, fields })
     }
 
     /// False once the keys are known to have no coding.

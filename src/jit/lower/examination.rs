@@ -117,7 +117,7 @@ impl Lowering<'_> {
             let number = by_helper(self);
             return Ok(self.code.read(number, bounds));
         }
-        table.add_dependent(&self.stale);
+        self.rely_on(&table);
         let unknown = self.code.cold_label();
         let checkpoint = self.code.checkpoint();
         let cell = self.cell(&table, &key.words, unknown);

@@ -36,6 +36,7 @@ impl Order {
 
 const MOST_ITEMS_UNROLLED: usize = 8;
 const MOST_COPIES: usize = 32;
+const SHORT_LOOP: u64 = 32;
 const LONGEST_SPECULATION: i64 = 1 << 22;
 /// Below this, a number has under a million partitions.
 const MOST_PARTITIONED_EARLY: i64 = 61;
@@ -209,7 +210,8 @@ impl<'a> Lowering<'a> {
 
     fn each_in_range(&mut self, range: &Typed, end: End, order: Order, consume: Consumer<'_, 'a>) -> Lowered<()> {
         let [start, last, step] = range.words[..] else { unreachable!("a range has three words") };
-        self.note_long_loop(order.unrolls);
+        let reach = self.code.bounds(start).join(self.code.bounds(last));
+        self.note_long_loop(order.unrolls && (end == End::Open || reach.high.abs_diff(reach.low) > SHORT_LOOP));
         let mut visit = |this: &mut Self, item: Word, round: Round| {
             let rest = Typed::new(range.ty.clone(), [item, last, step]);
             consume(this, Typed::int(item), Round { rest: Some((rest, 0.into())), ..round })

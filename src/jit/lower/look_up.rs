@@ -1,4 +1,4 @@
-//! Reads an answer straight from its table. A rule has the layout built in, and other code reads it as it runs.
+//! Reads an answer straight from its table. Tight code has the layout built in, and all other code reads it as it runs.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -7,6 +7,7 @@ use super::{Lowering, helper};
 use crate::game::Measure;
 use crate::jit::ir::{Bounds, Callee, FAILED, Label, Op, Register, Test, Word};
 use crate::jit::runtime::asking::Query;
+use crate::jit::tiers::Tier;
 use crate::jit::{Formula, Instance};
 use crate::store::{MAX_ANSWER, Table};
 
@@ -16,10 +17,10 @@ const PROBE_WORK: i64 = 12;
 impl Lowering<'_> {
     pub(super) fn look_up(&mut self, instance: &Rc<Instance>, key: &[Word]) -> Word {
         let table = &instance.table;
-        let baked = self.rule.is_some();
-        let bounds = Bounds::new(0, if baked { table.ceiling.get() - 1 } else { MAX_ANSWER });
-        let has_cells = table.dense.dimensions > 0 && !(baked && table.dense.bytes() == 0);
-        let key_length = table.records.key_length.get().filter(|_| baked);
+        let is_rule = self.rule.is_some();
+        let bounds = Bounds::new(0, if is_rule { table.ceiling.get() - 1 } else { MAX_ANSWER });
+        let has_cells = table.dense.dimensions > 0 && !(is_rule && table.dense.bytes() == 0);
+        let key_length = table.records.key_length.get().filter(|_| is_rule);
         if !has_cells && key_length.is_none() {
             let answer = self.resolve(instance, key);
             return self.code.read(answer, bounds);
@@ -113,32 +114,45 @@ impl Lowering<'_> {
         }
     }
 
-    /// The value or the winner by a formula of one number. Its answers for the small ones are remembered where the code can read them.
+    /// The value or the winner by a formula. Its values for small heaps are remembered where the code can read them.
     pub(super) fn answer_of_formula(
         &mut self,
         formula: &dyn Formula,
-        number: Word,
+        numbers: &[Word],
         query: Query,
         position: &[Word],
     ) -> Word {
-        if let Some(modulus) = formula.modulus() {
-            self.guard(Test::AtLeast, number, 0);
-            let value = modulus.map_or(number, |modulus| self.divide(number, modulus.into()).1);
-            return if query.measure == Measure::Wins { self.code.compare(Test::NotEqual, value, 0) } else { value };
+        let measure = query.measure;
+        let answer_for = |this: &mut Self, value: Word| {
+            if measure == Measure::Wins { this.code.compare(Test::NotEqual, value, 0) } else { value }
+        };
+        if let (Some(modulus), [number]) = (formula.modulus(), numbers) {
+            self.guard(Test::AtLeast, *number, 0);
+            let value = modulus.map_or(*number, |modulus| self.divide(*number, modulus.into()).1);
+            return answer_for(self, value);
         }
-        let memo = formula.memo(query.measure);
+        let Some(memos) = (0..numbers.len()).map(|heap| formula.memo(heap)).collect::<Option<Vec<_>>>() else {
+            return self.pose(query, position, self.function.fail);
+        };
+
         let unknown = if self.is_hopeful() { self.function.fail } else { self.code.cold_label() };
         let checkpoint = self.code.checkpoint();
-        self.code.require(Test::Below, number, memo.len() as i64, unknown);
-        let offset = self.code.op(Op::Multiply, number, 4);
-        let address = self.code.op(Op::Add, Word::address(memo.as_ptr()), offset);
-        let cell = self.code.load(4, address, 0, Bounds::new(0, u32::MAX.into()));
-        self.code.require(Test::NotEqual, cell, 0, unknown);
-        let answer = self.code.op(Op::Subtract, cell, 1);
+        let mut total = Word::Constant(0);
+        for (number, memo) in numbers.iter().zip(memos) {
+            self.code.require(Test::Below, *number, memo.len() as i64, unknown);
+            let offset = self.code.op(Op::Multiply, *number, 4);
+            let address = self.code.op(Op::Add, Word::address(memo.as_ptr()), offset);
+            let cell = self.code.load(4, address, 0, Bounds::new(0, u32::MAX.into()));
+            self.code.require(Test::NotEqual, cell, 0, unknown);
+            let value = self.code.op(Op::Subtract, cell, 1);
+            total = self.code.op(Op::Xor, total, value);
+        }
+        let answer = answer_for(self, total);
         if self.is_hopeful() {
             self.keep(query);
             return answer;
         }
+
         let found = self.code.variable(answer);
         let calls_back = self.calls_back;
         self.code.widen_to(checkpoint);
@@ -151,12 +165,36 @@ impl Lowering<'_> {
         self.code.read(found, Bounds::new(0, i64::MAX))
     }
 
-    fn is_built_in(&self, table: &Table) -> bool {
-        self.rule.is_some() || table.has_dependent(&self.stale)
+    /// Lets the code build in the width of the table's cells, and its layout too if the code is tight.
+    pub(super) fn rely_on(&mut self, table: &Table) {
+        table.dependents.add(&self.stale);
+        if let Tier::Tight = self.tier {
+            table.layout_dependents.add(&self.stale);
+        }
+    }
+
+    fn knows_width(&self, table: &Table) -> bool {
+        self.rule.is_some() || table.dependents.has(&self.stale)
+    }
+
+    /// Gives up if the code is loose and has done its share of work.
+    pub(super) fn require_patience(&mut self) {
+        let Tier::Loose(address) = self.tier else { return };
+        let patience = self.code.load_word(address.into(), 0);
+        let spent = self.label_to_retry();
+        self.code.jump_if(Test::Less, patience, 0, spent);
+        self.retry_at(spent);
+    }
+
+    pub(super) fn spend_patience(&mut self, work: Word) {
+        let Tier::Loose(address) = self.tier else { return };
+        let patience = self.code.load_word(address.into(), 0);
+        let patience = self.code.op(Op::Subtract, patience, work);
+        self.code.store_words(address.into(), &[patience]);
     }
 
     pub(super) fn answer_in(&mut self, table: &Table, cell: Word, bounds: Bounds) -> Word {
-        if !self.is_built_in(table) {
+        if !self.knows_width(table) {
             let mask = self.load_cell(&table.dense.cell_mask);
             let mask = self.code.op(Op::ShiftRight, mask, 1);
             return self.code.op(Op::And, cell, mask);
@@ -169,7 +207,7 @@ impl Lowering<'_> {
 
     pub(super) fn cell(&mut self, table: &Table, key: &[Word], outside: Label) -> Word {
         let address = self.cell_address(table, key, Some(outside));
-        if self.is_built_in(table) {
+        if self.knows_width(table) {
             return self.code.load(table.dense.cell_bytes.get() as usize, address, 0, Bounds::ANY);
         }
         let cells = self.code.load(4, address, 0, Bounds::ANY);
@@ -180,8 +218,18 @@ impl Lowering<'_> {
     /// Without `outside`, the key must be in the dense region.
     pub(super) fn cell_address(&mut self, table: &Table, key: &[Word], outside: Option<Label>) -> Word {
         let dense = &table.dense;
-        let baked = self.is_built_in(table);
-        let field = |this: &mut Self, cell: &Cell<i64>| if baked { cell.get().into() } else { this.load_cell(cell) };
+        let knows_width = self.knows_width(table);
+        let is_tight = knows_width && matches!(self.tier, Tier::Tight);
+        let base = Word::address(dense);
+        let field = |this: &mut Self, cell: &Cell<i64>| match is_tight {
+            true => cell.get().into(),
+            false => this.code.load(
+                8,
+                base,
+                (cell.as_ptr() as usize - std::ptr::from_ref(dense) as usize) as i32,
+                Bounds::ANY,
+            ),
+        };
         let is_own = self.rule.as_ref().is_some_and(|rule| std::ptr::eq(&rule.instance.table, table));
         let mut address = self.function.hopeful.filter(|_| is_own).unwrap_or_else(|| field(self, &dense.address));
         for (axis, coordinate) in key.iter().enumerate() {
@@ -191,7 +239,8 @@ impl Lowering<'_> {
                 let extent = field(self, &dense.extents[axis]);
                 self.code.require(Test::Below, coordinate, extent, outside);
             }
-            let step = field(self, &dense.steps[axis]);
+            let is_last = knows_width && axis + 1 == key.len();
+            let step = if is_last { dense.cell_bytes.get().into() } else { field(self, &dense.steps[axis]) };
             let offset = self.code.op(Op::Multiply, coordinate, step);
             address = self.code.op(Op::Add, address, offset);
         }

@@ -52,6 +52,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Jit;
 use super::ir::{self, Bounds, Callee, Emitter, FAILED, Function, Helper, Label, Register, Test, Word};
+use super::tiers::Tier;
 use super::types::Type;
 use super::unit::Unit;
 use crate::check::tree::{FunctionId, GlobalId};
@@ -191,8 +192,10 @@ struct Lowering<'a> {
     scope: Scope,
     /// Counts the places that allocate, so that a loop without any need not free anything.
     allocations: usize,
-    /// The rule being compiled, which makes tables' layouts constants.
+    /// The rule being compiled, which relies on every table that it reads.
     rule: Option<rule::RuleState>,
+    /// Matters only for the tables that the code relies on.
+    tier: Tier,
     /// The game whose moves are being lowered, and the arguments that all of its table's positions share.
     shared_arguments: Option<(GameId, Vec<Option<Typed>>)>,
     /// Whether the code may solve positions other than by missing them in a dense table.
@@ -249,6 +252,7 @@ impl<'a> Lowering<'a> {
             scope: Scope::default(),
             allocations: 0,
             rule: None,
+            tier: Tier::Tight,
             calls_back: false,
             script: script::Script::default(),
             is_script: false,
@@ -275,6 +279,7 @@ impl<'a> Lowering<'a> {
         }
         self.functions.iter_mut().for_each(Function::drop_dead_code);
         Ok(Unit {
+            instructions: self.functions.iter().map(|function| function.body.len()).sum(),
             code: self.jit.state.backend.build(self.functions).ok_or("the system refused memory for its code")?,
             stale: self.stale,
             awaited: self.awaited,
@@ -412,6 +417,19 @@ impl<'a> Lowering<'a> {
     fn retry(&mut self) {
         helper!(self, RETRY);
         self.code.jump(self.function.fail);
+    }
+
+    /// A label for code that has to start again. `retry_at` must follow the jumps to it.
+    fn label_to_retry(&mut self) -> Label {
+        if self.is_hopeful() { self.function.fail } else { self.code.cold_label() }
+    }
+
+    fn retry_at(&mut self, label: Label) {
+        if !self.is_hopeful() {
+            let cost = self.function.cost;
+            self.aside(label, Self::retry);
+            self.function.cost = cost;
+        }
     }
 
     /// Reads a value whose words lie at the address.

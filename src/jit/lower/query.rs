@@ -169,16 +169,14 @@ impl Lowering<'_> {
             self.guard(Test::Equal, stale, 0);
         }
         let direct = self.direct(Question { game: term.game, measure, misere }, &arguments);
-        let only = direct.as_ref().and_then(|direct| match direct.places[..] {
-            [place] if matches!(measure, Measure::Value | Measure::Wins) => {
-                Some((arguments.words[place - 1], Rc::clone(&direct.formula)))
-            }
-            _ => None,
+        let heaps = direct.as_ref().filter(|_| matches!(measure, Measure::Value | Measure::Wins)).map(|direct| {
+            let numbers: Vec<Word> = direct.places.iter().map(|place| arguments.words[place - 1]).collect();
+            (numbers, Rc::clone(&direct.formula))
         });
         let words: Vec<Word> = [Word::Constant(1)].into_iter().chain(arguments.words).collect();
         let query = Query::new(part, measure, misere, direct);
-        Ok(match only {
-            Some((number, formula)) => self.answer_of_formula(&*formula, number, query, &words),
+        Ok(match heaps {
+            Some((numbers, formula)) => self.answer_of_formula(&*formula, &numbers, query, &words),
             None => self.pose(query, &words, self.function.fail),
         })
     }
@@ -236,11 +234,10 @@ impl Lowering<'_> {
         let types: Vec<Type> = key.iter().map(|field| field.ty.clone()).collect();
         let Some(instance) = self.jit.instance(question, fixed, &types, self.is_script) else { return Ok(None) };
         self.kept.push(instance.clone());
-        // A rule has its tables' layouts built in, and is compiled again when they change. Other code reads them as it runs.
         if self.rule.is_some() {
-            instance.table.add_dependent(&self.stale);
+            self.rely_on(&instance.table);
         } else if self.is_script {
-            instance.askers.borrow_mut().push(Rc::downgrade(&self.stale));
+            instance.askers.add(&self.stale);
         }
         let key = self.key_for(&instance, key)?;
         Ok(Some((instance, key)))

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::iterate::Order;
+use super::loops::POSITION_WORK;
 use super::statement::Targets;
 use super::variables::{Scope, word_bounds};
 use super::{Key, Lowered, Lowering, Stop, Typed, compile, helper};
@@ -11,9 +12,11 @@ use crate::check::tree::{Expr, ExprKind};
 use crate::game::Measure;
 use crate::jit::course::Direction;
 use crate::jit::ir::{Bounds, Callee, FAILED, Label, Op, Register, Test, Unary, Word};
+use crate::jit::tiers::Tier;
 use crate::jit::types::Term;
 use crate::jit::unit::Unit;
 use crate::jit::{Instance, Jit};
+use crate::store::FURTHEST_CELL;
 use crate::value::GameId;
 
 /// The function that solves one position, whatever it takes. It comes right after the entry.
@@ -21,6 +24,7 @@ pub(super) const CAREFUL: usize = 1;
 
 /// The marks for larger values would take too much of the stack.
 const HIGHEST_CEILING: i64 = 1 << 20;
+const BRIEF: u64 = 256;
 
 /// What lowering knows of the rule that it is compiling.
 pub(super) struct RuleState {
@@ -30,6 +34,8 @@ pub(super) struct RuleState {
     /// Whether the rule has a loop of moves that may be long, for which a byte for each value is quicker than a bit.
     pub has_long_loop: bool,
     pub shortcut: Option<usize>,
+    /// Whether a position costs so little that the hopeful version can leave polling to its callers.
+    is_brief: bool,
 }
 
 /// What a rule keeps of its successors' answers.
@@ -47,16 +53,31 @@ enum Tally {
 
 /// The entry takes a key. For keys in the dense region, one more word is 0, or asks for a sweep: of the unknown
 /// positions that exist among so many along the last axis from this key, downwards if the number is negative.
-pub(in crate::jit) fn compile_rule(jit: &Jit, instance: &Rc<Instance>, inside: bool) -> Result<Unit, &'static str> {
+pub(in crate::jit) fn compile_rule(
+    jit: &Jit,
+    instance: &Rc<Instance>,
+    inside: bool,
+    tier: Tier,
+) -> Result<Unit, &'static str> {
     if instance.question.measure == Measure::Value && instance.table.ceiling.get() > HIGHEST_CEILING {
         return Err("its values pass a million");
     }
     compile(jit, |this| {
-        this.rule = Some(RuleState { instance: Rc::clone(instance), inside, has_long_loop: false, shortcut: None });
+        this.rule = Some(RuleState {
+            instance: Rc::clone(instance),
+            inside,
+            has_long_loop: false,
+            shortcut: None,
+            is_brief: false,
+        });
         this.kept.push(instance.clone());
         this.code.depend_on(this.stale.as_ptr() as i64);
-        instance.table.add_dependent(&this.stale);
+        this.tier = tier;
+        this.rely_on(&instance.table);
         let bounds: Vec<Bounds> = match inside {
+            true if let Tier::Loose(_) = tier => {
+                vec![Bounds::new(-FURTHEST_CELL, FURTHEST_CELL); instance.table.dense.dimensions]
+            }
             true => instance.table.dense.region().iter().map(|range| Bounds::new(range.start, range.end - 1)).collect(),
             false => word_bounds(&instance.schema.ty, Bounds::ANY),
         };
@@ -237,7 +258,11 @@ impl<'a> Lowering<'a> {
             self.code.jump_if(Test::Less, stack, floor, deep);
             self.aside(deep, Self::retry);
         }
-        self.poll();
+        if !self.is_hopeful() || !self.rule.as_ref().is_some_and(|rule| rule.is_brief) {
+            self.poll();
+        }
+        self.require_patience();
+        let cost = self.function.cost;
         let is_watched = self.assumptions.is_watched;
         if is_watched {
             self.watch_course(instance);
@@ -268,16 +293,18 @@ impl<'a> Lowering<'a> {
                 |answer| Ok(Some(answer)),
             )?;
             // Where nothing reads this count, it is dropped.
-            if question.misere || is_watched || this.jit.searcher.statistics.detailed {
-                this.code.update(moves, Op::Add, 1);
-            }
+            this.code.update(moves, Op::Add, 1);
             if let Some(answer) = answer {
                 this.note(answer, instance, tally, skip);
             }
             Ok(())
         })?;
+        if let Some(rule) = &mut self.rule {
+            rule.is_brief = self.function.cost - cost <= BRIEF;
+        }
         if self.rule.as_ref().is_some_and(|rule| rule.has_long_loop) && !is_watched && course != Direction::Fixed {
             self.assumptions.is_watched = true;
+            instance.course.has_loops.set(true);
             return Err(Stop::Retry);
         }
         if let Some((start, marks)) = waiting {
@@ -299,7 +326,11 @@ impl<'a> Lowering<'a> {
             this.code.jump(this.function.fail);
         });
         if inside {
-            let address = self.cell_address(&instance.table, key, None);
+            // Loose code goes on while its region changes, and that may have left this position out.
+            let left_out = self.label_to_retry();
+            let is_loose = matches!(self.tier, Tier::Loose(_));
+            let address = self.cell_address(&instance.table, key, is_loose.then_some(left_out));
+            self.retry_at(left_out);
             let cell = self.code.op(Op::Or, answer, instance.table.dense.top_bit());
             self.code.store(instance.table.dense.cell_bytes.get() as usize, address, 0, cell);
             self.increase(&instance.table.positions, 1.into());
@@ -308,7 +339,9 @@ impl<'a> Lowering<'a> {
             let wasted = self.code.op(Op::Multiply, moves, answer);
             self.increase(&instance.course.scanned, wasted);
         }
-        self.charge(super::loops::POSITION_WORK.into());
+        self.charge(POSITION_WORK.into());
+        let work = self.code.op(Op::Add, moves, self.function.unpaid.map_or(POSITION_WORK.into(), Word::from));
+        self.spend_patience(work);
         if let Some(unpaid) = self.function.unpaid.take() {
             self.charge(unpaid.into());
         }

@@ -78,14 +78,7 @@ pub(super) fn ask(jit: &Jit, position: Operand<Query>) -> i64 {
     if let Some(Direct { formula, places }) = &query.direct {
         let numbers: Words = places.iter().map(|place| laid.laid().words()[*place]).collect();
         match formula.answer(&jit.searcher, query.measure, &numbers) {
-            Ok(Some(answer)) => {
-                if let ([number], Ok(cell)) = (&numbers[..], u32::try_from(answer.saturating_add(1)))
-                    && let Some(slot) = formula.memo(query.measure).get(*number as usize)
-                {
-                    slot.set(cell);
-                }
-                return answer;
-            }
+            Ok(Some(answer)) => return answer,
             Ok(None) => {}
             Err(error) => return callout::fail(jit, error),
         }

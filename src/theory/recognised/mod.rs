@@ -33,8 +33,8 @@ pub(crate) struct Recognised {
     fixed: Vec<Option<Value>>,
     form: Form,
     kind: Kind,
-    /// For compiled code: values, and winners.
-    memos: [OnceCell<Vec<Cell<u32>>>; 2],
+    /// For compiled code: each heap's values.
+    memos: [OnceCell<Vec<Cell<u32>>>; 3],
 }
 
 enum Kind {
@@ -138,6 +138,12 @@ impl Recognised {
                 Ok(heap.value(number, searcher.interpreter.budget, small)?.map(|value| (value, heap.method())))
             })?;
             let Some((value, heap_method)) = value else { return Ok(None) };
+            if let (Some(memo), Ok(index), Ok(value)) =
+                (self.memos[axis].get(), usize::try_from(number), u32::try_from(&value))
+                && let Some(cell) = memo.get(index)
+            {
+                cell.set(value.wrapping_add(1));
+            }
             total ^= value;
             method = heap_method;
         }
@@ -234,8 +240,9 @@ impl Formula for Recognised {
         heap.try_borrow().ok()?.modulus()
     }
 
-    fn memo(&self, measure: Measure) -> &[Cell<u32>] {
-        self.memos[usize::from(measure == Measure::Wins)].get_or_init(|| vec![Cell::new(0); REMEMBERED_HEAPS])
+    fn memo(&self, number: usize) -> Option<&[Cell<u32>]> {
+        matches!(self.kind, Kind::Heaps(_))
+            .then(|| &self.memos[number].get_or_init(|| vec![Cell::new(0); REMEMBERED_HEAPS])[..])
     }
 }
 
