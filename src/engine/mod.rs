@@ -10,6 +10,9 @@ mod report;
 mod session;
 mod strategy;
 
+use crate::builtins::Id;
+use crate::check::Node;
+use crate::check::tree::ExprKind;
 use std::cell::{Cell, OnceCell, RefCell, RefMut};
 use std::path::Path;
 use std::rc::Rc;
@@ -154,6 +157,9 @@ impl Engine {
         self.working(|| {
             scripts.iter().try_for_each(|script| {
                 self.budget.set_share(0, 0);
+                let is_remoteness =
+                    |kind: &ExprKind| matches!(kind, ExprKind::Builtin(builtin, _) if builtin.id == Id::Remoteness);
+                self.searcher().expect_lengths(self.program.reaches(Node::Block(&script.body), is_remoteness));
                 self.interpreter().run(script)
             })
         })

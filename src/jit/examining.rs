@@ -5,14 +5,17 @@ use std::rc::Rc;
 
 use super::ir::FAILED;
 use super::lower::compile_examination;
+use super::runtime::Context;
 use super::runtime::arguments::{Operand, Operator};
 use super::runtime::memory::Laid;
+use super::tiers::Tier;
 use super::types::Type;
-use super::unit::Unit;
+
 use super::{Instance, Jit};
 use crate::diagnostic::Result;
-use crate::search::{Examined, Examiner, Frontier, Node};
+use crate::search::{Examined, ExaminedVisitor, Examiner, Frontier, MoveSource};
 use crate::store::{Key, Table};
+use crate::value::Position;
 
 /// What an examination returns for a position with a move to a lost one.
 pub(super) const WON: i64 = -2;
@@ -35,29 +38,52 @@ impl Operator for Numbering {
 }
 
 impl Examiner for Jit<'_> {
-    fn examine(
-        &self,
-        key: &[u32],
-        frontier: &Rc<Frontier>,
-        most: usize,
-        open: &mut Vec<Node>,
-    ) -> Result<Option<Examined>> {
-        let instance = self.instance_of(key[0]);
+    fn examine_all(&self, frontier: &Rc<Frontier>, visit: ExaminedVisitor) -> Result<bool> {
         let buffer = &self.context.buffer;
-        let run = |unit: &Unit, key: Laid| {
-            let start = buffer.top.get();
-            let count = unit.run_on_key(key);
-            buffer.top.set(start);
-            if let Some(count) = usize::try_from(count).ok().filter(|count| *count <= most) {
-                buffer.read_spilled(count, |numbers| open.extend(numbers.iter().map(|number| *number as Node)));
+        let mut key = Key::new();
+        self.hosting(|| {
+            while frontier.next_waiting(&mut key) {
+                let position = |_| self.position_of(&key).unwrap_or_else(Position::zero);
+                match self.examine(&key, frontier).map_err(|error| self.searcher.memo.trace(error, 1, position))? {
+                    FAILED => return Ok(false),
+                    WON => visit(&key, Examined::Won)?,
+                    count => buffer.read_spilled(count as usize, |open| visit(&key, Examined::Open(open)))?,
+                }
             }
-            count
+            Ok(true)
+        })
+    }
+}
+
+impl Jit<'_> {
+    /// What the position's examination returns.
+    #[inline]
+    fn examine(&self, key: &[u32], frontier: &Rc<Frontier>) -> Result<i64> {
+        let instance = self.instance_of(key[0]);
+        let Context { arena, buffer, .. } = self.context;
+        let tiers = &instance.code.examinations[2 * usize::from(frontier.keeps_all) + usize::from(frontier.is_misere)];
+        let compile = || {
+            let compile = |tier: Tier| compile_examination(self, &instance, frontier, tier);
+            let unit = tiers.renew(self.searcher.thresholds.tightening, compile).ok()?;
+            instance.code.callout.update(|earlier| earlier.or(unit.callout));
+            Some(unit)
         };
-        let compile = || compile_examination(self, &instance, frontier);
-        let slot = &instance.code.examinations[2 * usize::from(frontier.keeps_all) + usize::from(frontier.is_misere)];
-        let result = self.run_listing((&instance, &key[1..]), slot, compile, run)?;
-        instance.counts.listed_positions.update(|positions| positions + u64::from(result.is_some()));
-        Ok(result.map(|count| if count == WON { Examined::Won } else { Examined::Open(count as usize) }))
+        instance.counts.listed_positions.update(|positions| positions + 1);
+        while let Some(unit) = tiers.current().or_else(compile) {
+            let start = buffer.top.get();
+            let result = arena.scope(|| {
+                let Some(key) = instance.schema.unpack(&key[1..], arena) else { return FAILED };
+                if instance.survey.borrow().is_some() {
+                    self.survey(&instance, key.laid());
+                }
+                unit.run_on_key(key.laid())
+            });
+            buffer.top.set(start);
+            if result != FAILED || !self.may_try_again(&unit)? {
+                return Ok(result);
+            }
+        }
+        Ok(FAILED)
     }
 }
 
@@ -72,6 +98,12 @@ fn key_of<T: Operator>(jit: &Jit, instance: &Instance, arguments: Operand<T>) ->
 
 pub(super) fn number(jit: &Jit, arguments: Operand<Numbering>) -> i64 {
     let Numbering { instance, frontier, table } = arguments.of;
+    if table.dense.dimensions > 0
+        && let Some(number) =
+            arguments.lend(false, |point| frontier.number_in_region(table, instance.space(), point.words()))
+    {
+        return number;
+    }
     key_of(jit, instance, arguments)
         .map_or(FAILED, |key| jit.context.or_stop(frontier.number(table, &key, jit.budget())))
 }

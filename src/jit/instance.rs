@@ -55,8 +55,8 @@ pub(super) struct Code {
     pub shortcut: Cell<i64>,
     /// For each kind of listing, once it has been tried.
     pub listings: [RefCell<Option<Option<Rc<Unit>>>>; 5],
-    /// The same, for outcomes and for whole graphs, in normal and in misère play.
-    pub examinations: [RefCell<Option<Option<Rc<Unit>>>>; 4],
+    /// For outcomes and for whole graphs, in normal and in misère play.
+    pub examinations: [Tiers; 4],
     /// The first place where it calls the interpreter.
     pub callout: Cell<Option<Span>>,
 }
@@ -240,7 +240,7 @@ impl Instance {
     pub(super) fn clear(&self) {
         self.table.clear();
         self.code.shortcut.set(0);
-        self.code.solvers.iter().for_each(Tiers::clear);
-        self.code.listings.iter().chain(&self.code.examinations).for_each(|code| drop(code.take()));
+        self.code.solvers.iter().chain(&self.code.examinations).for_each(Tiers::clear);
+        self.code.listings.iter().for_each(|code| drop(code.take()));
     }
 }

@@ -1,6 +1,5 @@
 //! Compiled code as a source of moves.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::ir::FAILED;
@@ -50,36 +49,48 @@ impl Jit<'_> {
         })
     }
 
-    /// Runs the code in the slot on the key, and compiles it first if need be. `None` if there is none, or if it fails.
+    /// Whether code that has failed outside a deep search is to be compiled and run again.
+    pub(super) fn may_try_again(&self, unit: &Unit) -> Result<bool> {
+        if unit.awaited.iter().any(|id| self.searcher.interpreter.globals.get(*id).is_some()) {
+            unit.stale.set(true);
+        }
+        match self.context.reason.take() {
+            Reason::Stop(stop) if !matches!(stop.kind, Kind::Error | Kind::Cycle | Kind::Assertion) => Err(stop),
+            _ => Ok(unit.stale.get()),
+        }
+    }
+
+    /// Gives the number of moves. `None` if there is no code for it, or if that fails.
     #[inline]
-    pub(super) fn run_listing(
+    fn run_listing(
         &self,
-        (instance, key): (&Instance, &[u32]),
-        slot: &RefCell<Option<Option<Rc<Unit>>>>,
-        compile: impl Fn() -> Result<Unit, &'static str>,
-        mut run: impl FnMut(&Unit, Laid) -> i64,
+        instance: &Instance,
+        key: &[u32],
+        listing: Listing,
+        listed: &mut Box<Listed>,
     ) -> Result<Option<i64>> {
+        let slot = &instance.code.listings[listing as usize];
         loop {
             if slot.borrow().is_none() {
-                let unit = compile().ok();
+                let unit = compile_listing(self, instance, listing).ok();
                 instance.code.callout.update(|earlier| earlier.or(unit.as_ref().and_then(|unit| unit.callout)));
                 slot.replace(Some(unit.map(Rc::new)));
             }
             let Some(unit) = slot.borrow().clone().flatten() else { return Ok(None) };
-            let run = || instance.schema.unpack(key, &self.context.arena).map_or(FAILED, |key| run(&unit, key.laid()));
-            let result = self.hosting(run);
-            if result != FAILED {
-                return Ok(Some(result));
+            listed.clear();
+            // A query inside the rule may list moves too, and finds these set aside.
+            std::mem::swap(listed, &mut self.context.listed.borrow_mut());
+            let run =
+                || instance.schema.unpack(key, &self.context.arena).map_or(FAILED, |key| unit.run_on_key(key.laid()));
+            let count = self.hosting(run);
+            std::mem::swap(listed, &mut self.context.listed.borrow_mut());
+            if count != FAILED {
+                return Ok(Some(count));
             }
-            // Constants that it awaited may have values by the next time.
-            let globals = self.searcher.interpreter.globals;
-            slot.borrow_mut().take_if(|_| unit.stale.get() || unit.awaited.iter().any(|id| globals.get(*id).is_some()));
-            match self.context.reason.take() {
-                Reason::Stop(stop) if !matches!(stop.kind, Kind::Error | Kind::Cycle | Kind::Assertion) => {
-                    return Err(stop);
-                }
-                _ if unit.stale.get() => {}
-                _ => return Ok(None),
+            let again = self.may_try_again(&unit);
+            slot.borrow_mut().take_if(|_| unit.stale.get());
+            if !again? {
+                return Ok(None);
             }
         }
     }
@@ -87,23 +98,13 @@ impl Jit<'_> {
 
 impl MoveSource for Jit<'_> {
     fn list(&self, key: &[u32], listing: Listing, listed: &mut Box<Listed>) -> Result<Option<usize>> {
+        debug_assert!(listing != Listing::Whole, "a sum has no key");
         let instance = self.instance_of(key[0]);
-        let run = |unit: &Unit, key: Laid| {
-            listed.clear();
-            // A query inside the rule may list moves too, and finds these set aside.
-            std::mem::swap(listed, &mut self.context.listed.borrow_mut());
-            let count = unit.run_on_key(key);
-            std::mem::swap(listed, &mut self.context.listed.borrow_mut());
-            count
-        };
-        let compile = || compile_listing(self, &instance, listing);
-        let slot = &instance.code.listings[listing as usize];
-        let Some(count) = self.run_listing((&instance, &key[1..]), slot, compile, run)? else { return Ok(None) };
+        let Some(count) = self.run_listing(&instance, &key[1..], listing, listed)? else { return Ok(None) };
         match listing {
             Listing::Counted => return Ok(Some(count as usize)),
             Listing::Valued => listed.fold(&self.searcher.memo.transpositions.borrow()),
-            // A sum has no key.
-            Listing::Whole => return Ok(None),
+
             _ => {}
         }
         instance.counts.listed_positions.update(|positions| positions + 1);

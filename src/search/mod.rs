@@ -30,7 +30,7 @@ use crate::store::Transpositions;
 use crate::value::{Position, brief};
 pub(crate) use audit::Audit;
 pub(crate) use catalog::CATALOG_SPACE;
-pub(crate) use cycles::{Examined, Examiner, Frontier, NO_PARTS, Node, unless_cycle};
+pub(crate) use cycles::{DRAWN, Examined, ExaminedVisitor, Examiner, Frontier, NO_PARTS, unless_cycle};
 pub(crate) use filling::{Filled, Filler, Kernel};
 pub(crate) use listing::{Listed, Listing, MoveSource, Part};
 pub(crate) use runaway::{Breadth, Depth};

@@ -166,10 +166,15 @@ impl Dense {
             self.strides[axis].set(*stride);
             self.steps[axis].set(stride * cell_bytes);
         }
-        self.cell_bytes.set(cell_bytes);
-        self.cell_mask.set((1 << (8 * cell_bytes)) - 1);
+        self.set_width(cell_bytes);
         self.address.set(self.bytes.borrow_mut().as_mut_ptr() as i64);
         Ok(())
+    }
+
+    /// This moves no cell.
+    pub(super) fn set_width(&self, cell_bytes: i64) {
+        self.cell_bytes.set(cell_bytes);
+        self.cell_mask.set((1 << (8 * cell_bytes)) - 1);
     }
 
     /// Whether the region only adds to the end of the first axis, so that no cell moves.

@@ -31,6 +31,7 @@ pub(crate) fn integers(key: &[u32], count: usize) -> impl Iterator<Item = i64> {
 }
 
 /// Small magnitudes of either sign become small numbers.
-fn zigzag(integer: i64) -> u64 {
+#[inline]
+pub(crate) fn zigzag(integer: i64) -> u64 {
     (integer << 1 ^ integer >> 63) as u64
 }

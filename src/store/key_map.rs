@@ -1,6 +1,6 @@
 //! A number for each key of any space, kept in tables that are dense where that pays.
 
-use super::{Extents, Table, key};
+use super::Table;
 use crate::budget::Budget;
 use crate::diagnostic::Result;
 
@@ -39,11 +39,6 @@ impl KeyMap {
         let space = key[0] as usize;
         let key = &key[1..];
         self.tables.resize_with(self.tables.len().max(space + 1), || None);
-        let table = self.tables[space].get_or_insert_with(|| Table::new(integers(), 64, i64::MAX));
-        let point: Extents = key::integers(key, table.dense.dimensions).collect();
-        if table.dense.index_of(&point).is_none() {
-            table.make_room(&point, budget);
-        }
-        table.insert(&point, key, number.into(), budget)
+        self.tables[space].get_or_insert_with(|| Table::for_numbers(integers())).add(key, number.into(), budget)
     }
 }

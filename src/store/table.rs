@@ -6,7 +6,7 @@ use std::cell::{Cell, RefCell};
 use std::num::NonZeroUsize;
 use std::ops::Range;
 
-use super::dense::{Dense, MAX_DIMENSIONS, Region};
+use super::dense::{Dense, Extents, MAX_DIMENSIONS, Region};
 use super::hashed::Hashed;
 use super::key;
 use crate::budget::Budget;
@@ -65,6 +65,13 @@ impl Table {
             dependents: Dependents::default(),
             layout_dependents: Dependents::default(),
         }
+    }
+
+    /// A table that gives each key a number of up to 31 bits.
+    pub fn for_numbers(integers: usize) -> Self {
+        let table = Self::new(integers, MAX_ANSWER + 1, i64::MAX);
+        table.dense.set_width(4);
+        table
     }
 
     pub fn is_mostly_hashed(&self) -> bool {
@@ -134,6 +141,15 @@ impl Table {
             }
         }
         Ok(())
+    }
+
+    /// The same, for a key that may be outside the dense region, which first grows if it has earned that.
+    pub fn add(&self, key: &[u32], answer: i64, budget: &Budget) -> Result<()> {
+        let point: Extents = key::integers(key, self.dense.dimensions).collect();
+        if self.dense.index_of(&point).is_none() {
+            self.make_room(&point, budget);
+        }
+        self.insert(&point, key, answer, budget)
     }
 
     /// The largest answer that the table takes as it is.

@@ -6,10 +6,12 @@ use std::rc::Rc;
 
 use super::collect::BUFFER_SLACK_WORDS;
 use super::iterate::Order;
+use super::loops::POSITION_WORK;
 use super::{Lowered, Lowering, Stop, Typed, compile, helper};
 use crate::game::{Measure, Outcome, Question};
 use crate::jit::examining::{Numbering, WON};
 use crate::jit::ir::{Bounds, Label, Op, Test, Word};
+use crate::jit::tiers::Tier;
 use crate::jit::types::Type;
 use crate::jit::unit::Unit;
 use crate::jit::{Instance, Jit};
@@ -21,11 +23,13 @@ pub(in crate::jit) fn compile_examination(
     jit: &Jit,
     instance: &Instance,
     frontier: &Rc<Frontier>,
+    tier: Tier,
 ) -> Result<Unit, &'static str> {
     compile(jit, |this| {
         let address = this.code.parameter(Bounds::ANY);
         let key = this.load(&instance.schema.ty, address, Bounds::ANY);
-        // The tables of numbers are built in.
+        this.tier = tier;
+        // The code relies on the tables of numbers.
         this.code.depend_on(this.stale.as_ptr() as i64);
         let stale = this.is_stale();
         this.guard(Test::Equal, stale, 0);
@@ -53,8 +57,10 @@ pub(in crate::jit) fn compile_examination(
                 return Ok(());
             }
             let number = this.number_of(&position, frontier, if frontier.is_misere { skip } else { won })?;
-            let outcomes = this.load_cell(&frontier.address);
-            let place = this.code.op(Op::Add, outcomes, number);
+            let outcomes = this.load_cell(&frontier.answers.address);
+            let examined = this.load_cell(&frontier.answers.examined);
+            let index = this.code.op(Op::Min, number, examined);
+            let place = this.code.op(Op::Add, outcomes, index);
             let outcome = this.code.load(1, place, 0, Bounds::new(0, 2));
             this.code.jump_if(Test::Equal, outcome, Outcome::Lost as i64, won);
             let is_open = this.code.compare(Test::Equal, outcome, Outcome::Drawn as i64);
@@ -66,16 +72,22 @@ pub(in crate::jit) fn compile_examination(
         }
         let bytes = this.code.op(Op::Subtract, cursor, start);
         let count = this.code.op(Op::ShiftRight, bytes, 3);
-        this.increase(&instance.counts.moves, moves.into());
+        this.count_examined(instance, moves.into());
         this.code.finish_with(count);
         this.code.place(won);
-        this.increase(&instance.counts.moves, moves.into());
+        this.count_examined(instance, moves.into());
         this.code.finish_with(WON);
         Ok(())
     })
 }
 
 impl Lowering<'_> {
+    fn count_examined(&mut self, instance: &Instance, moves: Word) {
+        self.increase(&instance.counts.moves, moves);
+        let work = self.code.op(Op::Add, moves, POSITION_WORK);
+        self.spend_patience(work);
+    }
+
     /// The number is always written, and kept only if `is_kept` is 1. A branch on that is hard to foresee.
     fn append_number(&mut self, cursor: Register, number: Word, is_kept: Word) {
         let buffer = &self.jit.context.buffer;
@@ -106,7 +118,8 @@ impl Lowering<'_> {
         let question = Question { game: term.game, measure: Measure::Value, misere: false };
         let located = self.locate_unless(question, &arguments, |_| false)?;
         let (instance, key) = located.ok_or(Stop::Unsupported("a move leads to a game with no table"))?;
-        let table = frontier.numbers(instance.space(), instance.schema.integers());
+        let table = frontier.numbers(instance.space(), || instance.schema.integers());
+        instance.askers.add(&self.stale);
         let bounds = Bounds::new(0, MAX_ANSWER);
         let numbering = self.keep(Numbering { instance, frontier: Rc::clone(frontier), table: Rc::clone(&table) });
         let by_helper = |this: &mut Self| {

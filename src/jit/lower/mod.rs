@@ -17,6 +17,7 @@ mod coerce;
 mod collect;
 mod condition;
 mod constants;
+mod cycles;
 mod descent;
 mod examination;
 mod expression;

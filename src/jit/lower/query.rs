@@ -60,22 +60,6 @@ impl Lowering<'_> {
         })
     }
 
-    fn answer_with_cycles(&mut self, position: &Typed, measure: Measure, misere: bool) -> Lowered<Word> {
-        self.guard(Test::NotEqual, position.words[0], 0);
-        if let [(term @ Term { many: false, .. }, arguments)] = &position.terms()[..]
-            && measure != Measure::Steps
-            && let Some((instance, key)) = self.locate(term, arguments, Measure::Value, false)?
-            && !self.jit.searcher.defies_compiled_graph(term.game, instance.space())
-            && self.is_script
-        {
-            self.fill_scratch(&key.words);
-            let question = self.keep(Question { game: term.game, measure, misere });
-            let answer = helper!(self, ASK_WITH_CYCLES, Word::address(&*instance), question);
-            return Ok(self.code.read(answer, Bounds::new(0, i64::MAX)));
-        }
-        Err(Stop::Unsupported("the game has cycles"))
-    }
-
     pub(super) fn answer(&mut self, position: Typed, measure: Measure, misere: bool, missing: Label) -> Lowered<Word> {
         let position = self.as_position(position);
         match position.ty {

@@ -101,7 +101,7 @@ pub(in crate::jit) struct Operand<'a, T> {
 
 impl<'a, T: Operator> Operand<'a, T> {
     #[inline]
-    pub fn copy(self) -> LaidCopy<'a> {
+    pub fn copy(&self) -> LaidCopy<'a> {
         let width = self.of.operand_width();
         // SAFETY: `decode` was promised a live value of this type at the address.
         unsafe {
@@ -119,7 +119,7 @@ impl<'a, T: Operator> Operand<'a, T> {
 
     /// Lends it where it lies, unless `may_run_code`.
     #[inline(always)]
-    pub fn lend<R>(self, may_run_code: bool, read: impl FnOnce(Laid) -> R) -> R {
+    pub fn lend<R>(&self, may_run_code: bool, read: impl FnOnce(Laid) -> R) -> R {
         let copy;
         read(if may_run_code {
             copy = self.copy();

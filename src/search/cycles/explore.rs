@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use super::graph::{Graph, Node};
 use crate::diagnostic::Result;
-use crate::search::{Breadth, Listing, MoveSource, Searcher};
+use crate::search::catalog::Interpreted;
+use crate::search::{Breadth, Listing, MoveSource};
 use crate::store::{Key, KeyMap};
 use crate::value::Position;
 
@@ -20,8 +21,9 @@ pub(super) struct Explored {
 }
 
 impl Explored {
-    /// Adds a new root and all that play reaches from it. After `None` or an error, the graph is of no further use.
-    pub fn explore(&mut self, searcher: &Searcher, source: &dyn MoveSource, root: &[u32]) -> Result<Option<Node>> {
+    /// Adds a new root and all that play reaches from it. After an error, the graph is of no further use.
+    pub fn explore(&mut self, source: &Interpreted, root: &[u32]) -> Result<Node> {
+        let searcher = source.searcher;
         let Self { graph, nodes } = self;
         let budget = searcher.interpreter.budget;
         let position =
@@ -40,13 +42,11 @@ impl Explored {
             breadth.check(searcher, graph.len(), count as usize - 1, || (position(root), position(&key)))?;
             moves.clear();
             if *key == *ZERO {
-                graph.add(&moves, false, budget)?;
+                graph.add([].into_iter(), false, budget)?;
                 continue;
             }
             let trace = |error| searcher.memo.trace(error, 1, |_| position(&key));
-            if source.list(&key, Listing::Whole, &mut listed).map_err(trace)?.is_none() {
-                return Ok(None);
-            }
+            source.list(&key, Listing::Whole, &mut listed).map_err(trace)?;
             let targets =
                 || listed.each().map(|(parts, _)| if parts.is_empty() { ZERO } else { listed.part(parts.start).key });
             targets().for_each(|target| nodes.prefetch(target));
@@ -59,9 +59,9 @@ impl Explored {
                     count += 1;
                 }
             }
-            graph.add(&moves, listed.is_misere, budget)?;
+            graph.add(moves.iter().copied(), listed.is_misere, budget)?;
             budget.spend(MOVE_WORK * (1 + moves.len() as u64))?;
         }
-        Ok(Some(first))
+        Ok(first)
     }
 }

@@ -3,9 +3,10 @@
 //! The graph grows as queries come. No earlier node has a move to a later batch, so only each new batch is analysed.
 
 use super::smith::{Smith, Values};
-use crate::budget::Budget;
+use crate::budget::{Budget, Pages};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::game::Outcome;
+use crate::store::Paged;
 
 pub(crate) type Node = u32;
 
@@ -15,7 +16,7 @@ pub(crate) const PAST_THE_END: Node = 0;
 pub(crate) struct Graph {
     /// Where each node's moves start, and then where the last one's end.
     starts: Vec<u32>,
-    targets: Vec<Node>,
+    targets: Paged<Node>,
     pub(super) lengths: Vec<u32>,
     pub(super) values: Values,
 }
@@ -37,7 +38,7 @@ impl Verdict {
 
 impl Default for Graph {
     fn default() -> Self {
-        Self { starts: vec![0, 0], targets: Vec::new(), lengths: vec![0], values: Values::default() }
+        Self { starts: vec![0, 0], targets: Paged::default(), lengths: vec![0], values: Values::default() }
     }
 }
 
@@ -52,16 +53,16 @@ impl Graph {
     }
 
     /// Adds the next node. Every node that a move leads to must be added before the next question.
-    pub fn add(&mut self, moves: &[Node], is_misere: bool, budget: &Budget) -> Result<()> {
-        let moves = if moves.is_empty() && is_misere { &[PAST_THE_END] } else { moves };
+    #[inline]
+    pub fn add(&mut self, moves: impl ExactSizeIterator<Item = Node>, is_misere: bool, budget: &Budget) -> Result<()> {
         if self.targets.len() + moves.len() + self.len() >= 1 << 30 {
             return Err(Diagnostic::limit("this game has cycles, and more than 2 ** 30 positions and moves")
                 .help("ask about a smaller position"));
         }
-        if self.targets.len() + moves.len() > self.targets.capacity() {
-            budget.reserve(self.targets.len() + moves.len(), 8)?;
+        match moves.len() {
+            0 if is_misere => self.targets.push(PAST_THE_END, budget)?,
+            _ => self.targets.extend(moves, budget)?,
         }
-        self.targets.extend_from_slice(moves);
         self.starts.push(self.targets.len() as u32);
         Ok(())
     }
@@ -89,41 +90,56 @@ impl Graph {
     /// The moves among the nodes from `first` on, turned round. Its nodes count from `first`.
     pub(super) fn reversed(&self, first: usize, budget: &Budget) -> Result<Reversed> {
         let rows = (first..self.len()).map(|node| (node - first, self.moves(node)));
-        Reversed::of(rows, first, self.len() - first, self.targets.len() - self.starts[first] as usize, budget)
+        Reversed::of(rows, first, self.len() - first, budget)
     }
 }
 pub(super) struct Reversed {
-    starts: Vec<u32>,
-    sources: Vec<u32>,
+    /// Where each node's sources start, and then where the last one's end.
+    starts: Pages,
+    sources: Pages,
 }
 
 impl Reversed {
-    /// Each row is a source with its targets, of which there are `moves` in all. Only the `count` nodes from `first` on
-    /// are kept, and they count from there, as the sources do.
+    /// Each row is a source with its targets. Only the `count` nodes from `first` on are kept, and they count from
+    /// there, as the sources do.
     pub fn of<'a>(
         rows: impl Iterator<Item = (usize, &'a [Node])> + Clone,
         first: usize,
         count: usize,
-        moves: usize,
         budget: &Budget,
     ) -> Result<Self> {
-        let kept = |targets: &'a [Node]| targets.iter().filter_map(move |target| (*target as usize).checked_sub(first));
-        budget.reserve(moves + 4 * count, 4)?;
-        let mut starts = vec![0u32; count + 2];
-        rows.clone().flat_map(|(_, targets)| kept(targets)).for_each(|target| starts[target + 2] += 1);
-        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-        let mut sources = vec![0; starts[count + 1] as usize];
-        for (source, targets) in rows {
-            budget.poll()?;
-            for target in kept(targets) {
-                sources[starts[target + 1] as usize] = source as u32;
-                starts[target + 1] += 1;
+        let mut start_pages = Pages::zeroed(4 * (count + 2), budget)?;
+        let starts = start_pages.words_mut();
+        let place = |target: &Node| (*target as usize).wrapping_sub(first);
+        for (_, targets) in rows.clone() {
+            for target in targets {
+                if let Some(sources) = starts[2..].get_mut(place(target)) {
+                    *sources += 1;
+                }
             }
         }
-        Ok(Self { starts, sources })
+        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+
+        let mut source_pages = Pages::zeroed(4 * starts[count + 1] as usize, budget)?;
+        let sources = source_pages.words_mut();
+        for (source, targets) in rows {
+            budget.poll()?;
+            for target in targets {
+                if let Some(next) = starts[1..=count].get_mut(place(target)) {
+                    sources[*next as usize] = source as u32;
+                    *next += 1;
+                }
+            }
+        }
+        Ok(Self { starts: start_pages, sources: source_pages })
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts.words().len() - 2
     }
     #[inline]
     pub fn sources(&self, node: usize) -> impl Iterator<Item = usize> {
-        self.sources[self.starts[node] as usize..self.starts[node + 1] as usize].iter().map(|source| *source as usize)
+        let starts = self.starts.words();
+        self.sources.words()[starts[node] as usize..starts[node + 1] as usize].iter().map(|source| *source as usize)
     }
 }

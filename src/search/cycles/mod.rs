@@ -5,14 +5,14 @@
 
 mod compiled;
 mod explore;
+mod frontier;
 mod graph;
 mod outcomes;
 mod progress;
 mod retrograde;
 mod smith;
 
-use std::cell::{Cell, OnceCell, RefCell};
-use std::rc::Rc;
+use std::cell::{Cell, RefCell};
 
 use dashu_int::IBig;
 use hashbrown::{HashMap, HashSet};
@@ -22,18 +22,15 @@ use super::{Record, Searcher};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::game::{Measure, Outcome};
 use crate::value::{GameId, Position, brief};
-use compiled::CompiledGraph;
+use compiled::Compiled;
 pub(crate) use compiled::NO_PARTS;
 use explore::Explored;
+pub(crate) use frontier::{Examined, ExaminedVisitor, Examiner, Frontier};
 use graph::Graph;
-pub(crate) use graph::{Node, Verdict};
-pub(crate) use outcomes::{Examined, Examiner, Frontier};
+use graph::{Node, Verdict};
 pub(super) use progress::InOrder;
+pub(crate) use retrograde::DRAWN;
 pub(crate) use smith::Smith;
-
-const COMPILED: &str = "native code, retrograde analysis";
-/// Each failure costs all games their compiled graph, so a game that has failed so often is tried no more.
-const MOST_REFUSALS: usize = 3;
 
 type GraphReader<'a> = &'a mut dyn FnMut(&mut Graph, Node) -> Result<()>;
 
@@ -45,10 +42,9 @@ pub(super) struct Cycles {
     parts: RefCell<HashSet<Position>>,
     /// The graph is taken out while it is in use. So one that is cut short is dropped, and a query inside a rule builds its own.
     interpreted: Cell<Option<Box<(Explored, Catalog)>>>,
-    /// From compiled code, for normal and for misère play.
-    compiled: [OnceCell<CompiledGraph>; 2],
-    /// The same, where only outcomes are wanted.
-    frontiers: [OnceCell<Rc<Frontier>>; 2],
+    compiled: Compiled,
+    /// Whether the code that is running asks for a remoteness.
+    expects_lengths: Cell<bool>,
     /// For each game, the spaces of keys from which compiled code could not build a graph: a move leads to a sum, say.
     refused: RefCell<HashMap<GameId, Vec<u32>>>,
     /// The positions whose graphs are being built.
@@ -69,8 +65,7 @@ impl Cycles {
         self.interpreted.take();
         self.inner_verdicts.take();
         self.inner_values.take();
-        self.compiled.iter().filter_map(OnceCell::get).for_each(CompiledGraph::clear);
-        self.frontiers.iter().filter_map(OnceCell::get).for_each(|frontier| frontier.clear());
+        self.compiled.clear();
     }
 }
 
@@ -81,6 +76,11 @@ fn game_of(part: &Position) -> Option<GameId> {
 impl Searcher<'_> {
     pub fn has_shown_cycle(&self, game: GameId) -> bool {
         self.memo.cycles.games.borrow().contains(&game)
+    }
+
+    /// Says whether a remoteness is likely to be asked of the positions whose outcomes are asked.
+    pub fn expect_lengths(&self, are_expected: bool) {
+        self.memo.cycles.expects_lengths.set(are_expected);
     }
 
     /// `None` if the answer must come from the graph.
@@ -127,58 +127,6 @@ impl Searcher<'_> {
         }
         self.memo.cycles.readings.update(|readings| readings + 1);
         Ok(outcome)
-    }
-
-    /// `None` if the answer must come from the whole graph.
-    #[inline]
-    pub fn compiled_outcome(
-        &self,
-        rules: &dyn Examiner,
-        (game, root): (GameId, &[u32]),
-        misere: bool,
-    ) -> Result<Option<Outcome>> {
-        let frontier = self.memo.cycles.frontiers[usize::from(misere)].get_or_init(|| Frontier::new(misere).into());
-        // Where the whole graph is wanted too, examining the same positions would be waste.
-        if self.memo.cycles.compiled[usize::from(misere)].get().is_some_and(|graph| !graph.is_empty()) {
-            let outcome = |graph: &mut Graph, node: Node| Ok(graph.verdict(node, self.interpreter.budget)?.outcome);
-            return self.read_compiled_graph(rules, (game, root), misere, outcome);
-        }
-        if let Some(known) = frontier.known(root) {
-            return Ok(Some(known));
-        }
-        if frontier.is_busy() || self.defies_compiled_graph(game, root[0]) {
-            return Ok(None);
-        }
-        let before = frontier.bytes();
-        let _timer = self.statistics.time_game(game);
-        let outcome = frontier.solve(self, rules, root)?;
-        if outcome.is_none() {
-            self.memo.cycles.refused.borrow_mut().entry(game).or_default().push(root[0]);
-            return Ok(None);
-        }
-        self.statistics.used_for(game, COMPILED);
-        self.statistics.grown(game, frontier.bytes().saturating_sub(before));
-        Ok(outcome)
-    }
-
-    /// A finite value, or a remoteness as `query` gives it. `None` if there is none, or if the interpreter must find it.
-    #[inline]
-    pub fn compiled_measure(
-        &self,
-        rules: &dyn Examiner,
-        root: (GameId, &[u32]),
-        misere: bool,
-        measure: Measure,
-    ) -> Result<Option<i64>> {
-        let budget = self.interpreter.budget;
-        let read = |graph: &mut Graph, node: Node| {
-            Ok(match measure {
-                Measure::Value if let Smith::Finite(value, _) = graph.smith(node, budget)? => value.try_into().ok(),
-                Measure::Remoteness => graph.verdict(node, budget)?.length(),
-                _ => None,
-            })
-        };
-        Ok(self.read_compiled_graph(rules, root, misere, read)?.flatten())
     }
 
     /// Like `measure`, but a cycle is an error only where it leaves the question without a meaning.
@@ -293,11 +241,6 @@ impl Searcher<'_> {
         if is_read { Ok(()) } else { self.read_interpreted_graph(position, read) }
     }
 
-    pub fn defies_compiled_graph(&self, game: GameId, space: u32) -> bool {
-        let refused = self.memo.cycles.refused.borrow();
-        refused.get(&game).is_some_and(|spaces| spaces.contains(&space) || spaces.len() >= MOST_REFUSALS)
-    }
-
     /// Whether the interpreter has built the position's graph in less time than compiling its rule would take.
     fn is_soon_interpreted(&self, position: &Position) -> Result<bool> {
         let Some(trial) =
@@ -309,34 +252,6 @@ impl Searcher<'_> {
         Ok(self.interpreter.budget.within_work(trial, build)?.is_some())
     }
 
-    /// `None` if the interpreter must build the graph.
-    #[inline]
-    fn read_compiled_graph<T>(
-        &self,
-        rules: &dyn Examiner,
-        (game, root): (GameId, &[u32]),
-        misere: bool,
-        read: impl FnOnce(&mut Graph, Node) -> Result<T>,
-    ) -> Result<Option<T>> {
-        let compiled = self.memo.cycles.compiled[usize::from(misere)].get_or_init(|| CompiledGraph::new(misere));
-        let node = match compiled.nodes.find(root) {
-            Some(node) => node as Node,
-            None if compiled.nodes.is_busy() || self.defies_compiled_graph(game, root[0]) => return Ok(None),
-            None => {
-                let before = compiled.bytes();
-                let _timer = self.statistics.time_game(game);
-                let Some(node) = compiled.explore(self, rules, root)? else {
-                    self.memo.cycles.refused.borrow_mut().entry(game).or_default().push(root[0]);
-                    return Ok(None);
-                };
-                self.statistics.used_for(game, COMPILED);
-                self.statistics.grown(game, compiled.bytes().saturating_sub(before));
-                node
-            }
-        };
-        read(&mut compiled.graph.borrow_mut(), node).map(Some)
-    }
-
     fn read_interpreted_graph(&self, root: &Position, read: GraphReader) -> Result<()> {
         let mut stored = self.memo.cycles.interpreted.take().unwrap_or_default();
         let (explored, catalog) = &mut *stored;
@@ -345,7 +260,7 @@ impl Searcher<'_> {
             Some(node) => node,
             None => {
                 let source = Interpreted { searcher: self, catalog };
-                explored.explore(self, &source, &key)?.expect("the interpreter lists any position")
+                explored.explore(&source, &key)?
             }
         };
         self.statistics.add(root, Record::by("retrograde analysis"));

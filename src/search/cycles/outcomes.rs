@@ -4,300 +4,204 @@
 //! is forgotten. Only the moves to open positions are kept, for retrograde analysis. Where those are many, they are not
 //! kept either: the position is examined again after the others have been settled, which mostly decides it.
 
-use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
 use std::rc::Rc;
 
+use super::compiled::Analysis;
+use super::frontier::{Examined, Examiner, Frontier, too_large};
 use super::graph::{Node, Reversed};
 use crate::budget::Budget;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::game::Outcome;
-use crate::search::{Breadth, MoveSource, Searcher};
-use crate::store::{Extents, Key, MAX_ANSWER, Table, key};
-use crate::value::Position;
+use crate::search::Searcher;
+use crate::store::{Key, MAX_ANSWER, Paged};
 
 /// The work of examining a position, apart from its moves.
-const POSITION_WORK: u64 = 64;
+const POSITION_WORK: u64 = 48;
+/// So few kept moves are read again until nothing changes, which is quicker than turning them round.
+const FEW_MOVES: usize = 24;
 
-/// Finds what a position's moves lead to.
-pub(crate) trait Examiner: MoveSource {
-    /// Numbers each new successor in the frontier. Appends the open ones to `open`, if there are at most `most`.
-    /// `None` if it cannot.
-    fn examine(
-        &self,
-        key: &[u32],
-        frontier: &Rc<Frontier>,
-        most: usize,
-        open: &mut Vec<Node>,
-    ) -> Result<Option<Examined>>;
-}
+const LOST: u8 = Outcome::Lost as u8;
+const WON: u8 = Outcome::Won as u8;
+/// A position that is still open once its batch is done is drawn.
+const OPEN: u8 = Outcome::Drawn as u8;
 
-pub(crate) enum Examined {
-    Won,
-    /// So many moves lead to positions that are not decided, and all others to won ones.
-    Open(usize),
-}
-
-/// The positions that have been met, by number. One that is still open once its batch is done is drawn.
 #[derive(Default)]
-pub(crate) struct Frontier {
-    pub is_misere: bool,
-    /// Whether it only numbers the positions, for a graph with all their moves.
-    pub keeps_all: bool,
-    /// Each position's number, by the space of its key.
-    numbers: RefCell<Vec<Option<Rc<Table>>>>,
-    outcomes: RefCell<Vec<Outcome>>,
-    /// Where `outcomes` lies, for compiled code.
-    pub address: Cell<i64>,
-    /// The keys that have not been examined, in the order of their numbers, each after its length.
-    waiting: RefCell<VecDeque<u32>>,
-    is_busy: Cell<bool>,
-}
-
-/// The positions that one query has added.
-struct Batch<'a> {
-    frontier: &'a Frontier,
+pub(super) struct Outcomes {
+    /// For each position that has been examined, and then one that stands for all the others.
+    outcomes: Paged<u8>,
+    /// The number of the present batch's first position. The rest is that batch's, and counts from there.
     first: usize,
     /// For each position, how many of its kept moves are not known to lose.
-    open_moves: Vec<u32>,
+    open_moves: Paged<u32>,
     /// The positions whose sources have not heard of their outcome.
-    decided: Vec<u32>,
+    decided: Paged<u32>,
     /// The positions with too many open moves to keep.
     wide: Vec<(usize, Key)>,
-    /// The moves that have been kept and not yet turned round: their targets, and each source with its number of them.
-    targets: Vec<Node>,
-    sources: Vec<(u32, u32)>,
+    /// The moves that have been kept and not yet turned round: their targets, and each source and its number of them.
+    targets: Paged<Node>,
+    sources: Paged<u32>,
     reversed: Vec<Reversed>,
 }
 
-impl Frontier {
-    pub fn new(is_misere: bool) -> Self {
-        Self { is_misere, ..Self::default() }
+impl Analysis for Outcomes {
+    const KEEPS_ALL: bool = false;
+
+    fn bytes(&self) -> usize {
+        self.outcomes.len()
     }
 
-    pub(super) fn keeping_all(is_misere: bool) -> Self {
-        Self { keeps_all: true, ..Self::new(is_misere) }
-    }
-
-    /// How many numbers have been given out.
-    pub(super) fn len(&self) -> usize {
-        self.outcomes.borrow().len()
-    }
-
-    pub(super) fn skip_to(&self, number: usize) {
-        self.outcomes.borrow_mut().resize(number, Outcome::Drawn);
-    }
-
-    pub(super) fn add_root(&self, rules: &dyn Examiner, root: &[u32], budget: &Budget) -> Result<usize> {
-        Ok(self.add(&self.numbers(root[0], rules.integers_in(root)), root, budget)? as usize)
-    }
-
-    /// The table stays where it is for as long as the frontier lasts. `integers` is as for `Table::new`.
-    pub fn numbers(&self, space: u32, integers: usize) -> Rc<Table> {
-        let mut all = self.numbers.borrow_mut();
-        let spaces = all.len().max(space as usize + 1);
-        all.resize(spaces, None);
-        Rc::clone(all[space as usize].get_or_insert_with(|| Table::new(integers, MAX_ANSWER + 1, i64::MAX).into()))
-    }
-
-    /// The number of the position with this key, which joins those that wait if it is new.
-    #[inline]
-    pub fn number(&self, table: &Table, key: &[u32], budget: &Budget) -> Result<i64> {
-        table.get(&key[1..]).map_or_else(|| self.add(table, key, budget), Ok)
-    }
-
-    fn add(&self, table: &Table, key: &[u32], budget: &Budget) -> Result<i64> {
-        let mut outcomes = self.outcomes.borrow_mut();
-        let number = outcomes.len() as i64;
-        if number == MAX_ANSWER {
-            return Err(too_large());
-        }
-        budget.room_for_one(&outcomes)?;
-        outcomes.push(Outcome::Drawn);
-        self.address.set(outcomes.as_ptr() as i64);
-        let point: Extents = key::integers(&key[1..], table.dense.dimensions).collect();
-        if table.dense.index_of(&point).is_none() {
-            table.make_room(&point, budget);
-        }
-        self.waiting.borrow_mut().extend([key.len() as u32].iter().chain(key));
-        table.insert(&point, &key[1..], number, budget).map(|()| number)
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.outcomes.borrow().len() + self.numbers.borrow().iter().flatten().map(|table| table.bytes()).sum::<usize>()
-    }
-
-    pub fn clear(&self) {
-        self.numbers.borrow().iter().flatten().for_each(|table| table.clear());
-        self.outcomes.take();
-        self.waiting.take();
-    }
-
-    /// The position's number, if it belongs to a batch that is done.
-    #[inline]
-    pub(super) fn find(&self, key: &[u32]) -> Option<usize> {
-        let number =
-            self.numbers.borrow().get(key[0] as usize)?.as_ref()?.get(&key[1..]).filter(|_| !self.is_busy())?;
-        Some(number as usize)
-    }
-
-    #[inline]
-    pub fn known(&self, key: &[u32]) -> Option<Outcome> {
-        self.find(key).map(|number| self.outcomes.borrow()[number])
-    }
-
-    /// Does a batch. One that is cut short takes all the numbers with it.
-    pub(super) fn while_busy<T>(&self, batch: impl FnOnce() -> Result<Option<T>>) -> Result<Option<T>> {
-        self.is_busy.set(true);
-        let done = batch();
-        self.is_busy.set(false);
-        if !matches!(done, Ok(Some(_))) {
-            self.clear();
-        }
-        done
-    }
-
-    /// Whether a batch is being solved, so that a query inside a rule must go elsewhere.
-    pub fn is_busy(&self) -> bool {
-        self.is_busy.get()
-    }
-
-    /// For a root that is not known. `None` if the examiner cannot do it.
-    pub(super) fn solve(
-        self: &Rc<Self>,
+    fn add_batch(
+        &mut self,
         searcher: &Searcher,
         rules: &dyn Examiner,
+        frontier: &Rc<Frontier>,
         root: &[u32],
-    ) -> Result<Option<Outcome>> {
-        let first = self.len();
-        Ok(self.while_busy(|| self.solve_batch(searcher, rules, root))?.map(|()| self.outcomes.borrow()[first]))
-    }
-
-    fn solve_batch(self: &Rc<Self>, searcher: &Searcher, rules: &dyn Examiner, root: &[u32]) -> Result<Option<()>> {
+    ) -> Result<Option<usize>> {
         let budget = searcher.interpreter.budget;
-        let position = |key: &[u32]| rules.position_of(key).unwrap_or_else(Position::zero);
-        let first = self.add_root(rules, root, budget)?;
-        let mut batch = Batch::new(self, first);
-        let examine = |batch: &mut Batch, node: usize, key: Key, most: usize| {
-            let trace = |error| searcher.memo.trace(error, 1, |_| position(&key));
-            let Some(examined) = rules.examine(&key, self, most, &mut batch.targets).map_err(trace)? else {
-                return Ok(false);
-            };
-            batch.note(node, key, examined, most, budget).map(|()| true)
-        };
-        let mut breadth = Breadth::default();
-        let mut most = searcher.thresholds.kept_moves;
-        while let Some(key) = self.next_waiting() {
-            let node = batch.open_moves.len();
-            let met = self.outcomes.borrow().len() - first;
-            breadth.check(searcher, node, met - 1, || (position(root), position(&key)))?;
-            batch.open_moves.push(0);
-            if !examine(&mut batch, node, key, most)? {
-                return Ok(None);
-            }
+        self.first = frontier.len();
+        if self.outcomes.is_empty() {
+            self.lengthen(frontier, budget)?;
         }
-        // A position that is still open has shown all its moves, so examining it again meets nothing new.
+        let mut most = searcher.thresholds.kept_moves;
+        let note = |key: &[u32], examined: Examined| self.note(None, key, examined, most, frontier, budget);
+        if !frontier.explore(searcher, rules, root, note)? {
+            return Ok(None);
+        }
+
         for round in 1.. {
-            if !batch.propagate(budget)? {
+            if self.decided.is_empty() {
+                break;
+            } else if round == 1 && self.wide.is_empty() && self.targets.len() <= FEW_MOVES {
+                self.settle_few();
                 break;
             }
+            self.propagate(budget)?;
             if round == searcher.thresholds.examinations {
                 most = usize::MAX;
             }
-            for (node, key) in std::mem::take(&mut batch.wide) {
-                if !examine(&mut batch, node, key, most)? {
-                    return Ok(None);
-                }
-            }
-            // That holds unless the keys have changed their types meanwhile.
-            if !self.waiting.borrow().is_empty() {
+            // These have shown all their moves, so they meet nothing new unless keys have changed their types.
+            let wide = std::mem::take(&mut self.wide);
+            wide.iter().for_each(|(_, key)| frontier.wait(key));
+            let mut again = wide.iter().map(|(node, _)| *node);
+            let note =
+                &mut |key: &[u32], examined: Examined| self.note(again.next(), key, examined, most, frontier, budget);
+            if !rules.examine_all(frontier, note)? {
                 return Ok(None);
             }
         }
-        Ok(Some(()))
-    }
 
-    pub(super) fn next_waiting(&self) -> Option<Key> {
-        let mut waiting = self.waiting.borrow_mut();
-        let length = waiting.pop_front()?;
-        (0..length).map(|_| waiting.pop_front()).collect()
+        [&mut self.open_moves, &mut self.decided, &mut self.targets, &mut self.sources]
+            .into_iter()
+            .for_each(Paged::clear);
+        self.wide.clear();
+        self.reversed.clear();
+        frontier.answers.settled.set(frontier.len() as i64);
+        Ok(Some(self.first))
     }
 }
 
-impl<'a> Batch<'a> {
-    fn new(frontier: &'a Frontier, first: usize) -> Self {
-        Self {
-            frontier,
-            first,
-            open_moves: Vec::new(),
-            decided: Vec::new(),
-            wide: Vec::new(),
-            targets: Vec::new(),
-            sources: Vec::new(),
-            reversed: Vec::new(),
-        }
+impl Outcomes {
+    #[inline]
+    pub fn of(&self, node: usize) -> Outcome {
+        [Outcome::Lost, Outcome::Won, Outcome::Drawn][usize::from(self.outcomes[node])]
     }
 
-    fn note(&mut self, node: usize, key: Key, examined: Examined, most: usize, budget: &Budget) -> Result<()> {
+    #[inline]
+    fn lengthen(&mut self, frontier: &Frontier, budget: &Budget) -> Result<()> {
+        self.outcomes.push(OPEN, budget)?;
+        frontier.answers.address.set(self.outcomes.as_ptr() as i64);
+        frontier.answers.examined.set(self.outcomes.len() as i64 - 1);
+        Ok(())
+    }
+
+    /// `again` is the position's place in the batch, unless it is the next new one.
+    #[inline]
+    fn note(
+        &mut self,
+        again: Option<usize>,
+        key: &[u32],
+        examined: Examined,
+        most: usize,
+        frontier: &Frontier,
+        budget: &Budget,
+    ) -> Result<()> {
+        let node = again.unwrap_or(self.open_moves.len());
+        if again.is_none() {
+            self.open_moves.push(0, budget)?;
+            self.lengthen(frontier, budget)?;
+        }
         match examined {
-            Examined::Won | Examined::Open(0) => {
-                let outcome = if let Examined::Won = examined { Outcome::Won } else { Outcome::Lost };
-                self.frontier.outcomes.borrow_mut()[self.first + node] = outcome;
-                self.decided.push(node as u32);
+            Examined::Won | Examined::Open([]) => {
+                self.outcomes[self.first + node] = if let Examined::Won = examined { WON } else { LOST };
+                self.decided.push(node as u32, budget)?;
             }
-            Examined::Open(count) if count > most => self.wide.push((node, key)),
-            Examined::Open(count) => {
-                if self.targets.len() > MAX_ANSWER as usize {
-                    return Err(too_large());
-                }
-                if self.targets.capacity() - self.targets.len() < count {
-                    budget.reserve(self.targets.len(), 2 * size_of::<Node>())?;
-                }
-                self.open_moves[node] = count as u32;
-                self.sources.push((node as u32, count as u32));
+            Examined::Open(open) if open.len() > most => self.wide.push((node, Key::from_slice(key))),
+            Examined::Open(_) if self.targets.len() > MAX_ANSWER as usize => return Err(too_large()),
+            Examined::Open(open) => {
+                self.targets.extend(open.iter().map(|target| *target as Node), budget)?;
+                self.sources.extend([node as u32, open.len() as u32].into_iter(), budget)?;
+                self.open_moves[node] = open.len() as u32;
             }
         }
         budget.spend(POSITION_WORK)
     }
 
-    /// Settles all that follows through the kept moves. False if nothing had been decided since the last time.
-    fn propagate(&mut self, budget: &Budget) -> Result<bool> {
-        if self.decided.is_empty() {
-            return Ok(false);
+    /// For a batch whose moves have all been kept.
+    fn settle_few(&mut self) {
+        let outcomes = &mut self.outcomes[..];
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            let mut rest = &self.targets[..];
+            for [source, count] in self.sources.as_chunks().0.iter().rev() {
+                let (earlier, targets) = rest.split_at(rest.len() - *count as usize);
+                let seen = targets.iter().fold(0, |seen, target| seen | 1 << outcomes[*target as usize]);
+                let outcome = if seen & 1 << LOST != 0 {
+                    WON
+                } else if seen == 1 << WON {
+                    LOST
+                } else {
+                    OPEN
+                };
+                let before = std::mem::replace(&mut outcomes[self.first + *source as usize], outcome);
+                has_changed |= before != outcome;
+                rest = earlier;
+            }
         }
-        let targets = std::mem::take(&mut self.targets);
-        let sources = std::mem::take(&mut self.sources);
-        if !targets.is_empty() {
-            let rows = sources.iter().scan(&targets[..], |rest, (source, count)| {
+    }
+
+    /// Settles all that follows through the kept moves.
+    fn propagate(&mut self, budget: &Budget) -> Result<()> {
+        if !self.targets.is_empty() {
+            let rows = self.sources.as_chunks().0.iter().scan(&self.targets[..], |rest, [source, count]| {
                 Some((*source as usize, rest.split_off(..*count as usize)?))
             });
-            self.reversed.push(Reversed::of(rows, self.first, self.open_moves.len(), targets.len(), budget)?);
+            self.reversed.push(Reversed::of(rows, self.first, self.open_moves.len(), budget)?);
+            self.targets.clear();
+            self.sources.clear();
         }
-        drop((targets, sources));
-        let outcomes = &mut self.frontier.outcomes.borrow_mut()[self.first..];
+
+        let outcomes = &mut self.outcomes[self.first..];
+        let open_moves = &mut self.open_moves[..];
         let mut done = 0;
         while let Some(node) = self.decided.get(done).map(|node| *node as usize) {
             budget.poll()?;
-            let is_lost = outcomes[node] == Outcome::Lost;
-            for source in self.reversed.iter().flat_map(|reversed| reversed.sources(node)) {
-                match self.open_moves[source] {
-                    0 => {}
-                    open if is_lost || open == 1 => {
-                        self.open_moves[source] = 0;
-                        outcomes[source] = if is_lost { Outcome::Won } else { Outcome::Lost };
-                        self.decided.push(source as u32);
+            let is_lost = outcomes[node] == LOST;
+            for reversed in self.reversed.iter().filter(|reversed| node < reversed.len()) {
+                for source in reversed.sources(node) {
+                    match open_moves[source] {
+                        0 => {}
+                        open if is_lost || open == 1 => {
+                            open_moves[source] = 0;
+                            outcomes[source] = if is_lost { WON } else { LOST };
+                            self.decided.push(source as u32, budget)?;
+                        }
+                        _ => open_moves[source] -= 1,
                     }
-                    _ => self.open_moves[source] -= 1,
                 }
             }
             done += 1;
         }
         self.decided.clear();
-        Ok(true)
+        Ok(())
     }
-}
-
-fn too_large() -> Diagnostic {
-    Diagnostic::limit("this game has cycles, and more than 2 ** 31 positions or open moves")
-        .help("ask about a smaller position")
 }

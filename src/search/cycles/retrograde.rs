@@ -9,8 +9,11 @@ use crate::diagnostic::Result;
 use crate::game::Outcome;
 
 /// Any other length is twice one more than the remoteness, plus 1 for a win.
-const DRAWN: u32 = u32::MAX;
+pub(crate) const DRAWN: u32 = u32::MAX;
 const OVER: u32 = 2;
+
+/// A batch of no more is often free of cycles, and costs less than turning its moves round would.
+const FEW_NODES: usize = 32;
 
 pub(super) fn verdict(length: u32) -> Verdict {
     let outcome = match length {
@@ -24,6 +27,9 @@ pub(super) fn verdict(length: u32) -> Verdict {
 impl Graph {
     pub(super) fn find_lengths(&mut self, budget: &Budget) -> Result<()> {
         let first = self.lengths.len();
+        if self.len() - first <= FEW_NODES && self.find_lengths_backwards() {
+            return Ok(());
+        }
         let reversed = self.reversed(first, budget)?;
         let count = self.len() - first;
         let mut batch =
@@ -56,6 +62,28 @@ impl Graph {
         }
         self.lengths.extend(batch.lengths);
         Ok(())
+    }
+
+    /// From the last node to the first. False, with nothing changed, unless each new node's moves lead to later ones or
+    /// out of the batch.
+    fn find_lengths_backwards(&mut self) -> bool {
+        let first = self.lengths.len();
+        let is_onward =
+            |node: usize| self.moves(node).iter().all(|target| !(first..=node).contains(&(*target as usize)));
+        if !(first..self.len()).all(is_onward) {
+            return false;
+        }
+        self.lengths.resize(self.len(), DRAWN);
+        for node in (first..self.len()).rev() {
+            let lengths = self.moves(node).iter().map(|target| self.lengths[*target as usize]);
+            let nearest_loss = lengths.clone().filter(|length| length.is_multiple_of(2)).min();
+            self.lengths[node] = match nearest_loss.or(lengths.max()) {
+                None => OVER,
+                Some(DRAWN) => DRAWN,
+                Some(length) => (length + 2) ^ 1,
+            };
+        }
+        true
     }
 }
 
