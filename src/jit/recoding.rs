@@ -39,8 +39,8 @@ pub(super) fn uncode(jit: &Jit, instance: &Instance) -> i64 {
     0
 }
 
-/// Gives the address of the items, row after row.
-pub(super) fn decode(jit: &Jit, coding: &Coding, code: i64) -> i64 {
+/// Gives the address of the items of a sorted list.
+pub(super) fn unrank(jit: &Jit, coding: &Coding, code: i64) -> i64 {
     jit.context.arena.allocate(coding.shape.items()).map_or(FAILED, |block| {
         coding.decode(code, block.0);
         block.address()

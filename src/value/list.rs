@@ -90,6 +90,13 @@ impl List {
         }
     }
 
+    pub fn integers_mut(&mut self) -> Option<&mut [i64]> {
+        match self.edit() {
+            Items::Integers(items) => Some(items),
+            Items::Values(_) => None,
+        }
+    }
+
     /// The items, where they are stored as values.
     #[inline]
     pub fn values(&self) -> Option<&[Value]> {

@@ -28,7 +28,7 @@ pub(super) struct Coding {
     /// For each place, the weight of each number from the least on.
     pub weights: Vec<i64>,
     /// Without an order, the item that each digit stands for.
-    alphabet: Vec<i64>,
+    pub alphabet: Vec<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -15,6 +15,8 @@ pub(in crate::jit) struct Emitter {
     roots: Vec<(Word, Word)>,
     /// Exact products with their factors. A bound on a product is one on its factors too.
     products: Vec<(Word, [Word; 2])>,
+    /// Quotients with their operands. Cranelift does not share a division, which could trap.
+    quotients: Vec<(Word, [Word; 2])>,
     jumped_to: Vec<bool>,
     /// Whether no path reaches the next instruction.
     pub dead: bool,
@@ -29,6 +31,7 @@ pub(in crate::jit) struct Checkpoint {
     narrowed: usize,
     ordered: usize,
     products: usize,
+    quotients: usize,
     dead: bool,
 }
 
@@ -74,6 +77,7 @@ impl Emitter {
             narrowed: self.narrowed.len(),
             ordered: self.ordered.len(),
             products: self.products.len(),
+            quotients: self.quotients.len(),
             dead: self.dead,
         }
     }
@@ -82,6 +86,7 @@ impl Emitter {
     pub fn widen_to(&mut self, checkpoint: Checkpoint) {
         self.ordered.truncate(checkpoint.ordered);
         self.products.truncate(checkpoint.products);
+        self.quotients.truncate(checkpoint.quotients);
         for (register, bounds) in self.narrowed.drain(checkpoint.narrowed..).rev() {
             self.bounds[register.index()] = bounds;
         }
@@ -197,6 +202,14 @@ impl Emitter {
 
     pub fn note_root(&mut self, number: Word, root: Word) {
         self.roots.push((number, root));
+    }
+
+    pub fn note_quotient(&mut self, quotient: Word, operands: [Word; 2]) {
+        self.quotients.push((quotient, operands));
+    }
+
+    pub fn known_quotient(&self, operands: [Word; 2]) -> Option<Word> {
+        self.quotients.iter().rev().take(16).find(|(_, noted)| *noted == operands).map(|(quotient, _)| *quotient)
     }
 
     fn is_at_most(&self, a: Word, b: Word, depth: u32) -> bool {

@@ -45,11 +45,11 @@ impl Lowering<'_> {
         if self.code.dead {
             return (a, a);
         }
-        let quotient = if left.low >= 0 && right.low > 0 {
-            self.code.op(Op::NaturalQuotient, a, b)
-        } else {
-            self.signed_quotient(a, b)
-        };
+        let quotient = self.code.known_quotient([a, b]).unwrap_or_else(|| match left.low >= 0 && right.low > 0 {
+            true => self.code.op(Op::NaturalQuotient, a, b),
+            false => self.signed_quotient(a, b),
+        });
+        self.code.note_quotient(quotient, [a, b]);
         let product = self.code.op(Op::Multiply, quotient, b);
         let remainder = self.code.op(Op::Subtract, a, product);
         (quotient, if right.low > 0 { self.code.read(remainder, Bounds::new(0, right.high - 1)) } else { remainder })
@@ -122,6 +122,15 @@ impl Lowering<'_> {
             (_, Some(times @ 1..=4)) => {
                 (1..times).fold(base, |power, _| self.code.exact(Op::Multiply, power, base, self.function.fail))
             }
+            (Some(base @ 3..), None) => {
+                let powers: Vec<i64> = std::iter::successors(Some(1), |power: &i64| power.checked_mul(base)).collect();
+                self.guard(Test::Below, exponent, powers.len() as i64);
+                let highest = powers[self.code.bounds(exponent).high.clamp(0, powers.len() as i64 - 1) as usize];
+                let offset = self.code.op(Op::Multiply, exponent, 8);
+                let address = self.code.op(Op::Add, Word::address(powers.as_ptr()), offset);
+                self.keep(powers);
+                self.code.load(8, address, 0, Bounds::new(1, highest))
+            }
             _ => {
                 helper!(self, POWER, base, exponent);
                 self.code.load_word(self.scratch(), 0)
@@ -149,13 +158,18 @@ impl Lowering<'_> {
         self.guard(Test::AtLeast, number, 0);
         let high = self.code.bounds(number).high.max(0);
         let bounds = Bounds::new(0, high.isqrt());
-        let root = match high < 1 << 52 {
-            true => self.code.unary(Unary::SquareRoot, number, bounds),
-            false => {
-                let root = helper!(self, ISQRT, number);
-                self.code.read(root, bounds)
-            }
-        };
+        let large = self.code.cold_label();
+        let root = self.code.variable(0);
+        let checkpoint = self.code.checkpoint();
+        self.code.require(Test::Less, number, 1 << 52, large);
+        let small = self.code.unary(Unary::SquareRoot, number, bounds);
+        self.code.set(root, small);
+        self.code.widen_to(checkpoint);
+        self.seldom(large, |this| {
+            let exact = helper!(this, ISQRT, number);
+            this.code.set(root, exact);
+        });
+        let root = self.code.read(root, bounds);
         // A constant is the same word everywhere, also where this number may be negative.
         if root.constant().is_none() {
             self.code.note_root(number, root);

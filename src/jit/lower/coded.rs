@@ -8,6 +8,15 @@ use crate::jit::coding::{Coding, NO_CODE, Order, row_type};
 use crate::jit::ir::{Bounds, Label, Op, Test, Word};
 use crate::jit::types::Type;
 
+/// What is known of a sequence's code, so that a move which replaces one item need not read the others.
+pub(super) struct Code {
+    coding: Rc<Coding>,
+    /// Of the whole. An item with no digit puts it at `NO_CODE` or above.
+    sum: Word,
+    /// For a row of a grid with that code: its index, and what its own replacements add.
+    row: Option<(Word, Word)>,
+}
+
 impl Lowering<'_> {
     /// The arguments as the instance's key.
     pub(super) fn key_for(&mut self, instance: &Instance, arguments: Vec<Typed>) -> Lowered<Typed> {
@@ -16,7 +25,12 @@ impl Lowering<'_> {
             let field = |(argument, ty): (Typed, &Type)| {
                 let written = this.coerce(argument, ty.written())?;
                 let Type::Coded(coding) = ty else { return Ok(written) };
-                Ok(Typed::new(ty.clone(), [this.encode(&written, coding, stray)?]))
+                let code = match written.code.as_deref() {
+                    Some(Code { coding: known, sum, row: None }) if known == coding => *sum,
+                    _ => this.encode(&written, coding, stray)?,
+                };
+                this.code.require(Test::Below, code, NO_CODE, stray);
+                Ok(Typed::new(ty.clone(), [code]))
             };
             arguments.into_iter().zip(instance.schema.types()).map(field).collect::<Lowered<Vec<Typed>>>()
         })?;
@@ -78,16 +92,19 @@ impl Lowering<'_> {
             }
             None => add_row(self, value)?,
         }
-        let code = self.code.current(sum);
-        self.code.require(Test::Below, code, NO_CODE, stray);
-        Ok(self.code.read(code, Bounds::new(0, NO_CODE - 1)))
+        Ok(self.code.current(sum))
     }
 
     /// The sequence that a code stands for, or any other value as it is.
     pub(super) fn decoded(&mut self, value: Typed) -> Lowered<Typed> {
         let Type::Coded(coding) = &value.ty else { return Ok(value) };
         self.kept.push(coding.clone());
-        let first = helper!(self, DECODE, Word::address(Rc::as_ptr(coding)), value.words[0]);
+        let first = match coding.order {
+            Order::Any => self.digits_of(coding, value.words[0])?,
+            _ => helper!(self, UNRANK, Word::address(Rc::as_ptr(coding)), value.words[0]),
+        };
+        let code = (coding.order == Order::Any)
+            .then(|| Rc::new(Code { coding: Rc::clone(coding), sum: value.words[0], row: None }));
         let ty = row_type(&coding.written).expect("only such a type has codes");
         let items = Bounds::new(coding.least, coding.least + coding.span as i64 - 1);
         let length = coding.shape.length as i64;
@@ -95,12 +112,90 @@ impl Lowering<'_> {
             let address = self.code.op(Op::Add, first, 8 * length * index as i64);
             Typed { items, ..Typed::new(ty.clone(), [address, length.into()]) }
         };
-        match coding.shape.rows {
+        let whole = match coding.shape.rows {
             Some(rows) => {
                 let rows = (0..rows).map(row).collect();
-                self.list_of(rows)
+                self.list_of(rows)?
             }
-            None => Ok(row(0)),
+            None => row(0),
+        };
+        Ok(Typed { code, ..whole })
+    }
+
+    /// Writes the items as `Coding::decode` does, but divides by a constant. Gives their address.
+    fn digits_of(&mut self, coding: &Coding, code: Word) -> Lowered<Word> {
+        let count = coding.shape.items() as i64;
+        let first = self.allocate(count.into());
+        let bounds = Bounds::new(0, self.code.bounds(code).high.max(0));
+        let rest = self.code.variable(code);
+        self.count(0.into(), count.into(), |this, done, _| {
+            let current = this.code.read(rest, bounds);
+            let (higher, digit) = this.divide(current, (coding.alphabet.len() as i64).into());
+            this.code.set(rest, higher);
+            let item = match coding.alphabet.len() == coding.span {
+                true => this.code.op(Op::Add, digit, coding.least),
+                false => this.word_at(&coding.alphabet, digit),
+            };
+            let back = this.code.op(Op::Multiply, done, 8);
+            let address = this.code.op(Op::Subtract, first, back);
+            this.code.store(8, address, 8 * (count as i32 - 1), item);
+            Ok(())
+        })?;
+        Ok(first)
+    }
+
+    fn word_at(&mut self, words: &[i64], index: Word) -> Word {
+        let offset = self.code.op(Op::Multiply, index, 8);
+        let address = self.code.op(Op::Add, Word::address(words.as_ptr()), offset);
+        self.code.load_word(address, 0)
+    }
+
+    /// The code of a row of this sequence, if that is a grid with one.
+    pub(super) fn code_of_row(grid: &Typed, index: Word) -> Option<Rc<Code>> {
+        let Code { coding, sum, .. } =
+            grid.code.as_deref().filter(|code| code.row.is_none() && code.coding.shape.rows.is_some())?;
+        Some(Rc::new(Code { coding: Rc::clone(coding), sum: *sum, row: Some((index, 0.into())) }))
+    }
+
+    /// The sequence's code once it has this item at the index, which must be in range.
+    pub(super) fn code_with(&mut self, sequence: &Typed, index: Word, item: &Typed) -> Lowered<Option<Rc<Code>>> {
+        let Some(Code { coding, sum, row }) = sequence.code.as_deref() else { return Ok(None) };
+        let code = |sum: Word, row: Option<(Word, Word)>| Some(Rc::new(Code { coding: Rc::clone(coding), sum, row }));
+        if row.is_none() && coding.shape.rows.is_some() {
+            return Ok(match item.code.as_deref() {
+                Some(Code { coding: same, sum: of, row: Some((at, change)) })
+                    if Rc::ptr_eq(coding, same) && of == sum && *at == index && item.ty == *sequence.stored() =>
+                {
+                    code(self.code.op(Op::Add, *sum, *change), None)
+                }
+                _ => None,
+            });
         }
+
+        let old = self.item(sequence, index)?;
+        if old.ty != item.ty || Some(&sequence.ty) != row_type(&coding.written) {
+            return Ok(None);
+        }
+        let start = self.code.op(Op::Multiply, row.map_or(0.into(), |(at, _)| at), coding.shape.length as i64);
+        let place = self.code.op(Op::Add, start, index);
+        let [before, after] = [&old, item].map(|item| self.weight(coding, place, item.words[0]));
+        let change = self.code.op(Op::Subtract, after, before);
+        Ok(match *row {
+            Some((at, earlier)) => code(*sum, Some((at, self.code.op(Op::Add, earlier, change)))),
+            None => code(self.code.op(Op::Add, *sum, change), None),
+        })
+    }
+
+    fn weight(&mut self, coding: &Coding, place: Word, item: Word) -> Word {
+        // A number that wraps here lands past the end, like any other outside.
+        let offset = self.code.op(Op::Subtract, item, coding.least);
+        let is_outside = self.code.compare(Test::NotBelow, offset, coding.span as i64);
+        let kept = self.code.op(Op::Subtract, is_outside, 1);
+        let offset = self.code.op(Op::And, offset, kept);
+        let start = self.code.op(Op::Multiply, place, coding.span as i64);
+        let index = self.code.op(Op::Add, start, offset);
+        let weight = self.word_at(&coding.weights, index);
+        let penalty = self.code.op(Op::Multiply, is_outside, NO_CODE);
+        self.code.op(Op::Add, weight, penalty)
     }
 }

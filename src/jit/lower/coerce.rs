@@ -166,6 +166,7 @@ impl Lowering<'_> {
         commits: bool,
     ) -> Lowered<Typed> {
         let mut variables = Node::Stmt(&statement).free_variables();
+        variables.iter().for_each(|variable| self.stop_writing(*variable));
         // The interpreter has the other globals, and their present values, itself.
         variables.retain(|variable| matches!(variable, Variable::Local(_)) || self.is_in_registers(*variable));
         let values = variables.iter().map(|variable| self.operand(*variable)).collect::<Lowered<_>>()?;

@@ -1,5 +1,6 @@
 //! Values that are known while compiling: laid out once, and computed ahead by the interpreter where that is cheap.
 
+use super::packed::Packing;
 use std::cell::{OnceCell, RefCell};
 use std::mem::{Discriminant, discriminant};
 use std::rc::{Rc, Weak};
@@ -23,7 +24,10 @@ const MOST_SCANNED: usize = 1 << 26;
 
 /// The layouts of constant lists and sets, by address. A table that grows is compiled again, and its graph need not be copied again.
 #[derive(Default)]
-pub(in crate::jit) struct Constants(RefCell<HashMap<Address, Weak<Constant>>>);
+pub(in crate::jit) struct Constants {
+    laid_out: RefCell<HashMap<Address, Weak<Constant>>>,
+    packings: RefCell<HashMap<usize, Weak<Packing>>>,
+}
 
 /// A list and a set may share their items.
 type Address = (usize, Discriminant<Value>);
@@ -45,14 +49,30 @@ impl Constants {
             Value::List(items) | Value::Set(items) => Some((Rc::as_ptr(items) as usize, discriminant(&value))),
             _ => None,
         };
-        if let Some(known) = address.and_then(|address| self.0.borrow().get(&address)?.upgrade()) {
+        if let Some(known) = address.and_then(|address| self.laid_out.borrow().get(&address)?.upgrade()) {
             return known;
         }
         let constant = Constant::of(&value, Type::of(&value), budget)
             .or_else(|| Constant::of(&value, Type::Boxed, budget))
             .expect("a boxed value takes no room to speak of");
-        self.0.borrow_mut().extend(address.map(|address| (address, Rc::downgrade(&constant))));
+        self.laid_out.borrow_mut().extend(address.map(|address| (address, Rc::downgrade(&constant))));
         constant
+    }
+
+    /// For a list or a string.
+    pub(super) fn packing(&self, value: &Value, pack: impl FnOnce() -> Packing) -> Rc<Packing> {
+        let address = match value {
+            Value::List(items) => Rc::as_ptr(items) as usize,
+            Value::Text(text) => Rc::as_ptr(text) as usize,
+            _ => return Rc::new(pack()),
+        };
+        let mut packings = self.packings.borrow_mut();
+        let known = packings.entry(address).or_default();
+        known.upgrade().unwrap_or_else(|| {
+            let packing = Rc::new(pack());
+            *known = Rc::downgrade(&packing);
+            packing
+        })
     }
 }
 
@@ -104,7 +124,7 @@ impl Lowering<'_> {
             other => other,
         };
         let constant = self.jit.state.constants.lay_out(value, self.jit.budget());
-        self.assumptions.constants.push(Rc::clone(&constant));
+        self.assumptions.constants.push(constant.clone());
         self.laid_out(&constant)
     }
 

@@ -31,6 +31,10 @@ impl Lowering<'_> {
             Some(_) => return Err(Stop::Unsupported("the sum mixes games")),
         }
         let total = self.code.variable(0);
+        let depth = self.function.escapes.len();
+        // What the items so far can come to in any order, for as long as that fits a word.
+        let mut reach = Some(Bounds::new(0, 0)).filter(|_| !self.has_learnt(Lesson::Overflows, call));
+        let mut is_unchecked = false;
         self.each(items, self.any_order(items), &mut |this, item, _| {
             let item = this.present(item)?;
             if item.ty != Type::Int {
@@ -38,11 +42,28 @@ impl Lowering<'_> {
                 return Err(Stop::Retry);
             }
             let so_far = this.code.current(total);
-            let sum = this.code.exact(Op::Add, so_far, item.words[0], this.function.fail);
+            let times =
+                this.function.escapes[depth..].iter().fold(1, |times, outer| outer.rounds.saturating_mul(times));
+            reach = reach.and_then(|earlier| {
+                let share =
+                    Bounds::of(Op::Multiply, this.code.bounds(item.words[0]), Bounds::new(0, times.try_into().ok()?))?;
+                Bounds::of(Op::Add, earlier, share)
+            });
+            let sum = match reach {
+                Some(_) => {
+                    is_unchecked = true;
+                    this.code.op(Op::Add, so_far, item.words[0])
+                }
+                None if is_unchecked => {
+                    this.learn(Lesson::Overflows, call);
+                    return Err(Stop::Retry);
+                }
+                None => this.code.exact(Op::Add, so_far, item.words[0], this.function.fail),
+            };
             this.code.set(total, sum);
             Ok(())
         })?;
-        Ok(Typed::int(self.code.current(total)))
+        Ok(Typed::int(self.code.read(total, reach.unwrap_or(Bounds::ANY))))
     }
 
     /// Every part is named before any is solved: one that does not exist makes the whole move none.

@@ -16,6 +16,7 @@ impl Lowering<'_> {
 
     /// The variable's value in the form that is cheapest to hand to the interpreter.
     pub(super) fn operand(&mut self, variable: Variable) -> Lowered<Typed> {
+        self.stop_writing(variable);
         match self.scope.bindings.get(&variable) {
             Some(Binding::ByReference(address, ..)) => Ok(Typed::new(Type::Boxed, [*address])),
             _ => self.borrow(variable),
@@ -70,6 +71,12 @@ impl Lowering<'_> {
             Some(Type::Sequence(Sequence::Text, _)) => Type::Char,
             _ => return Ok(None),
         };
+        if let (ExprKind::Variable(variable), Type::Int) = (&container.kind, &item)
+            && let Some(view) = self.view_of(*variable)
+        {
+            let index = self.integer(index)?;
+            return Ok(Some(Typed::int(self.read_through(view, index))));
+        }
         let Some((address, _)) = self.referenced(container)? else { return Ok(None) };
         self.allocations += usize::from(item.holds_addresses());
         helper!(self, READ, address, self.integer(index)?, self.keep(item.clone()));
@@ -105,8 +112,25 @@ impl Lowering<'_> {
             let lists = path.len() + usize::from(appends);
             self.settle(key, expected, &(0..lists).fold(result, |ty, _| Type::list(ty)).bounded())?;
         }
-        let pushes = appends && value.ty == Type::Int;
-        if let (true, [index]) = (pushes && self.script.only_appended.contains(&variable), &path[..]) {
+        if let (Some(view), [index], Type::Int, Type::Int) = (self.view_of(variable), &path[..], &value.ty, target)
+            && let Change::Replace | Change::Update(_) = change
+            && !appends
+        {
+            let mut number = value.words[0];
+            if let Change::Update(op) = change {
+                let old = self.read_through(view, *index);
+                number = self.arithmetic(op, old, number);
+            }
+            self.write_through(view, *index, number);
+            return Ok(());
+        }
+        self.close_view(variable);
+
+        let pushes = appends && matches!(value.ty, Type::Int | Type::Bool);
+        let is_boolean = i64::from(value.ty == Type::Bool);
+        if let (true, [index]) =
+            (pushes && value.ty == Type::Int && self.script.only_appended.contains(&variable), &path[..])
+        {
             helper!(self, PUSH_LATER, address, *index, value.words[0]);
             return Ok(());
         }
@@ -117,14 +141,14 @@ impl Lowering<'_> {
             address = helper!(self, ITEM_TO_EDIT, address, *index);
         }
         match (last, change, &value.ty, target) {
-            _ if pushes => helper!(self, PUSH_INTEGER, address, value.words[0]),
-            (Some(index), Change::Replace, Type::Int, Type::Int) => {
-                helper!(self, SET_INTEGER, address, index, value.words[0])
+            _ if pushes => helper!(self, PUSH_ITEM, address, value.words[0], is_boolean),
+            (Some(index), Change::Replace, Type::Int | Type::Bool, Type::Int | Type::Bool) => {
+                helper!(self, SET_ITEM, address, index, value.words[0], is_boolean)
             }
             (Some(index), Change::Update(op), Type::Int, Type::Int) => {
                 helper!(self, READ, address, index, self.keep(Type::Int));
                 let old = self.result(&Type::Int).words[0];
-                helper!(self, SET_INTEGER, address, index, self.arithmetic(op, old, value.words[0]))
+                helper!(self, SET_ITEM, address, index, self.arithmetic(op, old, value.words[0]), 0)
             }
             _ => {
                 self.fill_scratch(&value.words);

@@ -33,6 +33,8 @@ pub(super) struct Escapes {
     pub is_pinned: bool,
     /// How many places that allocate come before the loop.
     pub allocations_before: usize,
+    /// The most rounds that it can have.
+    pub rounds: u64,
 }
 
 /// A loop whose variables keep lists is compacted when it has allocated this many bytes, and so many for each word that
@@ -56,7 +58,7 @@ impl Lowering<'_> {
         let top = self.code.here();
         let next = self.code.label();
         self.function.cost = ROUND_COST;
-        self.function.escapes.push(Escapes { allocations_before: allocations, ..Escapes::default() });
+        self.function.escapes.push(Escapes { allocations_before: allocations, rounds, ..Escapes::default() });
         self.path(|this| body(this, next))?;
         self.code.place(next);
         match self.function.escapes.pop().filter(|escapes| !escapes.is_pinned && self.allocations > allocations) {
@@ -108,7 +110,10 @@ impl Lowering<'_> {
             let bounds =
                 Bounds::new(low, this.code.bounds(stop).high.saturating_sub(i64::from(test == Test::Less)).max(low));
             let counter = this.code.variable(first);
+            let rounds = bounds.high.abs_diff(bounds.low).saturating_add(1);
             let round = |this: &mut Self, next: Label| {
+                // The frame knows only of one stretch.
+                this.function.escapes.last_mut().expect("this is inside the loop").rounds = rounds;
                 let index = this.code.read(counter, bounds);
                 this.code.note_order(index, stop);
                 if outermost {
@@ -120,7 +125,7 @@ impl Lowering<'_> {
                 }
                 body(this, index, Round { next, done, rest: None })
             };
-            let rounds = bounds.high.abs_diff(bounds.low).saturating_add(1);
+
             // A loop that may be very long goes in stretches, and polls between them and not in each round.
             let stretch_end = |this: &mut Self| {
                 let end = this.code.op(Op::Add, counter, STRETCH);

@@ -31,11 +31,13 @@ mod mask;
 mod member;
 mod numbers;
 mod overflow;
+mod packed;
 mod place;
 mod position;
 mod probe;
 mod query;
 mod rule;
+mod running_sum;
 mod script;
 mod sequence;
 mod statement;
@@ -43,6 +45,7 @@ mod summands;
 mod text;
 mod typed;
 mod variables;
+mod view;
 
 use super::runtime::SCRATCH_WORDS;
 use std::any::Any;
@@ -121,6 +124,10 @@ enum Lesson {
         drops_strays: bool,
     },
     NotIntegers,
+    /// As an index, it may be no integer.
+    NotPacked,
+    /// Its sum may pass 64 bits.
+    Overflows,
     /// Its value cannot be found part by part.
     NotSummed {
         is_hopeful: bool,
@@ -142,8 +149,10 @@ struct Assumptions {
     is_watched: bool,
     /// Whether a loop that looks like one of powers has turned out to multiply something other than integers.
     has_other_powers: bool,
+    /// Whether a `var` that looks like a running sum has turned out to hold something else.
+    has_other_sums: bool,
     /// Kept from try to try, since a constant may be a whole graph.
-    constants: Vec<Rc<constants::Constant>>,
+    constants: Vec<Rc<dyn Any>>,
     /// Expressions that could not be evaluated ahead of time.
     unfoldable: HashSet<usize>,
 }
@@ -338,6 +347,13 @@ impl<'a> Lowering<'a> {
         self.code.place(join);
     }
 
+    /// The same, for code that runs too seldom to count towards the next poll.
+    fn seldom(&mut self, cold: Label, lower: impl FnOnce(&mut Self)) {
+        let cost = self.function.cost;
+        self.aside(cold, lower);
+        self.function.cost = cost;
+    }
+
     /// For code that always ends in an error, which is the interpreter's to report.
     fn give_up<T>(&mut self) -> Lowered<T> {
         self.code.jump(self.function.fail);
@@ -427,9 +443,7 @@ impl<'a> Lowering<'a> {
 
     fn retry_at(&mut self, label: Label) {
         if !self.is_hopeful() {
-            let cost = self.function.cost;
-            self.aside(label, Self::retry);
-            self.function.cost = cost;
+            self.seldom(label, Self::retry);
         }
     }
 

@@ -64,6 +64,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn index(&mut self, container: &Expr, index: &Expr, span: Span) -> Lowered<Typed> {
+        if let Some(item) = self.packed_item(container, index)? {
+            return Ok(item);
+        }
         let read = self.read_item(container, index, span)?;
         self.lend(read)
     }

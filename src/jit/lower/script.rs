@@ -4,7 +4,10 @@
 //! its own, which hands the interpreter the variables and says what is left to do. A statement commits last: until
 //! then it has changed nothing but the place in the input, and that is put back.
 
+use super::Key;
+use super::view::View;
 use crate::jit::types::End;
+use hashbrown::HashMap;
 use std::rc::Rc;
 
 use super::iterate::Order;
@@ -59,6 +62,8 @@ pub(super) struct Script {
     pub exits: Vec<Exit>,
     /// The variables whose one use in the loop is an edit, which may therefore wait.
     pub only_appended: Vec<Variable>,
+    /// For each list of integers that is passed by reference.
+    pub views: HashMap<Key, View>,
     /// For each exit, its label and the words that it leaves.
     handlers: Vec<(Label, Vec<Word>)>,
     /// The variables that the interpreter does not have up to date, in order of declaration.
@@ -134,6 +139,9 @@ impl<'a> Lowering<'a> {
                 }
                 Input::ByReference(ty) => {
                     width = 1;
+                    if *ty == Type::list(Type::Int) {
+                        self.open_view(key);
+                    }
                     Binding::ByReference(self.code.load_word(address, 0), key, self.assume(key, ty))
                 }
             };

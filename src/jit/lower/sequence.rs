@@ -13,6 +13,7 @@ use crate::value::Value;
 use crate::value::operators::set_operator_keeps;
 
 const MOST_IN_REGISTERS: usize = 6;
+const MOST_COPIED_IN_LINE: i64 = 10;
 
 impl Typed {
     /// The type of a sequence's items, as they are stored.
@@ -51,7 +52,10 @@ impl<'a> Lowering<'a> {
         match &sequence.ty {
             Type::Sequence(Sequence::Text, _) => Ok(self.load(&Type::Char, address, Bounds::ANY)),
             _ if *sequence.stored() == Type::Never => self.give_up(),
-            _ => Ok(self.load(sequence.stored(), address, sequence.items)),
+            _ => Ok(Typed {
+                code: Self::code_of_row(sequence, index),
+                ..self.load(sequence.stored(), address, sequence.items)
+            }),
         }
     }
 
@@ -116,7 +120,17 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn copy(&mut self, sequence: &Typed) -> Typed {
-        let address = helper!(self, COPY, sequence.words[0], self.word_count(sequence));
+        let address = match self.word_count(sequence) {
+            Word::Constant(count @ 1..=MOST_COPIED_IN_LINE) => {
+                let address = self.allocate(count.into());
+                for index in 0..count as usize {
+                    let word = self.code.load_word(sequence.words[0], index);
+                    self.code.store(8, address, 8 * index as i32, word);
+                }
+                address
+            }
+            count => helper!(self, COPY, sequence.words[0], count),
+        };
         sequence.like(address, sequence.words[1]).fresh()
     }
 
@@ -331,8 +345,15 @@ impl<'a> Lowering<'a> {
     pub(super) fn replaced(&mut self, sequence: Typed, index: Word, item: Typed) -> Lowered<Typed> {
         let sequence = self.coerce(sequence.clone(), &Self::holding(&sequence, &item)?)?;
         self.guard(Test::Below, index, sequence.words[1]);
-        let edited = Typed { items: sequence.items.join(self.integers_of(&item)), ..self.copy(&sequence) };
+        let code = self.code_with(&sequence, index, &item)?;
+        let start = self.code.checkpoint();
+        let edited = Typed { items: sequence.items.join(self.integers_of(&item)), code, ..self.copy(&sequence) };
+        let is_alike = item.ty == *sequence.stored() || item.ty == Type::Char && sequence.ty == Type::text();
         self.put(&edited, index, item)?;
+        // Any other item is converted, which may fail.
+        if is_alike {
+            self.code.only_for(start, edited.words[0]);
+        }
         Ok(edited)
     }
 }

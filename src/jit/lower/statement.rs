@@ -41,6 +41,7 @@ impl<'a> Lowering<'a> {
             match targets.resumable {
                 _ if self.code.dead => break,
                 true => self.resumable_statement(&block[index..], targets)?,
+                false if self.gather_parts(&block[index..])? => {}
                 false => {
                     targets.may_lose_power = !self.assumptions.has_other_powers && Powers::is_last_use(block, index);
                     self.statement(statement, targets)?

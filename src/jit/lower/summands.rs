@@ -20,18 +20,18 @@ fn factors(expr: &Expr) -> Option<[&Expr; 2]> {
     if let ExprKind::Binary(BinaryOp::Multiply, left, right) = &expr.kind { Some([left, right]) } else { None }
 }
 
-fn summed(expr: &Expr) -> Option<&Expr> {
+pub(super) fn summed(expr: &Expr) -> Option<&Expr> {
     match &expr.bare().kind {
         ExprKind::Builtin(builtin, arguments) if builtin.id == Id::Sum => arguments.first(),
         _ => None,
     }
 }
 
-struct Xor {
-    total: Register,
-    bounds: Bounds,
+pub(super) struct Xor {
+    pub total: Register,
+    pub bounds: Bounds,
     /// Where to go if a part does not exist.
-    missing: Label,
+    pub missing: Label,
 }
 
 impl Lowering<'_> {
@@ -42,6 +42,9 @@ impl Lowering<'_> {
         measure: Measure,
         missing: Label,
     ) -> Lowered<Option<Word>> {
+        if let Some(value) = self.gathered_value(written) {
+            return Ok(Some(value));
+        }
         // The winner of a sum that turns out to have one part needs no value.
         let suits = |summand: &&Expr| match measure {
             Measure::Value => factors(summand).is_some() || summed(summand).is_some(),
@@ -60,7 +63,7 @@ impl Lowering<'_> {
     }
 
     /// `is_late` if other parts may have been solved already.
-    fn add_summands(&mut self, written: &Expr, xor: &mut Xor, is_late: bool) -> Lowered<()> {
+    pub(super) fn add_summands(&mut self, written: &Expr, xor: &mut Xor, is_late: bool) -> Lowered<()> {
         let summands = summands(written);
         let mut named = Vec::new();
         for summand in summands.iter().filter(|summand| summed(summand).is_none()) {
@@ -78,17 +81,21 @@ impl Lowering<'_> {
             named.push((times, self.existing(position, times, xor, is_late)?, *summand));
         }
         for items in summands.iter().filter_map(|summand| summed(summand)) {
-            match items.kind {
-                ExprKind::Generator(_) => {
-                    self.each_written(items, Order::KEPT, &mut |this, item, _| this.add_summands(item, xor, true))?
-                }
-                _ => self.each(items, Order::KEPT, &mut |this, position, _| {
-                    let position = this.existing(position, 1.into(), xor, true)?;
-                    this.add_value(position, 1.into(), items, xor)
-                })?,
-            }
+            self.add_items(items, xor)?;
         }
         named.into_iter().try_for_each(|(times, position, summand)| self.add_value(position, times, summand, xor))
+    }
+
+    pub(super) fn add_items(&mut self, items: &Expr, xor: &mut Xor) -> Lowered<()> {
+        match items.kind {
+            ExprKind::Generator(_) => {
+                self.each_written(items, Order::KEPT, &mut |this, item, _| this.add_summands(item, xor, true))
+            }
+            _ => self.each(items, Order::KEPT, &mut |this, position, _| {
+                let position = this.existing(position, 1.into(), xor, true)?;
+                this.add_value(position, 1.into(), items, xor)
+            }),
+        }
     }
 
     /// Goes on only if so many copies of the position exist.

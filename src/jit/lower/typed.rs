@@ -1,5 +1,6 @@
 //! A value as the code holds it: its type, its words, and what is known of it while compiling.
 
+use super::coded::Code;
 use std::rc::Rc;
 
 use smallvec::SmallVec;
@@ -21,6 +22,8 @@ pub(super) struct Typed {
     pub parts: Rc<[Typed]>,
     /// Whether a sequence is known to have been written afresh, so that no `var` owns its words.
     pub is_fresh: bool,
+    /// Set on a sequence that was decoded from a key, or made from one by replacing items.
+    pub code: Option<Rc<Code>>,
 }
 
 impl Typed {
@@ -32,6 +35,7 @@ impl Typed {
             items: Bounds::ANY,
             parts: Rc::default(),
             is_fresh: false,
+            code: None,
         }
     }
 

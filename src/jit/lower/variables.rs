@@ -16,6 +16,7 @@ pub(super) struct Scope {
     pub bindings: HashMap<Variable, Binding>,
     /// The present values of integer variables, so that what a test shows of one carries on to its next use.
     pub known: HashMap<Variable, Word>,
+    pub sums: HashMap<Variable, super::running_sum::RunningSum>,
     pub moving: bool,
     pub inlined_through: u64,
     /// Where `return` goes.
@@ -104,6 +105,7 @@ impl Lowering<'_> {
                 Ok(Typed::new(mutable.ty.clone(), words.map(|(register, bounds)| self.code.read(*register, bounds))))
             }
             (Some(Binding::ByReference(address, _, ty)), _) => {
+                self.stop_writing(variable);
                 let keeps = self.shares();
                 self.convert_keeping(Typed::new(Type::Boxed, [address]), &ty, keeps)
             }

@@ -91,8 +91,10 @@ helpers! {
     LENGTH: FALLIBLE = in_place::length(ValueRef[sequence]);
     READ: FALLIBLE = in_place::read(ValueRef[sequence], Int[index], Kept<Type>[ty]);
     EDIT: REENTRANT = in_place::edit(ValueMut[target], Int[index], InScratch<Edit>[edit]);
-    SET_INTEGER: FALLIBLE = in_place::set_integer(ValueMut[list], Size[index], Int[number]);
-    PUSH_INTEGER: FALLIBLE = in_place::push_integer(ValueMut[list], Int[number]);
+    VIEW: PURE = in_place::view(ValueRef[list]);
+    VIEW_TO_EDIT: PURE = in_place::view_to_edit(ValueMut[list]);
+    SET_ITEM: FALLIBLE = in_place::set_item(ValueMut[list], Size[index], Int[word], Int[is_boolean]);
+    PUSH_ITEM: FALLIBLE = in_place::push_item(ValueMut[list], Int[word], Int[is_boolean]);
 
     PUSH_LATER: FALLIBLE = appends::push_later(ValueMut[lists], Size[index], Int[number]);
 
@@ -149,6 +151,6 @@ helpers! {
     REVIEW_COURSE: PURE = course::review(Kept<Instance>[instance]);
     FIX_COURSE: PURE = course::fix(Kept<Instance>[instance]);
 
-    DECODE: ALLOCATING = recoding::decode(Kept<Coding>[coding], Int[code]);
+    UNRANK: ALLOCATING = recoding::unrank(Kept<Coding>[coding], Int[code]);
     UNCODE: PURE = recoding::uncode(Kept<Instance>[instance]);
 }

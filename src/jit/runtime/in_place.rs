@@ -41,6 +41,11 @@ pub(super) fn read(jit: &Jit, sequence: &Value, index: i64, ty: &Type) -> i64 {
     {
         return jit.context.give(&[*number]);
     }
+    if let (Value::List(items), Type::Bool) = (sequence, ty)
+        && let Some(Value::Bool(truth)) = items.values().and_then(|values| values.get(index as usize))
+    {
+        return jit.context.give(&[i64::from(*truth)]);
+    }
     sequence.index(&Value::Int(index)).map_or(FAILED, |item| give(jit, item, ty))
 }
 
@@ -72,16 +77,33 @@ pub(super) fn edit(jit: &Jit, target: &mut Value, index: i64, operand: Operand<E
     done.map_or(FAILED, |()| 0)
 }
 
-pub(super) fn set_integer(jit: &Jit, list: &mut Value, index: usize, number: i64) -> i64 {
+/// Leaves the address and the number of the list's bare integers in `scratch`, or zeros. They serve until its next edit.
+pub(super) fn view(jit: &Jit, list: &Value) -> i64 {
+    let numbers = if let Value::List(items) = list { items.integers() } else { None };
+    jit.context.give(&numbers.map_or([0; 2], |numbers| [numbers.as_ptr() as i64, numbers.len() as i64]))
+}
+
+/// The same, for code that writes them, which it may until the list is next used in another way.
+pub(super) fn view_to_edit(jit: &Jit, list: &mut Value) -> i64 {
+    let numbers = editable(jit, list).and_then(List::integers_mut);
+    jit.context.give(&numbers.map_or([0; 2], |numbers| [numbers.as_mut_ptr() as i64, numbers.len() as i64]))
+}
+
+#[inline]
+fn scalar(word: i64, is_boolean: i64) -> Value {
+    if is_boolean == 0 { Value::Int(word) } else { Value::Bool(word != 0) }
+}
+
+pub(super) fn set_item(jit: &Jit, list: &mut Value, index: usize, word: i64, is_boolean: i64) -> i64 {
     editable(jit, list).filter(|items| index < items.len()).map_or(FAILED, |items| {
-        items.set(index, Value::Int(number));
+        items.set(index, scalar(word, is_boolean));
         0
     })
 }
 
-pub(super) fn push_integer(jit: &Jit, list: &mut Value, number: i64) -> i64 {
+pub(super) fn push_item(jit: &Jit, list: &mut Value, word: i64, is_boolean: i64) -> i64 {
     editable(jit, list)
-        .and_then(|items| items.push_within(Value::Int(number), jit.budget()).ok())
+        .and_then(|items| items.push_within(scalar(word, is_boolean), jit.budget()).ok())
         .map_or(FAILED, |()| 0)
 }
 

@@ -1,6 +1,5 @@
 //! Number functions that are too long to write into the code. Those that give a list leave it in `scratch`.
 
-use num_integer::Integer;
 use num_modular::ModularPow;
 use smallvec::SmallVec;
 
@@ -21,8 +20,20 @@ pub(super) fn isqrt(_: &Jit, number: i64) -> i64 {
     number.checked_isqrt().unwrap_or(FAILED)
 }
 
+/// Stein's method, with no branch on which number is the larger: that is a toss of a coin in each round.
 pub(super) fn gcd(_: &Jit, a: i64, b: i64) -> i64 {
-    a.unsigned_abs().gcd(&b.unsigned_abs()).try_into().unwrap_or(FAILED)
+    let [mut a, mut b] = [a, b].map(i64::unsigned_abs);
+    if a == 0 || b == 0 {
+        return (a | b).try_into().unwrap_or(FAILED);
+    }
+    let twos = (a | b).trailing_zeros();
+    a >>= a.trailing_zeros();
+    b >>= b.trailing_zeros();
+    while a != b {
+        let zeros = a.wrapping_sub(b).trailing_zeros();
+        (a, b) = (a.abs_diff(b) >> zeros, a.min(b));
+    }
+    (a << twos).try_into().unwrap_or(FAILED)
 }
 
 /// For a product that passes 64 bits.
