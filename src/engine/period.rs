@@ -1,5 +1,6 @@
 //! `period` and `quotient`: proved where the items are the heaps of a rule that a theorem fits, and otherwise just seen.
 
+use super::recognition::Need;
 use dashu_int::IBig;
 
 use super::Engine;
@@ -53,7 +54,7 @@ impl Engine {
         self.misere().quotient(
             items,
             suspended.is_some_and(is_endless),
-            heaps.and_then(|heaps| self.recognised(heaps.game, &heaps.fixed)),
+            heaps.and_then(|heaps| self.recognised(Need::Answer, heaps.game, &heaps.fixed)),
         )
     }
 
@@ -106,7 +107,7 @@ impl Engine {
     }
 
     fn proved_period(&self, heaps: &Heaps) -> Result<Option<(Pattern, String)>> {
-        let (searcher, Some(rule)) = (self.searcher(), self.recognised(heaps.game, &heaps.fixed)) else {
+        let (searcher, Some(rule)) = (self.searcher(), self.recognised(Need::Answer, heaps.game, &heaps.fixed)) else {
             return Ok(None);
         };
         let proved = rule.with_heap(&searcher, 0, |sequence, small| {

@@ -1,5 +1,6 @@
 //! Remembers what has been recognised in each game.
 
+use crate::budget::STEP;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -21,13 +22,25 @@ pub(super) struct Variants {
     /// The `let`s that the rule reads and that had no value when it was last read.
     unset_lets: Vec<GlobalId>,
     has_tried_lets: bool,
+    /// The work of reading it so far, until something has been recognised.
+    wasted: Option<u64>,
     /// By the values of the fixed parameters. `None` where nothing was recognised.
     rules: HashMap<Vec<Option<Value>>, Option<Rc<Recognised>>>,
 }
 
 /// A game is not read again for new parameters once this many sets of them have shown nothing.
 const FRUITLESS_READINGS: usize = 64;
+/// Once they have cost so much work, it is read again only where a table cannot serve.
+const FRUITLESS_WORK: u64 = 2000 * STEP;
 const STEPS_FOR_A_LET: u64 = 2_000_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Need {
+    /// A table would give the same answer, perhaps more slowly.
+    Speed,
+    /// The heap is too large for a table, or a proof is wanted.
+    Answer,
+}
 
 impl Engine {
     fn variants<T>(&self, game: GameId, with: impl FnOnce(&mut Variants) -> T) -> T {
@@ -35,12 +48,14 @@ impl Engine {
             is_fixed: unchanging(&self.program, game),
             unset_lets: lets_read_by(&self.program, game),
             has_tried_lets: false,
+            wasted: Some(0),
             rules: HashMap::new(),
         };
         let mut known = self.known_rules.borrow_mut();
         let variants = known.entry(game).or_insert_with(new);
         if variants.unset_lets.extract_if(.., |id| self.globals.get(*id).is_some()).count() > 0 {
             variants.rules.retain(|_, rule| rule.is_some());
+            variants.wasted = variants.wasted.map(|_| 0);
         }
         with(variants)
     }
@@ -60,30 +75,37 @@ impl Engine {
         }
     }
 
-    pub(super) fn rule_of(&self, atom: &Atom) -> Option<Rc<Recognised>> {
+    pub(super) fn rule_for(&self, need: Need, atom: &Atom) -> Option<Rc<Recognised>> {
         self.try_lets(atom.game.id);
         let fixed: Vec<Option<Value>> = self.variants(atom.game.id, |variants| {
             let arguments = atom.arguments.iter().zip(&variants.is_fixed);
-            let is_fruitless =
-                variants.rules.len() == FRUITLESS_READINGS && variants.rules.values().all(Option::is_none);
+            let is_fruitless = variants.rules.len() == FRUITLESS_READINGS && variants.wasted.is_some();
             arguments
                 .map(|(argument, fixed)| {
                     ((*fixed || argument.is_integer()) && !is_fruitless).then(|| fixed.then(|| argument.clone()))
                 })
                 .collect::<Option<_>>()
         })?;
-        self.recognised(atom.game.id, &fixed)
+        self.recognised(need, atom.game.id, &fixed)
     }
 
-    pub(super) fn recognised(&self, game: GameId, fixed: &[Option<Value>]) -> Option<Rc<Recognised>> {
+    pub(super) fn recognised(&self, need: Need, game: GameId, fixed: &[Option<Value>]) -> Option<Rc<Recognised>> {
         if let Some(known) = self.variants(game, |variants| variants.rules.get(fixed).cloned()) {
             return known;
         }
+        if need == Need::Speed && self.variants(game, |variants| variants.wasted >= Some(FRUITLESS_WORK)) {
+            return None;
+        }
+        let before = self.budget.work();
         let rule =
             Recognised::of(&self.searcher(), game, fixed).filter(|_| !self.program.game(game).retired).map(Rc::new);
         // A reading that was cut short shows nothing about the rule.
         if self.budget.poll().is_ok() {
-            self.variants(game, |variants| variants.rules.insert(fixed.to_vec(), rule.clone()));
+            self.variants(game, |variants| {
+                variants.wasted =
+                    variants.wasted.filter(|_| rule.is_none()).map(|wasted| wasted + (self.budget.work() - before));
+                variants.rules.insert(fixed.to_vec(), rule.clone())
+            });
         }
         rule
     }
@@ -102,6 +124,6 @@ impl Rules for Engine {
     }
 
     fn rule_of(&self, atom: &Atom) -> Option<Rc<Recognised>> {
-        Engine::rule_of(self, atom)
+        self.rule_for(Need::Answer, atom)
     }
 }

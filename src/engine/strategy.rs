@@ -14,6 +14,7 @@ use std::rc::Rc;
 use dashu_int::IBig;
 use hashbrown::HashMap;
 
+use super::recognition::Need;
 use super::{Engine, Mode, Options};
 use crate::budget::Budget;
 use crate::check::tree::{Loop, Site, Spot};
@@ -307,11 +308,15 @@ impl jit::Planner for Engine {
 
     fn formula(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Formula>> {
         let applies = !question.misere && self.strategy.recognises() && self.always_has_theorem(question, fixed);
-        if applies { Some(self.recognised(question.game, fixed)?) } else { None }
+        if applies { Some(self.recognised(Need::Speed, question.game, fixed)?) } else { None }
     }
 
     fn formula_for_large(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Formula>> {
-        if !question.misere && self.strategy.recognises() { Some(self.recognised(question.game, fixed)?) } else { None }
+        if !question.misere && self.strategy.recognises() {
+            Some(self.recognised(Need::Answer, question.game, fixed)?)
+        } else {
+            None
+        }
     }
 
     fn kernel(&self, question: Question, fixed: &[Option<Value>]) -> Option<Rc<dyn Kernel>> {

@@ -41,10 +41,16 @@ impl Examiner for Jit<'_> {
     fn examine_all(&self, frontier: &Rc<Frontier>, visit: ExaminedVisitor) -> Result<bool> {
         let buffer = &self.context.buffer;
         let mut key = Key::new();
+        let mut latest: Option<Rc<Instance>> = None;
         self.hosting(|| {
             while frontier.next_waiting(&mut key) {
+                latest.take_if(|instance| instance.space() != key[0]);
+                let instance = latest.get_or_insert_with(|| self.instance_of(key[0]));
                 let position = |_| self.position_of(&key).unwrap_or_else(Position::zero);
-                match self.examine(&key, frontier).map_err(|error| self.searcher.memo.trace(error, 1, position))? {
+                match self
+                    .examine(instance, &key, frontier)
+                    .map_err(|error| self.searcher.memo.trace(error, 1, position))?
+                {
                     FAILED => return Ok(false),
                     WON => visit(&key, Examined::Won)?,
                     count => buffer.read_spilled(count as usize, |open| visit(&key, Examined::Open(open)))?,
@@ -58,12 +64,11 @@ impl Examiner for Jit<'_> {
 impl Jit<'_> {
     /// What the position's examination returns.
     #[inline]
-    fn examine(&self, key: &[u32], frontier: &Rc<Frontier>) -> Result<i64> {
-        let instance = self.instance_of(key[0]);
+    fn examine(&self, instance: &Instance, key: &[u32], frontier: &Rc<Frontier>) -> Result<i64> {
         let Context { arena, buffer, .. } = self.context;
         let tiers = &instance.code.examinations[2 * usize::from(frontier.keeps_all) + usize::from(frontier.is_misere)];
         let compile = || {
-            let compile = |tier: Tier| compile_examination(self, &instance, frontier, tier);
+            let compile = |tier: Tier| compile_examination(self, instance, frontier, tier);
             let unit = tiers.renew(self.searcher.thresholds.tightening, compile).ok()?;
             instance.code.callout.update(|earlier| earlier.or(unit.callout));
             Some(unit)
@@ -71,12 +76,11 @@ impl Jit<'_> {
         instance.counts.listed_positions.update(|positions| positions + 1);
         while let Some(unit) = tiers.current().or_else(compile) {
             let start = buffer.top.get();
-            let result = arena.scope(|| {
-                let Some(key) = instance.schema.unpack(&key[1..], arena) else { return FAILED };
+            let result = instance.schema.with_unpacked(&key[1..], arena, |key| {
                 if instance.survey.borrow().is_some() {
-                    self.survey(&instance, key.laid());
+                    self.survey(instance, key);
                 }
-                unit.run_on_key(key.laid())
+                unit.run_on_key(key)
             });
             buffer.top.set(start);
             if result != FAILED || !self.may_try_again(&unit)? {
@@ -87,13 +91,15 @@ impl Jit<'_> {
     }
 }
 
+/// Fills an empty key, which starts with its space.
 #[inline]
-fn key_of<T: Operator>(jit: &Jit, instance: &Instance, arguments: Operand<T>) -> Option<Key> {
-    let mut key = Key::new();
-    let pack = |arguments: Laid| instance.schema.pack(arguments, &jit.searcher.interpreter, &mut key);
+fn pack<T: Operator>(jit: &Jit, instance: &Instance, arguments: Operand<T>, key: &mut Key) -> Option<()> {
+    let pack = |arguments: Laid| instance.schema.pack(arguments, &jit.searcher.interpreter, key);
     arguments.lend(instance.schema.may_interpret(), pack)?;
-    key.insert(0, instance.space());
-    Some(key)
+    // A call of `memmove` would cost more than all the rest.
+    let last = key.iter_mut().fold(instance.space(), |earlier, word| std::mem::replace(word, earlier));
+    key.push(last);
+    Some(())
 }
 
 pub(super) fn number(jit: &Jit, arguments: Operand<Numbering>) -> i64 {
@@ -104,14 +110,18 @@ pub(super) fn number(jit: &Jit, arguments: Operand<Numbering>) -> i64 {
     {
         return number;
     }
-    key_of(jit, instance, arguments)
-        .map_or(FAILED, |key| jit.context.or_stop(frontier.number(table, &key, jit.budget())))
+    let mut key = Key::new();
+    pack(jit, instance, arguments, &mut key)
+        .map_or(FAILED, |()| jit.context.or_stop(frontier.number(table, &key, jit.budget())))
 }
 
 /// The answer for a position of a game with cycles. For the winner, that is the number of its outcome.
 pub(super) fn answer(jit: &Jit, arguments: Operand<Instance>, question: &Question) -> i64 {
     let instance = arguments.of;
-    let Some(key) = key_of(jit, instance, arguments) else { return FAILED };
+    let mut key = Key::new();
+    if pack(jit, instance, arguments, &mut key).is_none() {
+        return FAILED;
+    }
     let root = (question.game, &key[..]);
     let answer = match question.measure {
         Measure::Wins => jit

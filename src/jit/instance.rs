@@ -76,6 +76,8 @@ pub(super) struct Counts {
     pub moves: Cell<i64>,
     /// The positions that the interpreter has had to solve.
     pub bails: Cell<i64>,
+    /// The positions that a theorem has answered for.
+    pub by_formula: Cell<i64>,
     pub listed_positions: Cell<u64>,
     pub listed_moves: Cell<u64>,
     /// The name of the sweep that has run on it.

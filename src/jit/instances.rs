@@ -168,6 +168,19 @@ impl Jit<'_> {
         types: &[Type],
         only_asks: bool,
     ) -> Option<Rc<Instance>> {
+        // A value that may be `none`, such as that of `first`, seldom is.
+        let is_needlessly_optional = |(index, given): (usize, &Type)| {
+            let existing = self.existing_instance(question, &fixed);
+            only_asks
+                && matches!(given, Type::Optional(_))
+                && existing.is_none_or(|existing| {
+                    !matches!(existing.schema.types()[index], Type::Optional(_) | Type::None | Type::Boxed)
+                })
+        };
+        let narrowed = |field @ (_, given): (usize, &Type)| {
+            if is_needlessly_optional(field) { given.present() } else { given }.clone()
+        };
+        let types: &[Type] = &types.iter().enumerate().map(narrowed).collect::<Vec<Type>>();
         let may_be_too_wide = |given: &Type| *given == Type::Boxed || (only_asks && *given == Type::cells());
         let Some(existing) = self.existing_instance(question, &fixed) else {
             return if only_asks && types.iter().any(may_be_too_wide) {

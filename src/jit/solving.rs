@@ -8,19 +8,21 @@ use super::ir::FAILED;
 use super::lower::compile_rule;
 use super::runtime::arguments::Operand;
 use super::runtime::inflate::inflate_item;
-use super::runtime::memory::{Laid, LaidCopy, Words};
+use super::runtime::memory::Laid;
 use super::tiers::Tier;
 use super::types::Type;
 use super::unit::Unit;
 use super::{Jit, Keyed};
 use crate::budget::stack_pointer;
 use crate::diagnostic::Result;
-use crate::search::deep::{self, Ending, FusedRules, Reason, Root, Stall};
+use crate::search::deep::{self, Ending, FusedRules, Odometer, Reason, Root, Stall};
 use crate::store::{Key, MAX_ANSWER, Table};
 use crate::value::{Position, Value};
 
 /// The work of a look-up that goes through a helper, which is mostly one cache miss.
 pub(super) const LOOK_UP_WORK: u64 = 24;
+/// A table solves about so many positions while a theorem answers for one.
+const POSITIONS_PER_FORMULA: i64 = 32;
 const SEARCH_STACK_BYTES: usize = 1 << 20;
 /// No search starts with less stack than this, or inside more searches than this.
 const SPARE_STACK_BYTES: usize = 12 << 20;
@@ -104,7 +106,7 @@ impl Jit<'_> {
     fn answer(&self, instance: &Instance, key: Laid) -> i64 {
         let table = &instance.table;
         if let Some(index) = table.dense.index_of(key.words()) {
-            return table.dense.get(index).unwrap_or_else(|| self.run_inside(instance, key, 0));
+            return table.dense.get(index).unwrap_or_else(|| self.run_inside(instance, key));
         }
         let mut packed = Key::new();
         if instance.schema.pack(key, &self.searcher.interpreter, &mut packed).is_none() {
@@ -132,13 +134,9 @@ impl Jit<'_> {
         self.context.or_stop(outcome.map(|answer| answer.unwrap_or(FAILED)))
     }
 
-    /// Unless `swept` is 0, this sweeps so many cells along the last axis.
     #[inline]
-    fn run_inside(&self, instance: &Instance, key: Laid, swept: i64) -> i64 {
-        match self.solver(instance, true) {
-            Some(unit) => unit.run_in_region(key, swept),
-            None => self.unwind(instance, key),
-        }
+    fn run_inside(&self, instance: &Instance, key: Laid) -> i64 {
+        self.solver(instance, true).map_or_else(|| self.unwind(instance, key), |unit| unit.run_in_region(key))
     }
 
     #[inline(never)]
@@ -149,6 +147,9 @@ impl Jit<'_> {
         if instance.survey.borrow().is_some() {
             self.survey(instance, key);
         }
+        if let Some(answer) = self.by_formula(instance, words) {
+            return self.store(instance, words, packed, answer);
+        }
         match &instance.filler {
             Some(filler) => filler.make_room(table, words, self.searcher.thresholds, budget),
             None => table.make_room(words, budget),
@@ -157,18 +158,21 @@ impl Jit<'_> {
             return self.context.fail(Reason::Stop(stop));
         }
         if let Some(index) = table.dense.index_of(words) {
-            return table.dense.get(index).unwrap_or_else(|| self.run_inside(instance, key, 0));
+            return table.dense.get(index).unwrap_or_else(|| self.run_inside(instance, key));
         }
-        let answer = if (stack_pointer() as i64) < self.context.search_floor.get() {
-            self.context.fail(Reason::Retry)
-        } else if let Some(answer) = self.by_formula(instance, words) {
-            answer
-        } else {
-            self.solver(instance, false).map_or(FAILED, |unit| unit.run_on_key(key))
+        let answer = match (stack_pointer() as i64) < self.context.search_floor.get() {
+            true => self.context.fail(Reason::Retry),
+            false => self.solver(instance, false).map_or(FAILED, |unit| unit.run_on_key(key)),
         };
+        self.store(instance, words, packed, answer)
+    }
+
+    /// Gives the answer back. On failure the position joins the unwound.
+    #[inline]
+    fn store(&self, instance: &Instance, words: &[i64], packed: &[u32], answer: i64) -> i64 {
         let answer = match answer {
             FAILED => FAILED,
-            _ => self.context.or_stop(table.insert(words, packed, answer, budget).map(|()| answer)),
+            _ => self.context.or_stop(instance.table.insert(words, packed, answer, self.budget()).map(|()| answer)),
         };
         if answer == FAILED {
             self.context.unwound.borrow_mut().push(instance.space(), packed);
@@ -179,7 +183,10 @@ impl Jit<'_> {
     /// A recognised rule has a table for its small heaps only. Code that reads the table comes here for the others.
     #[inline]
     fn by_formula(&self, instance: &Instance, key: &[i64]) -> Option<i64> {
-        if key.iter().all(|word| *word < self.searcher.thresholds.large_heap.into()) {
+        // A loop that asks about most heaps is quicker with its table.
+        let asked = &instance.counts.by_formula;
+        let least = (POSITIONS_PER_FORMULA * asked.get()).max(self.searcher.thresholds.large_heap.into());
+        if key.iter().all(|word| *word < least) {
             return None;
         }
         let find = || {
@@ -188,6 +195,7 @@ impl Jit<'_> {
         };
         let formula = instance.formula.get_or_init(find).as_ref()?;
         let answer = formula.answer(&self.searcher, instance.question.measure, key).transpose()?;
+        asked.set(asked.get() + 1);
         Some(self.context.or_stop(answer)).filter(|answer| *answer <= MAX_ANSWER)
     }
 
@@ -241,14 +249,12 @@ impl FusedRules for Jit<'_> {
         }
     }
 
-    #[inline]
-    fn attempt_row(&self, space: u32, from: &[i64], cells: i64) -> Result<(), (i64, Stall)> {
+    fn attempt_cells(&self, space: u32, odometer: &Odometer) -> Result<bool, Stall> {
         let instance = self.instance_of(space);
-        let key = LaidCopy::bare(Words::from_slice(from), &instance.schema.ty).expect("a region's keys are bare");
-        self.context.swept_to.set(from[from.len() - 1]);
-        match self.on_fresh_stack(&instance.table, || self.run_inside(&instance, key.laid(), cells)) {
-            FAILED => Err((self.context.swept_to.get(), self.context.stall())),
-            _ => Ok(()),
+        let sweep = || self.solver(&instance, true).map_or(FAILED, |unit| unit.sweep(odometer));
+        match self.on_fresh_stack(&instance.table, sweep) {
+            FAILED => Err(self.context.stall()),
+            is_over => Ok(is_over == 1),
         }
     }
 

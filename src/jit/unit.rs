@@ -1,6 +1,7 @@
 //! Compiled code with all that it points to, and the ways into it.
 #![expect(unsafe_code)]
 
+use crate::search::deep::Odometer;
 use std::any::Any;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -40,12 +41,18 @@ impl Unit {
         unsafe { self.code.enter(key.words()) }
     }
 
-    /// Runs a rule on a key inside the region. Unless `swept` is 0, it sweeps so many cells, which must be inside too.
+    /// Runs a rule on a key inside the region.
     #[inline]
-    pub fn run_in_region(&self, key: Laid, swept: i64) -> i64 {
-        let mut arguments = [swept; MAX_DIMENSIONS + 1];
-        arguments.iter_mut().zip(key.words()).for_each(|(argument, word)| *argument = *word);
-        // SAFETY: such a unit takes the key's integers and one more. When the region changes, its code is stale.
+    pub fn run_in_region(&self, key: Laid) -> i64 {
+        let mut arguments = [0; 1 + MAX_DIMENSIONS];
+        arguments[1..].iter_mut().zip(key.words()).for_each(|(argument, word)| *argument = *word);
+        // SAFETY: such a unit takes 0 and the key's integers. When the region changes, its code is stale or tests the key.
         unsafe { self.code.enter(&arguments) }
+    }
+
+    /// Runs the same unit on some of the odometer's next cells. Gives 1 once it has passed the last.
+    pub fn sweep(&self, odometer: &Odometer) -> i64 {
+        // SAFETY: in place of 0, the unit takes the address of an odometer. It writes only cells of that, and tests each key.
+        unsafe { self.code.enter(&[std::ptr::from_ref(odometer) as i64]) }
     }
 }

@@ -7,6 +7,10 @@ pub(crate) struct Thresholds {
     pub hot_rule: u64,
     /// The same, for a loop or a call outside rules.
     pub hot_script: u64,
+    /// Whether such code starts with copies of the lists that it edits.
+    pub copies_lists: bool,
+    /// A constant list of so many items is read from a narrow copy.
+    pub packed_items: usize,
     /// Past so many positions that compiled code gave up on, a table is given up if they are most of its positions.
     pub tolerated_bails: i64,
     /// Once a game has this many tables, its integer parameters join its keys if the tables are small.

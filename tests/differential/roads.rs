@@ -117,6 +117,9 @@ fn forcing(rng: &mut Rng, features: Features, method: &str, has_machine_code: bo
         // From 0, the search for a winner goes backwards all along.
         words.extend(rng.choice([None, Some(0), Some(1), Some(20)]).flatten().map(|moves| format!("turn={moves}")));
     }
+    if words.iter().any(|word| word == "+scripts") && rng.u8(0..3) == 0 {
+        words.push("-copying".to_owned());
+    }
     if COMPILED.contains(&method) {
         // So small a program would never leave its loose code.
         words.extend(

@@ -24,12 +24,14 @@ pub(crate) enum Method {
     Quotient,
     /// Compiled loops and calls outside rules.
     Scripts,
+    /// Compiled loops that edit copies of their lists. Without it, the lists stay with the interpreter.
+    Copying,
     Threads,
     /// Without it, intermediate code is interpreted.
     MachineCode,
 }
 
-const NAMES: [(&str, Method); 13] = [
+const NAMES: [(&str, Method); 14] = [
     ("theorem", Method::Theorem),
     ("recognition", Method::Recognition),
     ("kernel", Method::Kernel),
@@ -41,6 +43,7 @@ const NAMES: [(&str, Method); 13] = [
     ("forms", Method::Forms),
     ("quotient", Method::Quotient),
     ("scripts", Method::Scripts),
+    ("copying", Method::Copying),
     ("threads", Method::Threads),
     ("machine-code", Method::MachineCode),
 ];

@@ -1,5 +1,6 @@
 //! Finds the theorem that applies to a position. One that applies is always the quickest way.
 
+use crate::engine::recognition::Need;
 use std::rc::Rc;
 
 use dashu_int::IBig;
@@ -23,7 +24,12 @@ impl Engine {
     }
 
     fn recognised_rule(&self, atom: &Atom) -> Option<Rc<Recognised>> {
-        if self.strategy.recognises() { self.rule_of(atom) } else { None }
+        let large = i64::from(self.strategy.thresholds.large_heap);
+        let is_large = |argument: &Value| {
+            matches!(argument, Value::Big(_)) || matches!(argument, Value::Int(number) if *number >= large)
+        };
+        let need = if atom.arguments.iter().any(is_large) { Need::Answer } else { Need::Speed };
+        if self.strategy.recognises() { self.rule_for(need, atom) } else { None }
     }
 
     fn nim_heaps(&self, sum: &Position) -> Option<Vec<IBig>> {
@@ -96,7 +102,7 @@ impl Engine {
             Some(form) if question.misere => form.is_nim() && is_about_values,
             Some(form) => form.gives(question.measure),
             None if !self.strategy.recognises() => false,
-            None => self.recognised(question.game, fixed).is_some_and(|rule| match question.misere {
+            None => self.recognised(Need::Speed, question.game, fixed).is_some_and(|rule| match question.misere {
                 true => rule.can_split() && is_about_values,
                 false => rule.always_answers(question.measure),
             }),

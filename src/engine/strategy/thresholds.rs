@@ -8,6 +8,10 @@ const THRESHOLDS: Thresholds = Thresholds {
     // Compiling costs about ten times this, so a short job is never compiled and a long one loses little by waiting.
     hot_rule: 2000 * STEP,
     hot_script: 2000 * STEP,
+    // A copy is edited several times as fast, and is given up if making it costs more than that saves.
+    copies_lists: true,
+    // A shorter list stays in the cache as it is.
+    packed_items: 1 << 12,
     // A few positions near an overflow must not cost a rule its table, and each one that bails costs microseconds.
     tolerated_bails: 200,
     // Each table is compiled apart, which takes as long as solving some twenty thousand positions.
@@ -82,6 +86,7 @@ pub(super) fn under(overrides: Overrides) -> Thresholds {
         // A forced method also gets the tiny jobs, for which a full first region would be nearly all waste.
         thresholds.first_extent = 256;
         thresholds.probed_records = 1;
+        thresholds.packed_items = 2;
         thresholds.coding.surveyed_keys = 4;
         // Those have few moves too, and are to go through every stage.
         thresholds.kept_moves = 1;
@@ -92,7 +97,9 @@ pub(super) fn under(overrides: Overrides) -> Thresholds {
     }
     if forces(Method::Scripts) {
         thresholds.hot_script = 0;
+        thresholds.packed_items = 2;
     }
+    thresholds.copies_lists = overrides.allows(Method::Copying);
     if forces(Method::Kernel) {
         thresholds = Thresholds {
             kernel_moves: 1,

@@ -113,7 +113,7 @@ impl Jit<'_> {
             runs: Cell::new(0),
             failures: Cell::new(0),
             debt: Cell::new(0),
-            copies_lists: Cell::new(true),
+            copies_lists: Cell::new(self.searcher.thresholds.copies_lists),
             span,
             remark: RefCell::default(),
         });

@@ -42,6 +42,7 @@ mod script;
 mod sequence;
 mod statement;
 mod summands;
+mod sweep;
 mod text;
 mod typed;
 mod variables;

@@ -11,8 +11,6 @@ use crate::jit::ir::{Bounds, Op, Test, Word};
 use crate::jit::types::Type;
 use crate::value::Value;
 
-/// A shorter list stays in the cache as it is.
-const FEWEST_IN_A_LIST: usize = 1 << 12;
 /// Shared rows can make a grid far larger than the memory that it takes.
 const MOST_IN_A_GRID: usize = 1 << 24;
 
@@ -108,7 +106,7 @@ impl Lowering<'_> {
         let Some(value) = self.known_value(variable) else { return Ok(None) };
         let is_worthwhile = |(shape, _): &(Shape, Type)| match shape[..] {
             _ if shape.len() != indices.len() => false,
-            [length] => length >= FEWEST_IN_A_LIST,
+            [length] => length >= self.jit.searcher.thresholds.packed_items,
             _ => shape.iter().fold(1, |count, length| length.saturating_mul(count)) <= MOST_IN_A_GRID,
         };
         let Some((shape, ty)) = shape_of(&value).filter(is_worthwhile) else { return Ok(None) };

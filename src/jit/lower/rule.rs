@@ -51,8 +51,8 @@ enum Tally {
     Lengths(Register, Register),
 }
 
-/// The entry takes a key. For keys in the dense region, one more word is 0, or asks for a sweep: of the unknown
-/// positions that exist among so many along the last axis from this key, downwards if the number is negative.
+/// The entry takes a key. For keys in the dense region, that comes after a word which is 0, or else the address of a
+/// sweep's odometer, with no key.
 pub(in crate::jit) fn compile_rule(
     jit: &Jit,
     instance: &Rc<Instance>,
@@ -93,8 +93,6 @@ pub(in crate::jit) fn compile_rule(
                 helper!(this, UNWOUND, Word::address(Rc::as_ptr(instance)));
             }
         })?;
-        let key: Vec<Word> =
-            bounds.iter().zip(0..).map(|(bounds, index)| this.code.load(8, address, 8 * index, *bounds)).collect();
         let unbounded = vec![Bounds::ANY; bounds.len()];
         let mut hopeful = None;
         if inside && this.is_self_contained() {
@@ -120,13 +118,14 @@ pub(in crate::jit) fn compile_rule(
             rule.shortcut = shortcut;
         }
         if inside {
-            let cells = this.code.load_word(address, key.len());
+            let odometer = this.code.load_word(address, 0);
             let single = this.code.label();
-            this.code.jump_if(Test::Equal, cells, 0, single);
-            this.path(|this| this.sweep(instance, key.clone(), cells, hopeful))?;
-            this.code.finish_with(0);
+            this.code.jump_if(Test::Equal, odometer, 0, single);
+            this.path(|this| this.sweep(instance, odometer, &bounds, hopeful))?;
             this.code.place(single);
         }
+        let places = bounds.iter().zip(i32::from(inside)..);
+        let key: Vec<Word> = places.map(|(bounds, index)| this.code.load(8, address, 8 * index, *bounds)).collect();
         let answer = this.call_solver(key, hopeful);
         this.code.finish_with(answer);
         Ok(())
@@ -157,7 +156,7 @@ impl<'a> Lowering<'a> {
         self.solve_position(instance, true, &key)
     }
 
-    fn call_solver(&mut self, key: Vec<Word>, hopeful: Option<usize>) -> Word {
+    pub(super) fn call_solver(&mut self, key: Vec<Word>, hopeful: Option<usize>) -> Word {
         let carefully = |this: &mut Self| this.code.call(Callee::Sibling(CAREFUL), key.clone());
         match hopeful {
             Some(hopeful) => self.call_hopeful(key.clone(), hopeful, carefully),
@@ -185,33 +184,7 @@ impl<'a> Lowering<'a> {
         self.code.current(answer)
     }
 
-    fn sweep(&mut self, instance: &Instance, mut key: Vec<Word>, cells: Word, hopeful: Option<usize>) -> Lowered<()> {
-        let Some(first) = key.pop() else { return Ok(()) };
-        let bounds = self.code.bounds(first);
-        let sign = self.code.op(Op::ShiftRight, cells, 63);
-        let step = self.code.op(Op::Or, sign, 1);
-        let count = self.code.op(Op::Multiply, cells, step);
-        let count = self.code.read(count, Bounds::new(1, bounds.high - bounds.low + 1));
-        self.count(0.into(), count, |this, index, round| {
-            let offset = this.code.op(Op::Multiply, index, step);
-            let coordinate = this.code.op(Op::Add, first, offset);
-            let coordinate = this.code.read(coordinate, bounds);
-            key.push(coordinate);
-            this.store_cell(&this.jit.context.swept_to, coordinate);
-            let cell = this.cell(&instance.table, &key, round.next);
-            this.code.require(Test::Equal, cell, 0, round.next);
-            let game = this.jit.program().game(instance.question.game);
-            if game.condition.is_some() {
-                let arguments = this.arguments(instance, &key)?;
-                this.require_existence(game, arguments, round.next)?;
-            }
-            let answer = this.call_solver(key, hopeful);
-            this.guard(Test::NotEqual, answer, FAILED);
-            Ok(())
-        })
-    }
-
-    fn arguments(&mut self, instance: &Instance, key: &[Word]) -> Lowered<Vec<Typed>> {
+    pub(super) fn arguments(&mut self, instance: &Instance, key: &[Word]) -> Lowered<Vec<Typed>> {
         let fields = Typed::new(instance.schema.ty.clone(), key.iter().copied()).fields();
         let mut varying =
             fields.into_iter().map(|field| self.decoded(field)).collect::<Lowered<Vec<Typed>>>()?.into_iter();

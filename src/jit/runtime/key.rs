@@ -1,5 +1,7 @@
 //! Packs a position's arguments into a short key, and back.
 
+use super::FAILED;
+use super::memory::Arena;
 use std::cell::{Cell, RefCell};
 
 use indexmap::IndexSet;
@@ -178,6 +180,21 @@ impl Schema {
     pub fn unpack<'a>(&'a self, key: &[u32], heap: &'a impl Heap) -> Option<LaidCopy<'a>> {
         // SAFETY: the words are read by the schema's own types, and each address among them has just come from the heap.
         self.unpack_words(key, heap).map(|words| unsafe { LaidCopy::new(words, &self.ty) })
+    }
+
+    /// The same, lent to a job after which the arena is taken back. Plain integers are not copied about.
+    #[expect(unsafe_code)]
+    #[inline]
+    pub fn with_unpacked(&self, key: &[u32], arena: &Arena, job: impl FnOnce(Laid) -> i64) -> i64 {
+        let mut words = [0; 4];
+        arena.scope(|| match words.get_mut(..self.width).filter(|_| self.flat) {
+            Some(words) => {
+                words.iter_mut().zip(key::integers(key, self.width)).for_each(|(word, integer)| *word = integer);
+                // SAFETY: a flat key has no address.
+                job(unsafe { Laid::new(words, &self.ty) })
+            }
+            None => self.unpack(key, arena).map_or(FAILED, |key| job(key.laid())),
+        })
     }
 
     fn unpack_words(&self, key: &[u32], heap: &impl Heap) -> Option<Words> {

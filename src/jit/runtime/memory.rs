@@ -156,11 +156,6 @@ impl<'a> LaidCopy<'a> {
         Self { words, ty }
     }
 
-    /// `None` unless the type is bare, so that no word is an address.
-    pub fn bare(words: Words, ty: &'a Type) -> Option<Self> {
-        (ty.is_bare() && words.len() == ty.width()).then_some(Self { words, ty })
-    }
-
     #[inline]
     pub fn laid(&self) -> Laid<'_> {
         Laid { words: &self.words, ty: self.ty }

@@ -48,8 +48,7 @@ pub(super) struct Context {
     pub search_floor: Cell<i64>,
     /// Below this address, a function gives up.
     pub call_floor: Cell<i64>,
-    /// The last coordinate of the position that a sweep has reached.
-    pub swept_to: Cell<i64>,
+
     pub appends: RefCell<appends::Appends>,
     /// The keys whose look-ups are still to be made.
     pub deferred: RefCell<Vec<u32>>,
@@ -71,7 +70,7 @@ impl Context {
             scratch: [const { Cell::new(0) }; SCRATCH_WORDS],
             search_floor: Cell::new(0),
             call_floor: Cell::new(0),
-            swept_to: Cell::new(0),
+
             appends: RefCell::default(),
             deferred: RefCell::default(),
             listed: RefCell::default(),

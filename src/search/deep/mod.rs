@@ -5,6 +5,7 @@
 //! innermost, each with the whole of that stack.
 
 mod line;
+mod odometer;
 mod summit;
 mod sweep;
 
@@ -13,6 +14,7 @@ use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::store::{Table, Trail};
 use crate::value::Position;
 use line::Line;
+pub(crate) use odometer::Odometer;
 use sweep::Sweep;
 
 /// Rules that solve positions straight into tables. Each table has a space of keys.
@@ -20,9 +22,8 @@ pub(crate) trait FusedRules {
     /// Solves the position, and those below it as far as the stack allows.
     fn attempt(&self, space: u32, key: &[u32]) -> Result<(), Stall>;
 
-    /// Solves the positions that exist among so many cells of a row from this point on, downwards if `cells` is negative.
-    /// A stall comes with the last coordinate that was reached.
-    fn attempt_row(&self, space: u32, from: &[i64], cells: i64) -> Result<(), (i64, Stall)>;
+    /// Solves the positions that exist among some of the odometer's next cells. True once it has passed the last.
+    fn attempt_cells(&self, space: u32, odometer: &Odometer) -> Result<bool, Stall>;
 
     /// Lets a kernel fill what it can of a region that is about to be swept.
     fn prepare_sweep(&self, space: u32, is_downward: bool) -> Result<()>;

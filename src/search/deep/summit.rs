@@ -3,7 +3,7 @@
 //! A wrong guess costs time and nothing else, since a sweep from there only stalls.
 
 use super::sweep::{DEEPEST_RETRY, ends_a_sweep};
-use super::{FusedRules, Reason, Root, Stall};
+use super::{FusedRules, Odometer, Reason, Root, Stall};
 use crate::diagnostic::Result;
 use crate::search::Searcher;
 use crate::store::{Extents, cells};
@@ -64,7 +64,8 @@ impl Climb<'_> {
     fn trial(&mut self, rules: &impl FusedRules, coordinate: i64) -> Result<Trial> {
         self.latest[self.axis] = coordinate;
         for _ in 0..MOST_RESTARTS {
-            let Err((_, Stall { reason, unwound })) = rules.attempt_row(self.root.space, &self.latest, 1) else {
+            let Err(Stall { reason, unwound }) = rules.attempt_cells(self.root.space, &Odometer::at(&self.latest))
+            else {
                 return Ok(Trial::Ends);
             };
             match reason {

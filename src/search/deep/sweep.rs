@@ -6,17 +6,17 @@
 
 use super::line::Line;
 use super::summit::Climb;
-use super::{FusedRules, Reason, Root, Stall};
+use super::{FusedRules, Odometer, Reason, Root, Stall};
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::{Kind, Result};
 use crate::interpret::Withheld;
 use crate::search::{Searcher, Sweeping};
 use crate::store::volume;
-use crate::store::{Extents, key};
+use crate::store::{Extents, MAX_DIMENSIONS, key};
+use std::ops::Range;
 
 const MOST_FAILURES: u32 = 16;
-/// A row is solved in stretches of this many cells.
-const STRETCH: i64 = 1 << 16;
+
 /// A stall from deeper than this is a position that leads far up or away, and not a table that has moved.
 pub(super) const DEEPEST_RETRY: usize = 64;
 
@@ -39,14 +39,8 @@ impl Default for Sweep {
 }
 
 pub(super) struct Progress {
-    /// The axes, the fastest first.
-    axes: Vec<usize>,
     extents: Extents,
-    /// The least coordinate on each axis.
-    starts: Extents,
-    is_downward: bool,
-    /// How many coordinates on each axis come before the next cell's.
-    next: Extents,
+    odometer: Odometer,
     failures: u32,
 }
 
@@ -68,12 +62,12 @@ impl Sweep {
                         Climb { root, latest, axis, extents, most_cells: cells_per_climb as u64 * line.len() as u64 };
                     let extents = speculate(first_turn, searcher, || climb.summit(searcher, rules))?.flatten();
                     starts[axis] = root.point[axis];
-                    extents.map(|extents| Progress { starts, is_downward: true, ..Progress::new(extents, axis) })
+                    extents.map(|extents| Progress::new(&starts, extents, axis, true))
                 }
                 Some(Heading { extents, starts, axis, .. })
                     if volume(&extents) <= cells_per_move as u64 * line.len() as u64 =>
                 {
-                    Some(Progress { starts, ..Progress::new(extents, axis) })
+                    Some(Progress::new(&starts, extents, axis, false))
                 }
                 _ => None,
             };
@@ -90,7 +84,7 @@ impl Sweep {
         }
         if progress.run_for(*turn, searcher, rules, root)? {
             // The end of a climb is a guess, and may be guessed again.
-            *self = if progress.is_downward { Sweep::Undecided(2 * line.len()) } else { Sweep::Over };
+            *self = if progress.is_downward() { Sweep::Undecided(2 * line.len()) } else { Sweep::Over };
             return Ok(root
                 .table
                 .dense
@@ -107,7 +101,7 @@ pub(super) fn at_once(searcher: &Searcher, rules: &impl FusedRules, root: Root, 
     let Some(extents) = extents_below(root).filter(|extents| volume(extents) <= most_cells as u64) else {
         return Ok(());
     };
-    let mut progress = Progress::new(extents, 0);
+    let mut progress = Progress::new(&[0; MAX_DIMENSIONS], extents, 0, false);
     if progress.make_room(searcher, rules, root)? {
         progress.run_for(1024 * most_cells as u64, searcher, rules, root)?;
     }
@@ -170,10 +164,15 @@ fn speculate<T: Default>(turn: u64, searcher: &Searcher, work: impl FnOnce() -> 
 }
 
 impl Progress {
-    fn new(extents: Extents, slowest: usize) -> Self {
-        let axes = (0..extents.len()).rev().filter(|axis| *axis != slowest).chain([slowest]).collect();
-        let zeros: Extents = extents.iter().map(|_| 0).collect();
-        Self { axes, extents, starts: zeros.clone(), is_downward: false, next: zeros, failures: 0 }
+    /// `starts` has the least coordinate on each axis.
+    fn new(starts: &[i64], extents: Extents, slowest: usize, is_downward: bool) -> Self {
+        let region: Vec<Range<i64>> =
+            starts.iter().zip(&extents).map(|(start, end)| *start.min(&(end - 1))..*end).collect();
+        Self { extents, odometer: Odometer::new(&region, slowest, is_downward), failures: 0 }
+    }
+
+    fn is_downward(&self) -> bool {
+        self.odometer.step < 0
     }
 
     /// False if there is no memory for the region.
@@ -181,7 +180,7 @@ impl Progress {
         if root.table.cover(&self.extents, searcher.interpreter.budget).is_err() {
             return Ok(false);
         }
-        rules.prepare_sweep(root.space, self.is_downward).map(|()| true)
+        rules.prepare_sweep(root.space, self.is_downward()).map(|()| true)
     }
 
     /// True if the sweep is over.
@@ -189,55 +188,24 @@ impl Progress {
         Ok(speculate(turn, searcher, || self.run(searcher, rules, root))?.is_some())
     }
 
-    fn length(&self, axis: usize) -> i64 {
-        self.extents[axis] - self.starts[axis]
-    }
-
-    /// The coordinate that comes after so many others on the axis.
-    fn coordinate(&self, axis: usize, count: i64) -> i64 {
-        if self.is_downward { self.extents[axis] - 1 - count } else { self.starts[axis] + count }
-    }
-
     fn run(&mut self, searcher: &Searcher, rules: &impl FusedRules, root: Root) -> Result<()> {
         let budget = searcher.interpreter.budget;
-        let slowest = self.axes[self.axes.len() - 1];
-        let last = self.next.len() - 1;
-        while self.failures < MOST_FAILURES {
-            budget.set_share(self.next[slowest], self.length(slowest));
-            // The code runs through a stretch of the last axis by itself.
-            let stop = self.length(last).min(self.next[last] + if self.axes[0] == last { STRETCH } else { 1 });
-            let from: Extents =
-                self.next.iter().enumerate().map(|(axis, count)| self.coordinate(axis, *count)).collect();
-            match rules.attempt_row(root.space, &from, self.coordinate(last, stop) - from[last]) {
-                Ok(()) => self.next[last] = stop - 1,
-                Err((reached, Stall { reason, unwound })) => {
-                    // A sweep inside this one may have moved the mark.
-                    self.next[last] = (self.next[last] + (reached - from[last]).abs()).min(stop - 1);
-                    match reason {
-                        Reason::Stop(stop) if ends_a_sweep(&stop) => {
-                            return Err(stop);
-                        }
-                        Reason::Retry if unwound.len < DEEPEST_RETRY => continue,
-                        _ => self.failures += 1,
-                    }
+        let mut is_over = false;
+        while !is_over && self.failures < MOST_FAILURES {
+            let (done, total) = self.odometer.share();
+            budget.set_share(done, total);
+            is_over = match rules.attempt_cells(root.space, &self.odometer) {
+                Ok(is_over) => is_over,
+                Err(Stall { reason: Reason::Stop(stop), .. }) if ends_a_sweep(&stop) => return Err(stop),
+                Err(Stall { reason: Reason::Retry, unwound }) if unwound.len < DEEPEST_RETRY => false,
+                Err(_) => {
+                    self.failures += 1;
+                    !self.odometer.advance()
                 }
-            }
-            if !self.advance() {
-                break;
-            }
+            };
         }
         // A limit that was the whole query's, and not one position's, comes up again here.
         budget.poll()
-    }
-
-    #[inline]
-    fn advance(&mut self) -> bool {
-        self.axes.iter().any(|axis| {
-            self.next[*axis] += 1;
-            let within = self.next[*axis] < self.extents[*axis] - self.starts[*axis];
-            self.next[*axis] *= i64::from(within);
-            within
-        })
     }
 }
 

@@ -21,8 +21,11 @@ use definitions::{Definition, Function};
 use games::Game;
 use templates::Kind;
 
-/// Any program may call these.
-const HELPERS: [(&str, &str); 4] = [
+/// Any program may use these.
+const HELPERS: [(&str, &str); 7] = [
+    ("heights[", "let heights = [[3, 1, 400], [-1, 5, 9]]\n"),
+    ("maze[", "let maze = [\"a.é\", \"#b.\", \"..c\"]\n"),
+    ("open_at[", "let open_at = [true, false, false, true, true]\n"),
     ("or_else(", "fn or_else(x, other) = if x == none then other else x\n"),
     ("picked(", "fn picked(xs, n) = [x / d for x in xs[0..2], d in divisors(abs(n) % 30 + 1) if d != x]\n"),
     ("either(", "fn either(c, p, q) = if c then p else q\n"),

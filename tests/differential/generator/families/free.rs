@@ -95,6 +95,7 @@ pub static FAMILIES: [Family; 14] = [
         parameters: &[("n", Int), ("xs", List)],
         moves: &[
             "@(n - 1, replace(xs, n % 3, $I % 3))",
+            "@(n - 1, replace(replace(xs, $I % 3, $s - 1), $I % 3, xs[0]))",
             "@(n - 1, sorted(replace(xs, $I % 3, $s - 1)))",
             "@(n - $p, reversed(sorted([xs[0], xs[1], $s])))",
             "@(n - 2, sorted(xs))",
@@ -121,6 +122,7 @@ pub static FAMILIES: [Family; 14] = [
         moves: &[
             "@(n - 1, replace(grid, n % 2, replace(grid[n % 2], $I % 2, $s)))",
             "@(n - $p, reversed(grid))",
+            "@(n - 1, replace(grid, $I % 2, replace(grid[$I % 2], n % 2, 1)))",
             "@(n - 1, [grid[0], if n == 2 then [0, 0, 1] else grid[0]])",
         ],
         step: "@(n - 1, grid)",

@@ -36,6 +36,8 @@ pub static FAMILIES: [Family; 7] = [
             "move @(n - k) for k in 1..n if n < ${3,20}",
         ],
         splits: &[
+            "if n > 5 {\nvar parts = [@(n - ${1,5})]\nparts += [@(k) for k in 0..n % 3]$?\nmove sum(parts)\n}",
+            "if n > 3 {\nvar parts = $[0|nim(n % 3)]\nparts += @(n / k) for k in 2..3$(k)$?\nmove parts\n}",
             "move @(a) + @(n - k - a) for k in [${1,3}], a in 0..n - k",
             "move @(a) + @(n - k - a) for k in 1..2, a in $[0|1]..(n - k) / 2",
             "move @(a) + @(n - a) for a in 1..<n$[| if 2 * a != n]",
