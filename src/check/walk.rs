@@ -1,5 +1,6 @@
 //! A walk over the resolved tree, for every analysis that needs no context.
 
+use smallvec::{SmallVec, smallvec};
 use std::collections::BTreeSet;
 
 use super::tree::{Expr, ExprKind, LoopHead, Stmt, Variable};
@@ -87,27 +88,27 @@ impl<'a> Node<'a> {
         self.any(|node| matches!(node, Node::Stmt(Stmt::Assign { variable, .. }) if *variable == wanted))
     }
 
-    fn children(self) -> Vec<Node<'a>> {
+    fn children(self) -> SmallVec<[Node<'a>; 4]> {
         let all = |exprs: &mut dyn Iterator<Item = &'a Expr>| exprs.map(Node::Expr).collect();
         match self {
             Node::Block(block) => block.iter().map(Node::Stmt).collect(),
             Node::Stmt(stmt) => match stmt {
                 Stmt::Let { value, .. } | Stmt::Yield(value) | Stmt::Show(value) | Stmt::Discard(value) => {
-                    vec![Node::Expr(value)]
+                    smallvec![Node::Expr(value)]
                 }
-                Stmt::Move { target, .. } => vec![Node::Expr(target)],
+                Stmt::Move { target, .. } => smallvec![Node::Expr(target)],
                 Stmt::Assign { path, value, .. } => all(&mut path.iter().chain([value])),
                 Stmt::If(condition, then, otherwise) => {
-                    vec![Node::Expr(condition), Node::Block(then), Node::Block(otherwise)]
+                    smallvec![Node::Expr(condition), Node::Block(then), Node::Block(otherwise)]
                 }
-                Stmt::Loop(looped) => vec![Node::Expr(looped.head.expr()), Node::Block(&looped.body)],
-                Stmt::Break | Stmt::Continue => Vec::new(),
+                Stmt::Loop(looped) => smallvec![Node::Expr(looped.head.expr()), Node::Block(&looped.body)],
+                Stmt::Break | Stmt::Continue => SmallVec::new(),
                 Stmt::Return(value) => all(&mut value.iter()),
-                Stmt::Moving(block) => vec![Node::Block(block)],
+                Stmt::Moving(block) => smallvec![Node::Block(block)],
                 Stmt::Assert(assertion) => all(&mut [&assertion.condition].into_iter().chain(&assertion.message)),
             },
             Node::Expr(expr) => match &expr.kind {
-                ExprKind::Constant(_) | ExprKind::Variable(_) => Vec::new(),
+                ExprKind::Constant(_) | ExprKind::Variable(_) => SmallVec::new(),
                 ExprKind::Format(items)
                 | ExprKind::List(items)
                 | ExprKind::Tuple(items)
@@ -115,17 +116,17 @@ impl<'a> Node<'a> {
                 | ExprKind::Call(_, items)
                 | ExprKind::Builtin(_, items) => all(&mut items.iter()),
                 ExprKind::Record(fields) => all(&mut fields.iter().map(|(_, value)| value)),
-                ExprKind::Generator(generator) => vec![Node::Block(&generator.body)],
-                ExprKind::Unary(_, operand) | ExprKind::Field(operand, _) => vec![Node::Expr(operand)],
+                ExprKind::Generator(generator) => smallvec![Node::Block(&generator.body)],
+                ExprKind::Unary(_, operand) | ExprKind::Field(operand, _) => smallvec![Node::Expr(operand)],
                 ExprKind::Binary(_, a, b) | ExprKind::And(a, b) | ExprKind::Or(a, b) | ExprKind::Index(a, b) => {
-                    vec![Node::Expr(a), Node::Expr(b)]
+                    smallvec![Node::Expr(a), Node::Expr(b)]
                 }
                 ExprKind::Compare(first, rest) => {
                     all(&mut [&**first].into_iter().chain(rest.iter().map(|(_, next)| next)))
                 }
                 ExprKind::Range(range) => all(&mut [&range.start].into_iter().chain(&range.end).chain(&range.step)),
-                ExprKind::If(a, b, c) => vec![Node::Expr(a), Node::Expr(b), Node::Expr(c)],
-                ExprKind::Site(site) => vec![Node::Expr(&site.expr)],
+                ExprKind::If(a, b, c) => smallvec![Node::Expr(a), Node::Expr(b), Node::Expr(c)],
+                ExprKind::Site(site) => smallvec![Node::Expr(&site.expr)],
             },
         }
     }

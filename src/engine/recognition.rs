@@ -1,6 +1,5 @@
 //! Remembers what has been recognised in each game.
 
-use crate::budget::STEP;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -22,17 +21,22 @@ pub(super) struct Variants {
     /// The `let`s that the rule reads and that had no value when it was last read.
     unset_lets: Vec<GlobalId>,
     has_tried_lets: bool,
-    /// The work of reading it so far, until something has been recognised.
-    wasted: Option<u64>,
+    has_shown_any: bool,
     /// By the values of the fixed parameters. `None` where nothing was recognised.
     rules: HashMap<Vec<Option<Value>>, Option<Rc<Recognised>>>,
 }
 
 /// A game is not read again for new parameters once this many sets of them have shown nothing.
 const FRUITLESS_READINGS: usize = 64;
-/// Once they have cost so much work, it is read again only where a table cannot serve.
-const FRUITLESS_WORK: u64 = 2000 * STEP;
+/// After this many, which may have taken milliseconds each, it is read only where a table cannot serve.
+const READINGS_FOR_SPEED: usize = 8;
 const STEPS_FOR_A_LET: u64 = 2_000_000;
+
+impl Variants {
+    fn has_failed(&self, readings: usize) -> bool {
+        !self.has_shown_any && self.rules.len() >= readings
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Need {
@@ -48,14 +52,13 @@ impl Engine {
             is_fixed: unchanging(&self.program, game),
             unset_lets: lets_read_by(&self.program, game),
             has_tried_lets: false,
-            wasted: Some(0),
+            has_shown_any: false,
             rules: HashMap::new(),
         };
         let mut known = self.known_rules.borrow_mut();
         let variants = known.entry(game).or_insert_with(new);
         if variants.unset_lets.extract_if(.., |id| self.globals.get(*id).is_some()).count() > 0 {
             variants.rules.retain(|_, rule| rule.is_some());
-            variants.wasted = variants.wasted.map(|_| 0);
         }
         with(variants)
     }
@@ -79,7 +82,7 @@ impl Engine {
         self.try_lets(atom.game.id);
         let fixed: Vec<Option<Value>> = self.variants(atom.game.id, |variants| {
             let arguments = atom.arguments.iter().zip(&variants.is_fixed);
-            let is_fruitless = variants.rules.len() == FRUITLESS_READINGS && variants.wasted.is_some();
+            let is_fruitless = variants.has_failed(FRUITLESS_READINGS);
             arguments
                 .map(|(argument, fixed)| {
                     ((*fixed || argument.is_integer()) && !is_fruitless).then(|| fixed.then(|| argument.clone()))
@@ -93,17 +96,16 @@ impl Engine {
         if let Some(known) = self.variants(game, |variants| variants.rules.get(fixed).cloned()) {
             return known;
         }
-        if need == Need::Speed && self.variants(game, |variants| variants.wasted >= Some(FRUITLESS_WORK)) {
+        if need == Need::Speed && self.variants(game, |variants| variants.has_failed(READINGS_FOR_SPEED)) {
             return None;
         }
-        let before = self.budget.work();
+
         let rule =
             Recognised::of(&self.searcher(), game, fixed).filter(|_| !self.program.game(game).retired).map(Rc::new);
         // A reading that was cut short shows nothing about the rule.
         if self.budget.poll().is_ok() {
             self.variants(game, |variants| {
-                variants.wasted =
-                    variants.wasted.filter(|_| rule.is_none()).map(|wasted| wasted + (self.budget.work() - before));
+                variants.has_shown_any |= rule.is_some();
                 variants.rules.insert(fixed.to_vec(), rule.clone())
             });
         }

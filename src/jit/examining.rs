@@ -47,13 +47,11 @@ impl Examiner for Jit<'_> {
                 latest.take_if(|instance| instance.space() != key[0]);
                 let instance = latest.get_or_insert_with(|| self.instance_of(key[0]));
                 let position = |_| self.position_of(&key).unwrap_or_else(Position::zero);
-                match self
-                    .examine(instance, &key, frontier)
-                    .map_err(|error| self.searcher.memo.trace(error, 1, position))?
-                {
-                    FAILED => return Ok(false),
-                    WON => visit(&key, Examined::Won)?,
-                    count => buffer.read_spilled(count as usize, |open| visit(&key, Examined::Open(open)))?,
+                match self.examine(instance, &key, frontier) {
+                    Ok(FAILED) => return Ok(false),
+                    Ok(WON) => visit(&key, Examined::Won)?,
+                    Ok(count) => buffer.read_spilled(count as usize, |open| visit(&key, Examined::Open(open)))?,
+                    Err(error) => return Err(self.searcher.memo.trace(error, 1, position)),
                 }
             }
             Ok(true)

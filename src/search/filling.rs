@@ -12,6 +12,8 @@ use crate::store::{Cells, Table, volume};
 
 /// What a compiled rule spends on a position beside its moves.
 const RULE_WORK: u64 = 8;
+/// The rule solves so many positions again in a few milliseconds.
+const CHEAPLY_LOST: u64 = 1 << 20;
 /// Solves a whole dense region faster than the rule could. Whatever it leaves unknown, the rule solves.
 pub(crate) trait Kernel {
     /// The kernel stops at an answer that is too large for a cell, and is called again on wider ones.
@@ -100,6 +102,10 @@ impl Filler {
             [self.positions.get() - before[0], self.moves.get() - before[1], budget.work() - before[2]];
         if positions >= searcher.thresholds.kernel_trial_cells {
             self.judge(moves / positions, work / positions);
+        }
+        // Cells that play never asks for would keep the region from being cut back to those that it does.
+        if self.is_retired.get() && self.positions.get() <= CHEAPLY_LOST {
+            table.clear();
         }
         Ok(())
     }

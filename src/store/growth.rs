@@ -38,6 +38,8 @@ impl Growth {
 
     pub fn clear(&self) {
         self.wanted.iter().for_each(|wanted| wanted.set((0, 0)));
+        self.may_shrink.iter().for_each(|may_shrink| may_shrink.set(true));
+        self.is_held.set(false);
     }
 
     /// Keeps every axis from shrinking from now on.

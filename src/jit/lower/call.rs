@@ -23,13 +23,22 @@ impl Lowering<'_> {
         arguments: &[Expr],
         missing: Option<Label>,
     ) -> Lowered<Typed> {
-        if self.code.size() > LARGE_FUNCTION {
-            return Err(Stop::Unsupported("the code has grown too large"));
-        }
         if self.jit.program().is_recursive(id) {
+            self.require_room()?;
             let arguments = self.expressions(arguments)?;
             return self.call_compiled(id, arguments);
         }
+        let scope = self.scope_of_call(call, arguments, missing)?;
+        self.within(scope, Vec::new(), |this| this.function_body(id))
+    }
+
+    fn require_room(&self) -> Lowered<()> {
+        if self.code.size() > LARGE_FUNCTION { Err(Stop::Unsupported("the code has grown too large")) } else { Ok(()) }
+    }
+
+    /// The frame of an inlined function, with its arguments.
+    pub(super) fn scope_of_call(&mut self, call: &Expr, arguments: &[Expr], missing: Option<Label>) -> Lowered<Scope> {
+        self.require_room()?;
         let mut scope = self.inlined(call, missing);
         for (slot, argument) in arguments.iter().enumerate() {
             let binding = match &argument.kind {
@@ -44,7 +53,7 @@ impl Lowering<'_> {
             };
             scope.bindings.insert(Variable::Local(slot), binding);
         }
-        self.within(scope, Vec::new(), |this| this.function_body(id))
+        Ok(scope)
     }
 
     fn inlined(&self, call: &Expr, missing: Option<Label>) -> Scope {

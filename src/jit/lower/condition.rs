@@ -1,8 +1,10 @@
 //! Lowers conditions to jumps.
 
+use super::Lesson;
 use super::{Key, Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::Id;
 use crate::check::tree::BinaryOp;
+use crate::check::tree::Stmt;
 use crate::check::tree::{CompareOp, Expr, ExprKind, UnaryOp};
 use crate::diagnostic::Span;
 use crate::jit::ir::{Bounds, Label, Op, Test, Word};
@@ -52,6 +54,7 @@ impl Lowering<'_> {
             (ExprKind::And(..) | ExprKind::Or(..) | ExprKind::Compare(..), _) => {
                 self.unless(otherwise, |this, holds| this.require_to_be(!wanted, condition, holds))
             }
+            _ if self.branch_inside(wanted, condition.bare(), otherwise)? => Ok(()),
             _ => {
                 let value = self.expression(condition)?;
                 let truth = self.coerce(value, &Type::Bool)?.words[0];
@@ -59,6 +62,34 @@ impl Lowering<'_> {
                 Ok(())
             }
         }
+    }
+
+    /// Jumps straight out of `any`, `all` or a function that is one expression, with no flag in between. What the
+    /// function's tests show of its arguments is then known after it. False if the condition is of another form.
+    fn branch_inside(&mut self, wanted: bool, condition: &Expr, otherwise: Label) -> Lowered<bool> {
+        let program = self.jit.program();
+        let branch = |this: &mut Self| match &condition.kind {
+            ExprKind::Builtin(builtin, items)
+                if matches!(builtin.id, Id::Any | Id::All) && this.fold(condition).is_none() =>
+            {
+                let decisive = builtin.id == Id::Any;
+                match wanted == decisive {
+                    true => this.unless(otherwise, |this, found| this.require_none(decisive, &items[0], found)),
+                    false => this.require_none(decisive, &items[0], otherwise),
+                }
+            }
+            ExprKind::Call(id, arguments)
+                if let [Stmt::Return(Some(result))] = &program.function(*id).body[..]
+                    && !program.is_recursive(*id)
+                    && this.fold(condition).is_none() =>
+            {
+                let scope = this.scope_of_call(condition, arguments, None)?;
+                this.within(scope, Vec::new(), |this| this.require_to_be(wanted, result, otherwise))
+            }
+            _ => Err(Stop::Unsupported("this is no test of its own")),
+        };
+        let may_suit = matches!(condition.kind, ExprKind::Builtin(..) | ExprKind::Call(..));
+        Ok(may_suit && self.attempt_once(Lesson::NotBranched, condition, branch)?.is_some())
     }
 
     /// Goes on only if `require` jumps to the label that it is given.

@@ -3,6 +3,7 @@
 use super::iterate::Order;
 use super::{Key, Lesson, Lowered, Lowering, Stop, Typed};
 use crate::check::tree::{Expr, ExprKind};
+use crate::jit::ir::Label;
 use crate::jit::ir::{Bounds, Op, Test, Word};
 use crate::jit::types::{Term, Type};
 
@@ -106,18 +107,23 @@ impl Lowering<'_> {
 
     /// `any` if `wanted` is true, else `all`: whether some item is `wanted`, or whether none is.
     pub(super) fn quantify(&mut self, items: &Expr, wanted: bool) -> Lowered<Typed> {
+        let none_is = self.flag(|this, found| this.require_none(wanted, items, found))?;
+        Ok(Typed::bool(self.code.op(Op::Xor, none_is, i64::from(wanted))))
+    }
+
+    /// Goes on only if no item is `wanted`.
+    pub(super) fn require_none(&mut self, wanted: bool, items: &Expr, found: Label) -> Lowered<()> {
         let order = Order { unrolls: false, ..Order::UNTIL_FOUND };
-        let none_is = self.flag(|this, found| match items.kind {
+        match items.kind {
             ExprKind::Generator(_) => {
-                this.each_written(items, order, &mut |this, item, _| this.require_to_be(!wanted, item, found))
+                self.each_written(items, order, &mut |this, item, _| this.require_to_be(!wanted, item, found))
             }
-            _ => this.each(items, order, &mut |this, item, _| {
+            _ => self.each(items, order, &mut |this, item, _| {
                 let truth = this.coerce(item, &Type::Bool)?.words[0];
                 this.code.jump_if(Test::Equal, truth, i64::from(wanted), found);
                 Ok(())
             }),
-        })?;
-        Ok(Typed::bool(self.code.op(Op::Xor, none_is, i64::from(wanted))))
+        }
     }
 
     pub(super) fn first(&mut self, call: &Expr, items: &Expr) -> Lowered<Typed> {

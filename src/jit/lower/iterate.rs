@@ -200,12 +200,23 @@ impl<'a> Lowering<'a> {
     pub(super) fn range_length(&mut self, range: &Typed, end: End) -> Word {
         let reach = self.code.exact(Op::Subtract, range.words[1], range.words[0], self.function.fail);
         let step = range.words[2];
-        let sign = self.code.op(Op::ShiftRight, step, 63);
-        let sign = self.code.op(Op::Or, sign, 1);
+        let sign = self.sign_of(step);
         let reach =
             if end == End::Included { reach } else { self.code.exact(Op::Subtract, reach, sign, self.function.fail) };
         let (steps, _) = self.divide(reach, step);
         self.code.exact(Op::Add, steps, 1.into(), self.function.fail)
+    }
+
+    /// Of a number that is not 0.
+    fn sign_of(&mut self, number: Word) -> Word {
+        match self.code.bounds(number) {
+            Bounds { low: 0.., .. } => 1.into(),
+            Bounds { high: ..=0, .. } => (-1).into(),
+            _ => {
+                let is_negative = self.code.op(Op::ShiftRight, number, 63);
+                self.code.op(Op::Or, is_negative, 1)
+            }
+        }
     }
 
     fn each_in_range(&mut self, range: &Typed, end: End, order: Order, consume: Consumer<'_, 'a>) -> Lowered<()> {
@@ -244,8 +255,24 @@ impl<'a> Lowering<'a> {
                 visit(this, item, round)
             });
         }
-        let length = self.range_length(range, end);
         let bounds = self.code.bounds(start).join(self.code.bounds(last));
+        if step.constant().is_none() && !order.is_reversed() {
+            // A division would often cost more than the few rounds that it counts.
+            let sign = self.sign_of(step);
+            let reach = self.code.exact(Op::Subtract, last, start, self.function.fail);
+            let reach = self.code.exact(Op::Multiply, reach, sign, self.function.fail);
+            let span = self.code.exact(Op::Add, reach, i64::from(end == End::Included).into(), self.function.fail);
+            let stride = self.code.exact(Op::Multiply, step, sign, self.function.fail);
+            let [left, next] = [span, start].map(|first| self.code.variable(first));
+            return self.count(0.into(), span, |this, _, round| {
+                this.code.jump_if(Test::AtMost, left, 0, round.done);
+                let item = this.code.read(next, bounds);
+                this.code.update(left, Op::Subtract, stride);
+                this.code.update(next, Op::Add, step);
+                visit(this, item, round)
+            });
+        }
+        let length = self.range_length(range, end);
         self.count(0.into(), length, |this, index, round| {
             let index = if order.is_reversed() { this.mirrored(index, 0.into(), length, End::Excluded) } else { index };
             let offset = this.code.op(Op::Multiply, index, step);

@@ -205,6 +205,7 @@ impl Lowering<'_> {
         let before = self.load_cell(fuel);
         let after = self.code.op(Op::Subtract, before, work);
         self.store_cell(fuel, after);
+        self.spend_patience(work);
     }
 
     pub(super) fn poll(&mut self) {

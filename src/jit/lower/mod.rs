@@ -125,6 +125,8 @@ enum Lesson {
         drops_strays: bool,
     },
     NotIntegers,
+    /// As a condition, it needs a value.
+    NotBranched,
     /// As an index, it may be no integer.
     NotPacked,
     /// Its sum may pass 64 bits.

@@ -313,8 +313,7 @@ impl<'a> Lowering<'a> {
             self.increase(&instance.course.scanned, wasted);
         }
         self.charge(POSITION_WORK.into());
-        let work = self.code.op(Op::Add, moves, self.function.unpaid.map_or(POSITION_WORK.into(), Word::from));
-        self.spend_patience(work);
+        self.spend_patience(moves.into());
         if let Some(unpaid) = self.function.unpaid.take() {
             self.charge(unpaid.into());
         }

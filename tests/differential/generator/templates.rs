@@ -81,6 +81,7 @@ pub fn templates(kind: Kind) -> &'static [&'static str] {
             "int(open_at[$I % 5])",
             "sum(heights[$I % 2][0..$s])",
             "(3 ** ($I % 42))",
+            "<v|sum($v for $v in $s$[..|..<]$I % 30 - 9 by $I % 7 * 2 - 7)>",
             "<v|sum($v * 2 ** 60 for $v in 0..$s)>",
             "$L[$s]",
             "$P[0]",
