@@ -28,6 +28,16 @@ pub(crate) fn evaluate(
     expr: &Expr,
     known: impl Fn(Variable) -> Option<Value>,
 ) -> Result<Value, NotConstant> {
+    // A rule's reader comes here for each leaf of each round.
+    match &expr.kind {
+        ExprKind::Constant(value) => return Ok(value.clone()),
+        ExprKind::Variable(local @ Variable::Local(_)) => match known(*local) {
+            None => return Err(NotConstant::Varies),
+            Some(number @ Value::Int(_)) => return Ok(number),
+            Some(_) => {}
+        },
+        _ => {}
+    }
     let program = interpreter.program;
     let node = Node::Expr(expr);
     let mut frame = Frame::new(node.slots(), &[]);

@@ -1,5 +1,6 @@
 //! Remembers what has been recognised in each game.
 
+use crate::game::Measure;
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -22,21 +23,17 @@ pub(super) struct Variants {
     unset_lets: Vec<GlobalId>,
     has_tried_lets: bool,
     has_shown_any: bool,
+    /// How many readings have left the rule's small positions to a table, less those that have not.
+    misses: i64,
     /// By the values of the fixed parameters. `None` where nothing was recognised.
     rules: HashMap<Vec<Option<Value>>, Option<Rc<Recognised>>>,
 }
 
 /// A game is not read again for new parameters once this many sets of them have shown nothing.
 const FRUITLESS_READINGS: usize = 64;
-/// After this many, which may have taken milliseconds each, it is read only where a table cannot serve.
-const READINGS_FOR_SPEED: usize = 8;
+/// After this many misses, it is read only where a table cannot serve. A reading costs more than a small table.
+const MOST_MISSES: i64 = 8;
 const STEPS_FOR_A_LET: u64 = 2_000_000;
-
-impl Variants {
-    fn has_failed(&self, readings: usize) -> bool {
-        !self.has_shown_any && self.rules.len() >= readings
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Need {
@@ -53,12 +50,14 @@ impl Engine {
             unset_lets: lets_read_by(&self.program, game),
             has_tried_lets: false,
             has_shown_any: false,
+            misses: 0,
             rules: HashMap::new(),
         };
         let mut known = self.known_rules.borrow_mut();
         let variants = known.entry(game).or_insert_with(new);
         if variants.unset_lets.extract_if(.., |id| self.globals.get(*id).is_some()).count() > 0 {
             variants.rules.retain(|_, rule| rule.is_some());
+            variants.misses = 0;
         }
         with(variants)
     }
@@ -82,7 +81,7 @@ impl Engine {
         self.try_lets(atom.game.id);
         let fixed: Vec<Option<Value>> = self.variants(atom.game.id, |variants| {
             let arguments = atom.arguments.iter().zip(&variants.is_fixed);
-            let is_fruitless = variants.has_failed(FRUITLESS_READINGS);
+            let is_fruitless = !variants.has_shown_any && variants.rules.len() >= FRUITLESS_READINGS;
             arguments
                 .map(|(argument, fixed)| {
                     ((*fixed || argument.is_integer()) && !is_fruitless).then(|| fixed.then(|| argument.clone()))
@@ -96,7 +95,7 @@ impl Engine {
         if let Some(known) = self.variants(game, |variants| variants.rules.get(fixed).cloned()) {
             return known;
         }
-        if need == Need::Speed && self.variants(game, |variants| variants.has_failed(READINGS_FOR_SPEED)) {
+        if need == Need::Speed && self.variants(game, |variants| variants.misses >= MOST_MISSES) {
             return None;
         }
 
@@ -106,6 +105,8 @@ impl Engine {
         if self.budget.poll().is_ok() {
             self.variants(game, |variants| {
                 variants.has_shown_any |= rule.is_some();
+                variants.misses +=
+                    if rule.as_ref().is_some_and(|rule| rule.always_answers(Measure::Wins)) { -1 } else { 1 };
                 variants.rules.insert(fixed.to_vec(), rule.clone())
             });
         }

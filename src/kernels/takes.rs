@@ -14,6 +14,8 @@ use crate::value::Value;
 
 /// The takes are first read as far as this heap.
 const FIRST_HORIZON: usize = 256;
+/// The work of reading one take.
+const READING_WORK: u64 = 4000;
 
 pub(super) struct ManyTakes {
     question: Question,
@@ -83,6 +85,11 @@ impl Kernel for ManyTakes {
     fn cells_worth_a_try(&self) -> u64 {
         1 << 26
     }
+
+    fn work_per_cell(&self) -> u64 {
+        let takes = self.takes.borrow();
+        8 + READING_WORK * takes.list.len() as u64 / takes.horizon as u64
+    }
 }
 
 struct Heaps<'a> {
@@ -150,18 +157,21 @@ impl Heaps<'_> {
         let mut by_size = self.takes.list.clone();
         by_size.sort_unstable_by_key(|take| take.size);
         let mut is_won = vec![false; count - start];
-        let first_with_moves = self.takes.list.first().map_or(count, |take| take.from);
+        let mut moves = 0;
         for heap in self.takes.least_heap..count {
             if self.known(heap).is_none() {
-                let answer = is_won[heap - start] || (heap < first_with_moves && self.kernel.question.misere);
-                self.write(heap, 0, answer.into());
+                while self.takes.list.get(moves).is_some_and(|take| take.from <= heap) {
+                    moves += 1;
+                }
+                let answer = is_won[heap - start] || (moves == 0 && self.kernel.question.misere);
+                self.write(heap, moves, answer.into());
             }
             if self.known(heap) == Some(0) {
                 let [low, high] = [start, count].map(|end| by_size.partition_point(|take| heap + take.size < end));
                 for take in by_size[low..high].iter().filter(|take| heap + take.size >= take.from) {
                     is_won[heap + take.size - start] = true;
                 }
-                self.filled.moves += (high - low) as u64;
+
                 self.budget.spend(16 + (high - low) as u64)?;
             }
         }

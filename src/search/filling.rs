@@ -27,6 +27,11 @@ pub(crate) trait Kernel {
 
     /// How large a region the kernel may be given with no sign that play fills it.
     fn cells_worth_a_try(&self) -> u64;
+
+    /// The least that a cell is likely to cost.
+    fn work_per_cell(&self) -> u64 {
+        8
+    }
 }
 
 pub(crate) struct Filled {

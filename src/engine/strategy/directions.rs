@@ -16,8 +16,8 @@ const LONG_LINE: usize = 1024;
 
 /// A kernel is put off only for a position whose region has so many times the cells of the present one…
 const FAR: u64 = 16;
-/// …and for one unit of work for so many of those cells, which is a sixteenth of the kernel's own at most.
-const CELLS_PER_WORK: u64 = 2;
+/// …and for one part in so many of its own work.
+const KERNEL_SHARE: u64 = 16;
 /// With less work than the first, the kernel is done before the rule has been compiled.
 const TRIAL_WORK: [u64; 2] = [1 << 18, 1 << 27];
 
@@ -62,21 +62,26 @@ impl Engine {
         turn
     }
 
+    /// The same, in the other direction, which stays only if it ends the search.
+    fn other_way(&self, jit: &Jit, position: Keyed, work: u64) -> Result<Turn> {
+        position.instance.turn_round();
+        let turn = self.held_turn(jit, position, work);
+        if !matches!(turn, Ok(Turn::Over(_))) {
+            position.instance.turn_round();
+        }
+        turn
+    }
+
     /// The present direction has just had this much work, and had a line of this length.
     #[cold]
     fn in_turns(&self, jit: &Jit, position: Keyed, mut work: u64, mut line: usize) -> Result<Turn> {
         let instance = position.instance;
         while instance.course.can_turn() {
-            instance.turn_round();
-            let other = match self.held_turn(jit, position, work / HANDICAP) {
-                Ok(Turn::Paused(other)) => other,
-                Ok(over) => return Ok(over),
-                Err(stop) => {
-                    instance.turn_round();
-                    return Err(stop);
-                }
+            let other = match self.other_way(jit, position, work / HANDICAP)? {
+                Turn::Paused(other) => other,
+                over => return Ok(over),
             };
-            if 2 * other >= line {
+            if 2 * other < line {
                 instance.turn_round();
             }
             if line.min(other) >= LONG_LINE {
@@ -98,22 +103,28 @@ impl Engine {
         let instance = position.instance;
         let tried = &instance.course.tried;
         let cells = position.cells_below();
-        let work = (cells / CELLS_PER_WORK).min(TRIAL_WORK[1]).saturating_sub(tried.get());
+        let work = (cells.saturating_mul(filler.kernel.work_per_cell()) / KERNEL_SHARE)
+            .min(TRIAL_WORK[1])
+            .saturating_sub(tried.get());
         if work < TRIAL_WORK[0] || cells / FAR < volume(&instance.table.dense.shape()) {
             return Ok(Turn::Paused(0));
         }
 
         let before = self.budget.work();
-        let turn = filler.while_suspended(|| match self.held_turn(jit, position, work / 2)? {
-            Turn::Paused(_) if instance.course.can_turn() => {
-                instance.turn_round();
-                let turn = self.held_turn(jit, position, work / 2);
-                if !matches!(turn, Ok(Turn::Over(_))) {
-                    instance.turn_round();
+        let turn = filler.while_suspended(|| {
+            let mut length = TRIAL_WORK[0] / 4;
+            while self.budget.work() - before < work {
+                if let over @ Turn::Over(_) = self.held_turn(jit, position, length)? {
+                    return Ok(over);
                 }
-                turn
+                if instance.course.can_turn()
+                    && let over @ Turn::Over(_) = self.other_way(jit, position, length)?
+                {
+                    return Ok(over);
+                }
+                length = (2 * length).min(work / 4);
             }
-            turn => Ok(turn),
+            Ok(Turn::Paused(0))
         });
         tried.set(tried.get() + (self.budget.work() - before));
         turn

@@ -192,6 +192,7 @@ impl Progress {
         let budget = searcher.interpreter.budget;
         let mut is_over = false;
         while !is_over && self.failures < MOST_FAILURES {
+            budget.spend(0)?;
             let (done, total) = self.odometer.share();
             budget.set_share(done, total);
             is_over = match rules.attempt_cells(root.space, &self.odometer) {
