@@ -36,6 +36,20 @@ fn runaways_end_with_a_message_in_little_address_space() {
 }
 
 #[test]
+fn any_limit_on_address_space_gives_an_answer_or_status_3() {
+    let program = "game g(n) { move g(n - d) for d in digits(n) if d > 0 }\ntest \"t\" { assert sg(g(50_000)) == 0 }";
+    for kind in ["-v", "-d"] {
+        for megabytes in [90, 110, 150, 300, 600, 1200, 2000, 2048] {
+            for command in ["eval 'sg(nim(3))'", "test --threads 4 a.game a.game a.game a.game"] {
+                let (status, errors) = shell(&format!("ulimit {kind} {}; \"$0\" {command}", megabytes << 10), program);
+                let is_refused = megabytes < 300 && status == Some(3) && errors.contains("memory");
+                assert!(status == Some(0) || is_refused, "{kind} {megabytes} {command}: {status:?} {errors}");
+            }
+        }
+    }
+}
+
+#[test]
 fn the_time_limit_reaches_the_theory_and_says_how_far_it_got() {
     for (code, progress) in [
         ("quotient(octal(n, \"0.07\") for n in 0..)", "the last heap completed is octal("),

@@ -1,46 +1,62 @@
 //! The machine's memory: how much it offers, how much the process holds, and hints on how it is used.
 
-use memmap2::MmapMut;
 use std::sync::LazyLock;
+
+use memmap2::MmapMut;
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+
+const ASSUMED_MEMORY: u64 = 8 << 30;
+/// What a thread with an engine of its own maps before it does any work, with room to spare.
+const ADDRESS_SPACE_OF_A_THREAD: u64 = 128 << 20;
 
 pub(crate) fn resident_bytes() -> u64 {
     memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
 }
 
-/// Three quarters of the machine's or the container's memory, and at most two fifths of `ulimit -v`: address space
+/// Three quarters of the machine's or the control group's memory, and at most two fifths of the address space, which
 /// also goes to stacks and to the allocator's reserves.
 pub(super) fn default_memory_limit() -> u64 {
-    static LIMIT: LazyLock<u64> = LazyLock::new(|| {
-        let (physical, address_space) = system_limits();
-        (physical.min(container_limit().unwrap_or(u64::MAX)) / 4 * 3).min(address_space / 5 * 2)
-    });
+    static LIMIT: LazyLock<u64> =
+        LazyLock::new(|| (offered_memory() / 4 * 3).min(address_space().unwrap_or(u64::MAX) / 5 * 2));
     *LIMIT
 }
 
-#[expect(clippy::disallowed_methods, reason = "the kernel offers this figure only as a file")]
-fn container_limit() -> Option<u64> {
-    let files = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
-    files.iter().find_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok())
+fn offered_memory() -> u64 {
+    let Ok(mut system) = System::new() else { return ASSUMED_MEMORY };
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let physical = Some(system.total_memory()).filter(|bytes| *bytes > 0).unwrap_or(ASSUMED_MEMORY);
+    let group = sysinfo::get_current_pid().ok().and_then(|id| {
+        let nothing = ProcessRefreshKind::nothing().without_tasks();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, nothing);
+        system.process(id)?.cgroup_limits()
+    });
+    group.map_or(physical, |group| group.total_memory.min(physical))
 }
 
-const ASSUMED_MEMORY: u64 = 8 << 30;
-
+/// The lesser of `ulimit -v` and `ulimit -d`. Both count memory that is mapped and never touched.
 #[cfg(unix)]
-#[expect(unsafe_code)]
-fn system_limits() -> (u64, u64) {
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-    // SAFETY: `sysconf` takes no pointer, and `getrlimit` writes only the struct that it is lent.
-    let (pages, page_size) = unsafe {
-        libc::getrlimit(libc::RLIMIT_AS, &raw mut limit);
-        (libc::sysconf(libc::_SC_PHYS_PAGES), libc::sysconf(libc::_SC_PAGESIZE))
-    };
-    let physical = if pages > 0 && page_size > 0 { pages as u64 * page_size as u64 } else { ASSUMED_MEMORY };
-    (physical, limit.rlim_cur)
+pub(crate) fn address_space() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
 }
 
 #[cfg(not(unix))]
-fn system_limits() -> (u64, u64) {
-    (ASSUMED_MEMORY, u64::MAX)
+pub(crate) fn address_space() -> Option<u64> {
+    None
+}
+
+/// How many threads the address space has room for.
+pub(crate) fn most_threads() -> usize {
+    address_space().map_or(usize::MAX, |bytes| usize::try_from(bytes / ADDRESS_SPACE_OF_A_THREAD).unwrap_or(1).max(1))
+}
+
+/// The size for a mapping that may never be touched: as near `wanted` as the system grants, and at least `least`.
+/// Where address space is limited, most of what is left stays free for tables and for other threads.
+pub(crate) fn affordable(wanted: u64, least: u64) -> usize {
+    let share = if address_space().is_some() { 4 } else { 1 };
+    let is_granted = |bytes: &u64| usize::try_from(bytes * share).is_ok_and(|bytes| MmapMut::map_anon(bytes).is_ok());
+    let halves = std::iter::successors(Some(wanted), |bytes| Some(bytes / 2));
+    halves.take_while(|bytes| *bytes > least).find(is_granted).unwrap_or(least).next_multiple_of(1 << 12) as usize
 }
 
 /// A recursion millions of calls deep otherwise spends most of its time on page faults.
@@ -66,6 +82,7 @@ pub(super) fn extend(map: &mut MmapMut, bytes: usize) -> bool {
 pub(super) fn extend(_: &mut MmapMut, _: usize) -> bool {
     false
 }
+
 /// Starts to bring the address into the cache, and does not wait for it. It does nothing on other processors.
 #[inline(always)]
 #[cfg_attr(target_arch = "x86_64", expect(unsafe_code))]

@@ -14,7 +14,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use crate::diagnostic::{Diagnostic, Kind, Result};
-pub(crate) use machine::{prefetch, resident_bytes};
+#[cfg(feature = "cli")]
+pub(crate) use machine::{address_space, most_threads};
+pub(crate) use machine::{affordable, prefetch, resident_bytes};
 pub(crate) use pages::Pages;
 pub(crate) use sampler::Sampler;
 
@@ -106,7 +108,7 @@ impl Budget {
             return job();
         }
         let _watch = ticker::watch(&self.attention);
-        let size = (self.usable_memory() / 4).clamp(32 << 20, 4 << 30) as usize;
+        let size = affordable((self.usable_memory() / 4).clamp(32 << 20, 4 << 30), 2 * STACK_RESERVE as u64);
         let outcome = stacker::grow(size, || {
             self.stack_floor.set(stack_pointer() - (size - STACK_RESERVE));
             machine::prefer_large_pages(self.stack_floor.get(), size - 2 * STACK_RESERVE);
@@ -168,6 +170,10 @@ impl Budget {
         if let Some(limit) = self.limits.time.filter(|limit| self.started.get().elapsed() > *limit) {
             let message = format!("the time limit of {} s was reached", limit.as_secs_f64());
             return Err(Diagnostic::limit(message).help("raise it with --time-limit"));
+        }
+        if !ticker::is_running() && (self.limits.time.is_some() || self.limits.memory.is_some()) {
+            return Err(Diagnostic::limit("the system refused the thread that watches the limits")
+                .help("raise `ulimit -u` or `ulimit -v`"));
         }
         self.attention.store(false, Ordering::Relaxed);
         if resident_bytes() > self.memory {

@@ -6,7 +6,31 @@ use std::alloc::{GlobalAlloc, Layout};
 
 use mimalloc::MiMalloc;
 
+use crate::budget::address_space;
+
 pub struct Allocator;
+
+/// Call this before the first allocation.
+pub(super) fn prepare() {
+    // By default mimalloc reserves 1 GiB at a time, which could leave nothing for stacks and tables.
+    if let Some(bytes) = address_space() {
+        let kibibytes = (bytes >> 15).min(1 << 20);
+        // SAFETY: no other thread has started, and any size is valid.
+        unsafe { mimalloc::sys::mi_option_set(mimalloc::sys::mi_option_arena_reserve, kibibytes as _) };
+    }
+    // A stack cannot be asked for in a way that may fail: stacker and Rust's threads both panic, with the system's error.
+    #[cfg(unix)]
+    {
+        let refusal = std::io::Error::from(rustix::io::Errno::NOMEM).to_string();
+        let usual = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            if panic.payload_as_str().is_some_and(|message| message.contains(&refusal)) {
+                refused()
+            }
+            usual(panic);
+        }));
+    }
+}
 
 #[inline]
 fn granted(memory: *mut u8) -> *mut u8 {
@@ -16,7 +40,7 @@ fn granted(memory: *mut u8) -> *mut u8 {
 #[cold]
 fn refused() -> ! {
     super::complain(
-        "the system refused more memory\nask for something smaller, or raise `ulimit -v`; --memory-limit stops sooner, and says where\n",
+        "the system refused more memory\nask for something smaller, or raise `ulimit -v` and `ulimit -d`; --memory-limit stops sooner, and says where\n",
     );
     std::process::exit(3)
 }

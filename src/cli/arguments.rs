@@ -159,7 +159,8 @@ impl Flags {
     }
 
     pub fn threads(&self) -> usize {
-        self.threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+        let asked = self.threads.or_else(|| std::thread::available_parallelism().ok());
+        asked.map_or(1, NonZeroUsize::get).min(crate::budget::most_threads())
     }
 }
 

@@ -22,7 +22,8 @@ pub(super) fn install(flags: &Flags, goes_on: bool, timed_by_piece: bool) {
         std::process::exit(130);
     });
     if let Some(limit) = flags.time_limit.filter(|_| !timed_by_piece) {
-        std::thread::spawn(move || {
+        // Without this thread, the budget still keeps the time.
+        let _ = std::thread::Builder::new().stack_size(1 << 16).spawn(move || {
             std::thread::sleep(limit.saturating_add(GRACE));
             complain(&format!("the time limit of {} s was reached; raise it with --time-limit\n", limit.as_secs_f64()));
             std::process::exit(3);

@@ -33,6 +33,7 @@ use terminal::{colour, complain};
 const MOST_ERRORS_SHOWN: usize = 10;
 
 pub fn main() -> ExitCode {
+    allocator::prepare();
     let (command, flags) = arguments::parse();
     let converses = matches!(command, Command::Repl { .. } | Command::Play { .. });
     let watches = matches!(command, Command::Run { watch: true, .. });

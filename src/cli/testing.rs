@@ -31,23 +31,22 @@ pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
     let mut status = 0;
     let mut output = io::stdout();
     let mut written = Ok(());
+    let work = || {
+        while let Some((file, events)) = next_job() {
+            // Input shared by several files would go to whichever asked first.
+            let input: Box<dyn Read> = if files.len() == 1 { Box::new(io::stdin()) } else { Box::new(io::empty()) };
+            // The threads go to the files, or else to the work within the one.
+            let threads = if files.len() == 1 { flags.threads } else { Some(NonZeroUsize::MIN) };
+            let file_flags = Flags { threads, ..flags.clone() };
+            let mut engine = terminal::engine_on(&file_flags, input, Relay(events.clone()), files.len() == 1);
+            engine.budget.start_clock(started);
+            test_file(&mut engine, file, flags, &events);
+        }
+    };
     std::thread::scope(|scope| {
-        for _ in 0..flags.threads().min(files.len()) {
-            scope.spawn(|| {
-                while let Some((file, events)) = next_job() {
-                    // Input shared by several files would go to whichever asked first.
-                    let input: Box<dyn Read> =
-                        if files.len() == 1 { Box::new(io::stdin()) } else { Box::new(io::empty()) };
-                    // The threads go to the files, or else to the work within the one.
-                    let file_flags = Flags {
-                        threads: if files.len() == 1 { flags.threads } else { Some(NonZeroUsize::MIN) },
-                        ..flags.clone()
-                    };
-                    let mut engine = terminal::engine_on(&file_flags, input, Relay(events.clone()), files.len() == 1);
-                    engine.budget.start_clock(started);
-                    test_file(&mut engine, file, flags, &events);
-                }
-            });
+        let start = |_: &usize| std::thread::Builder::new().spawn_scoped(scope, work).is_ok();
+        if (0..flags.threads().min(files.len())).filter(start).count() == 0 {
+            work();
         }
         for event in receivers.into_iter().flatten() {
             match event {

@@ -53,7 +53,7 @@ fn start(input: Option<Vec<u8>>) -> io::Result<Child> {
     command.args(std::env::args_os().skip(1).filter(|word| word != "--watch"));
     let mut child = command.stdin(if input.is_some() { Stdio::piped() } else { Stdio::inherit() }).spawn()?;
     if let Some((mut pipe, input)) = child.stdin.take().zip(input) {
-        std::thread::spawn(move || pipe.write_all(&input));
+        std::thread::Builder::new().spawn(move || pipe.write_all(&input)).inspect_err(|_| drop(child.kill()))?;
     }
     Ok(child)
 }

@@ -120,7 +120,7 @@ impl State {
             constants: lower::Constants::default(),
             wide_sets: RefCell::default(),
             nesting: Cell::new(0),
-            context: Context::new((budget.usable_memory() / 16).min(1 << 30) as usize)?,
+            context: Context::new(crate::budget::affordable((budget.usable_memory() / 16).min(1 << 30), 1 << 20))?,
         })
     }
 }
