@@ -50,6 +50,39 @@ fn any_limit_on_address_space_gives_an_answer_or_status_3() {
 }
 
 #[test]
+fn a_far_end_is_too_large_and_never_endless() {
+    let digits = "game g(n) { move g(n - d) for d in digits(n) if d > 0 }";
+    for (code, reason) in [
+        (format!("{digits}\nsg(g(10 ** 30))"), "this is not linear"),
+        (format!("{digits}\nwins(nim(10 ** 40) + g(10 ** 18))"), "this is not linear"),
+        ("game g(n) where n < 10 ** 30 { move g(n + 1 + popcount(n)) }\nsteps(g(0))".to_owned(), "no theorem"),
+        (
+            "game a(n) { move b(n - popcount(n)) if n > 0 }\ngame b(n) { move a(n - 1) }\nsg(a(10 ** 25))".to_owned(),
+            "no theorem",
+        ),
+    ] {
+        let run = run(&["eval", &code, "--time-limit", "60"]);
+        assert!(
+            run.status == 3 && run.errors.contains("too large to search") && run.errors.contains(reason),
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
+fn a_near_end_is_reached_at_any_size() {
+    for (code, expected) in [
+        ("game g(n) { move g(n - 1) if n % 2 ** 18 != 0 }\nsteps(g(10 ** 30 - 1))", "262143\n"),
+        ("let low = 10 ** 30\ngame g(n) { move g(n - 1) if n != low }\nsteps(g(low + 250_000))", "250000\n"),
+        ("game g(n, k) { move g(n - 1, k - 1) if k != 0 }\nsteps(g(10 ** 30, 250_000))", "250000\n"),
+        ("game g(n) { move g(n - 1) if isqrt(n) ** 2 != n }\nsteps(g(10 ** 12 - 1))", "1999998\n"),
+        ("game g(n) where bit_length(n) < 23 { move g(n + 1) }\nsteps(g(0))", "4194303\n"),
+    ] {
+        assert_eq!(support::eval(code), expected, "{code}");
+    }
+}
+
+#[test]
 fn the_time_limit_reaches_the_theory_and_says_how_far_it_got() {
     for (code, progress) in [
         ("quotient(octal(n, \"0.07\") for n in 0..)", "the last heap completed is octal("),

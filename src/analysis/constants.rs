@@ -56,7 +56,7 @@ pub(crate) fn evaluate(
 }
 
 /// Runs the job on an interpreter that can only compute. A lazy list may hide a query that its reader does not show.
-fn sealed<T>(interpreter: Interpreter, job: impl FnOnce(&Interpreter) -> Result<T>) -> Option<T> {
+pub(crate) fn sealed<T>(interpreter: Interpreter, job: impl FnOnce(&Interpreter) -> Result<T>) -> Option<T> {
     let sealed = Interpreter { accelerator: None, oracle: &Refusal, presenter: &Refusal, ..interpreter };
     interpreter.globals.withholding(Withheld::All, || job(&sealed))?.ok()
 }

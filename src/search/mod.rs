@@ -12,6 +12,7 @@ mod listing;
 mod memoized;
 pub(crate) mod misere;
 mod moves;
+mod outlook;
 pub(crate) mod pruned;
 mod runaway;
 mod statistics;

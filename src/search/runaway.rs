@@ -1,19 +1,25 @@
 //! Tells a long line of play from one that never ends.
 //!
-//! That cannot be decided in general. A rule with a move that nothing ever stops is refused as an error. Any other
-//! line is followed until it is costly, and both it and its latest position have far outgrown any number that the
-//! program mentions.
+//! That cannot be decided in general. A rule with a move that nothing ever stops is refused as an error. A line that
+//! is heading for an end is followed, unless that end is hopelessly far. Any other is followed until it is costly, and
+//! both it and its latest position have far outgrown any number that the program mentions.
+
+use dashu_int::IBig;
+use dashu_int::ops::BitTest;
 
 use super::Searcher;
-use crate::analysis::unstoppable_move;
+use super::outlook::{Outlook, outlook};
+use crate::analysis::{form, unchanging, unstoppable_move};
 use crate::budget::resident_bytes;
 use crate::check::{Game, Node};
 use crate::diagnostic::{Diagnostic, Result, grouped};
-use crate::value::{Position, Shape, Value};
+use crate::value::{Atom, Position, Shape, Value};
 
 const CHECK_EVERY: usize = 1024;
 const COSTLY_DEPTH: usize = 2_000_000;
 const COSTLY_BYTES: u64 = 512 << 20;
+/// A line is judged from this depth on, or once it has taken a quarter of the costly bytes.
+const TELLING_DEPTH: usize = 100_000;
 
 /// Watches one search's depth.
 #[derive(Default)]
@@ -21,6 +27,9 @@ pub(crate) struct Depth {
     checked_to: usize,
     memory_at_first_check: Option<u64>,
     explained: Option<u64>,
+    /// For each game on the line, the depth and the position from which its pace is next measured.
+    marks: Vec<(usize, Atom)>,
+    is_heading_for_an_end: bool,
 }
 
 impl Depth {
@@ -56,7 +65,10 @@ impl Depth {
             None => {
                 let grown =
                     resident_bytes().saturating_sub(*self.memory_at_first_check.get_or_insert_with(resident_bytes));
-                if depth < COSTLY_DEPTH && grown < COSTLY_BYTES {
+                if let Some(atom) = first_part {
+                    self.judge(searcher, depth, atom, depth >= TELLING_DEPTH || grown >= COSTLY_BYTES / 4)?;
+                }
+                if self.is_heading_for_an_end || (depth < COSTLY_DEPTH && grown < COSTLY_BYTES) {
                     return Ok(());
                 }
                 let explained = *self
@@ -79,6 +91,46 @@ impl Depth {
             Some(atom) => error.at(program.game(atom.game.id).span),
             None => error,
         })
+    }
+
+    /// Takes the outlook each time that the line has doubled.
+    fn judge(&mut self, searcher: &Searcher, depth: usize, atom: &Atom, is_telling: bool) -> Result<()> {
+        let Some(mark) = self.marks.iter_mut().find(|(_, marked)| marked.game.id == atom.game.id) else {
+            self.marks.push((depth, atom.clone()));
+            return Ok(());
+        };
+        if !is_telling || depth < 2 * mark.0 {
+            return Ok(());
+        }
+        let (since, earlier) = std::mem::replace(mark, (depth, atom.clone()));
+        self.is_heading_for_an_end = match outlook(searcher.interpreter, &earlier, atom, depth - since) {
+            Outlook::TooLong(moves) => return Err(too_large(searcher, atom, &moves)),
+            Outlook::MayEnd => true,
+            Outlook::Aimless => false,
+        };
+        Ok(())
+    }
+}
+
+fn too_large(searcher: &Searcher, atom: &Atom, moves: &IBig) -> Diagnostic {
+    let game = atom.game.id;
+    let program = searcher.interpreter.program;
+    let power = (moves.bit_len() - 1) as u64 * 30_103 / 100_000;
+    let error = Diagnostic::limit("this position is too large to search")
+        .at(program.game(game).span)
+        .note(format!("at its present pace, one line of play takes some 10 ** {power} moves"))
+        .help("look for a pattern in small positions with `table`, `period` or `guess`; --depth-limit searches on regardless");
+    if searcher.shortcuts.is_none() {
+        return error.note("--plain applies no theorem");
+    }
+    let arguments = atom.arguments.iter().zip(unchanging(program, game));
+    let fixed: Vec<Option<Value>> = arguments.map(|(argument, is_fixed)| is_fixed.then(|| argument.clone())).collect();
+    match form::obstacle(searcher.interpreter, game, &fixed) {
+        Some(Some(span)) => error
+            .note("no theorem applies, since the moves are not linear in up to three integers")
+            .related(span, "this is not linear"),
+        Some(None) => error.note("no theorem applies, since the moves are not linear in up to three integers"),
+        None => error.note("no theorem answers this question for moves like these"),
     }
 }
 

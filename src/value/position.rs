@@ -23,6 +23,7 @@ pub(crate) struct Signature {
 pub(crate) type Arguments = SmallVec<[Value; 2]>;
 
 /// One game with its arguments.
+#[derive(Clone)]
 pub(crate) struct Atom {
     pub game: Rc<Signature>,
     pub arguments: Arguments,
