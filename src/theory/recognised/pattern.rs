@@ -60,10 +60,7 @@ impl Pattern {
             |index: IBig, period: &IBig, saltus: &IBig| Ok(item(&(&index + period))? - item(&index)? == *saltus);
         let mut best = self;
         if let Ok(whole) = usize::try_from(&best.period) {
-            let low = (1..=whole.isqrt()).filter(|part| whole.is_multiple_of(*part));
-            let shorter: Vec<usize> =
-                low.clone().chain(low.rev().map(|part| whole / part)).filter(|part| *part < whole).collect();
-            for period in shorter.into_iter().map(IBig::from) {
+            for period in divisors(whole as u64).into_iter().filter(|part| *part < whole as u64).map(IBig::from) {
                 let saltus = &best.saltus * &period / whole;
                 let mut outcomes = (0..whole).map(|offset| holds((best.preperiod + offset).into(), &period, &saltus));
                 if outcomes.find(|outcome: &Result<bool>| !matches!(outcome, Ok(true))).transpose()?.is_none() {
@@ -76,5 +73,29 @@ impl Pattern {
             best.preperiod -= 1;
         }
         Ok(best)
+    }
+}
+
+/// In ascending order.
+fn divisors(number: u64) -> Vec<u64> {
+    let mut divisors = vec![1];
+    for (prime, power) in num_prime::nt_funcs::factorize64(number) {
+        divisors =
+            (0..=power as u32).flat_map(|times| divisors.iter().map(move |part| part * prime.pow(times))).collect();
+    }
+    divisors.sort_unstable();
+    divisors
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_least_period_is_found_without_trying_every_number_below_a_huge_one() {
+        for (whole, least) in [(360u64, 12u64), (1_000_000_000_000_000_001, 1_000_000_000_000_000_001), (1, 1)] {
+            let pattern = Pattern { preperiod: 0, period: whole.into(), saltus: IBig::ZERO };
+            assert_eq!(pattern.least(|index| Ok(index % IBig::from(least))).unwrap().period, least.into());
+        }
     }
 }
