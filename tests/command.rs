@@ -129,6 +129,16 @@ fn tests_are_reported_in_order_on_any_number_of_threads() {
 }
 
 #[test]
+fn a_slow_test_does_not_fail_the_later_ones() {
+    let folder = folder_with(&[("a.game", b"test \"slow\" { while true { } }\ntest \"next\" { assert true }\n")]);
+    let whole = run_in(folder.path(), &["test", "a.game", "--time-limit", "0.7"], b"");
+    assert!(whole.status == 3 && whole.output.contains("  not run  next\n0 passed, "), "{whole:?}");
+    let each = run_in(folder.path(), &["test", "a.game", "--test-time-limit", "0.5"], b"");
+    assert_eq!((each.status, each.output.as_str()), (3, "a.game\n  FAIL  slow\n  ok    next\n1 passed, 1 failed\n"));
+    assert!(each.errors.contains("--test-time-limit"), "{each:?}");
+}
+
+#[test]
 fn check_runs_nothing() {
     let folder = folder_with(&[("a.game", b"print(1 / 0)\n")]);
     let run = run_in(folder.path(), &["check", "."], b"");

@@ -45,6 +45,7 @@ const LARGE_ALLOCATION: u128 = 1 << 22;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Limits {
     pub time: Option<Duration>,
+    pub time_for_a_test: Option<Duration>,
     /// In bytes. Without one, the machine sets it.
     pub memory: Option<u64>,
     /// The longest line of play. Without one, a line is followed until it is seen to run away.
@@ -57,6 +58,8 @@ pub(crate) struct Budget {
     pub limits: Limits,
     memory: u64,
     started: Cell<Instant>,
+    /// When the test that is running began.
+    test_started: Cell<Option<Instant>>,
     /// Raised by the ticker. Polling costs one load until then.
     attention: Arc<AtomicBool>,
     /// The count of work at which the present turn ends.
@@ -77,6 +80,7 @@ impl Budget {
             limits,
             memory: limits.memory.unwrap_or_else(machine::default_memory_limit),
             started: Cell::new(Instant::now()),
+            test_started: Cell::new(None),
             attention: Arc::default(),
             pause_at: Cell::new(UNLIMITED),
             fuel: Box::new(Cell::new(UNLIMITED as i64)),
@@ -100,6 +104,30 @@ impl Budget {
     /// Counts the time limit from `start`.
     pub fn start_clock(&self, start: Instant) {
         self.started.set(start);
+    }
+
+    /// Runs a test, with its own time limit as well as the whole run's.
+    #[cfg(feature = "cli")]
+    pub fn as_a_test<T>(&self, test: impl FnOnce() -> T) -> T {
+        self.test_started.set(Some(Instant::now()));
+        let outcome = test();
+        self.test_started.set(None);
+        outcome
+    }
+
+    /// Looks at the clock now.
+    pub fn check_time(&self) -> Result<()> {
+        if let Some(limit) = self.limits.time.filter(|limit| self.started.get().elapsed() > *limit) {
+            let message = format!("the time limit of {} s was reached", limit.as_secs_f64());
+            return Err(Diagnostic::limit(message).help("raise it with --time-limit"));
+        }
+        match self.limits.time_for_a_test.zip(self.test_started.get()) {
+            Some((limit, started)) if started.elapsed() > limit => {
+                let message = format!("the time limit of {} s for each test was reached", limit.as_secs_f64());
+                Err(Diagnostic::limit(message).help("raise it with --test-time-limit"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Runs `job` with the ticker going, on a stack that only the memory limit bounds.
@@ -167,11 +195,10 @@ impl Budget {
         if is_interrupted() || self.cancelled.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed)) {
             return Err(Diagnostic::new(Kind::Interrupted, "interrupted"));
         }
-        if let Some(limit) = self.limits.time.filter(|limit| self.started.get().elapsed() > *limit) {
-            let message = format!("the time limit of {} s was reached", limit.as_secs_f64());
-            return Err(Diagnostic::limit(message).help("raise it with --time-limit"));
-        }
-        if !ticker::is_running() && (self.limits.time.is_some() || self.limits.memory.is_some()) {
+        self.check_time()?;
+        if !ticker::is_running()
+            && (self.limits.time.or(self.limits.time_for_a_test).is_some() || self.limits.memory.is_some())
+        {
             return Err(Diagnostic::limit("the system refused the thread that watches the limits")
                 .help("raise `ulimit -u` or `ulimit -v`"));
         }

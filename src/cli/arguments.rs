@@ -80,6 +80,9 @@ pub(super) enum Command {
         /// Check each `same` against the rule itself, on the small positions below those that the tests ask about
         #[arg(long)]
         verify_same: bool,
+        /// Fail each test that takes longer than this, and go on with the next
+        #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+        test_time_limit: Option<Duration>,
     },
     /// Report errors in files and folders without running anything
     Check {
@@ -136,13 +139,20 @@ pub(super) struct Flags {
     pub plan: Option<Overrides>,
     #[arg(skip)]
     pub audits: bool,
+    #[arg(skip)]
+    pub time_for_a_test: Option<Duration>,
 }
 
 impl Flags {
     pub fn options(&self) -> Options {
         Options {
             mode: if self.plain { Mode::Plain } else { Mode::Fast },
-            limits: Limits { time: self.time_limit, memory: self.memory_limit, depth: self.depth_limit },
+            limits: Limits {
+                time: self.time_limit,
+                time_for_a_test: self.time_for_a_test,
+                memory: self.memory_limit,
+                depth: self.depth_limit,
+            },
             overrides: self.plan.unwrap_or_default(),
             statistics: self.stats,
             audits: self.audits,

@@ -49,8 +49,9 @@ pub fn main() -> ExitCode {
             let imports = import_all(engine, &files)?;
             engine.load_text("<eval>", &code, &imports)
         }),
-        Command::Test { paths, verify_same } => {
-            with_files(&paths, |files| testing::run(files, &Flags { audits: verify_same, ..flags.clone() }))
+        Command::Test { paths, verify_same, test_time_limit } => {
+            let flags = Flags { audits: verify_same, time_for_a_test: test_time_limit, ..flags.clone() };
+            with_files(&paths, |files| testing::run(files, &flags))
         }
         Command::Fmt { paths, check } => with_files(&paths, |files| format::run(files, check, &flags)),
         Command::Lsp { .. } => lsp::serve()

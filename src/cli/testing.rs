@@ -1,5 +1,6 @@
 //! `grundy test`: runs files on as many threads as allowed, and reports as one thread would.
 
+use std::fmt;
 use std::io::{self, Read, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -17,8 +18,40 @@ use crate::engine::Engine;
 enum Event {
     Output(Vec<u8>),
     Complaint(String),
-    /// A test ended, or a file failed to load, with this exit status.
-    Ended(u8),
+    Ended(Tally),
+}
+
+/// How tests have ended. A file that fails to load counts as one that failed.
+#[derive(Default)]
+pub(super) struct Tally {
+    passed: usize,
+    failed: usize,
+    not_run: usize,
+    pub status: u8,
+}
+
+impl Tally {
+    fn of(errors: &[Diagnostic]) -> Self {
+        let failed = usize::from(!errors.is_empty());
+        Self { passed: 1 - failed, failed, not_run: 0, status: exit_status(errors) }
+    }
+
+    fn add(&mut self, more: &Self) {
+        self.passed += more.passed;
+        self.failed += more.failed;
+        self.not_run += more.not_run;
+        self.status = self.status.max(more.status);
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} passed, {} failed", self.passed, self.failed)?;
+        if self.not_run > 0 {
+            write!(out, ", {} not run: the time limit was reached", self.not_run)?;
+        }
+        Ok(())
+    }
 }
 
 pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
@@ -26,9 +59,7 @@ pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
     let (senders, receivers): (Vec<Sender<Event>>, Vec<_>) = files.iter().map(|_| channel()).unzip();
     let jobs = Mutex::new(files.iter().zip(senders));
     let next_job = || jobs.lock().ok()?.next();
-    let mut passed = 0;
-    let mut failed = 0;
-    let mut status = 0;
+    let mut tally = Tally::default();
     let mut output = io::stdout();
     let mut written = Ok(());
     let work = || {
@@ -57,25 +88,21 @@ pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
                     }
                 }
                 Event::Complaint(text) => complain(&text),
-                Event::Ended(0) => passed += 1,
-                Event::Ended(ended_with) => (failed, status) = (failed + 1, status.max(ended_with)),
+                Event::Ended(ended) => tally.add(&ended),
             }
         }
     });
-    status.max(super::status_of_writing(written.and_then(|()| writeln!(output, "{passed} passed, {failed} failed"))))
+    tally.status.max(super::status_of_writing(written.and_then(|()| writeln!(output, "{tally}"))))
 }
 
 fn test_file(engine: &mut Engine, file: &Path, flags: &Flags, events: &Sender<Event>) {
-    let end = |engine: &Engine, errors: &[Diagnostic]| {
-        let _ = events.send(Event::Complaint(describe(engine, errors)));
-        let _ = events.send(Event::Ended(exit_status(errors)));
-    };
+    let tell = |engine: &Engine, errors: &[Diagnostic]| drop(events.send(Event::Complaint(describe(engine, errors))));
     match engine.load_file(file) {
         Ok(unit) => {
             if !unit.tests.is_empty() {
                 let _ = engine.console.write(&format!("{}\n", file.display()));
             }
-            run_tests(engine, &unit.tests, |errors| end(engine, errors));
+            let _ = events.send(Event::Ended(run_tests(engine, &unit.tests, |errors| tell(engine, errors))));
             if let Some(count) =
                 engine.claims_checked().filter(|_| engine.program.games.iter().any(|game| game.claim.is_some()))
             {
@@ -83,24 +110,36 @@ fn test_file(engine: &mut Engine, file: &Path, flags: &Flags, events: &Sender<Ev
                 let _ = engine.console.write(&line).and(engine.console.flush());
             }
         }
-        Err(errors) => end(engine, &errors),
+        Err(errors) => {
+            tell(engine, &errors);
+            let _ = events.send(Event::Ended(Tally::of(&errors)));
+        }
     }
     if flags.stats {
         let _ = events.send(Event::Complaint(engine.report()));
     }
 }
 
-/// Prints a line for each test, and gives `ended` its errors: none if it passed.
-pub(super) fn run_tests(engine: &Engine, tests: &[Test], mut ended: impl FnMut(&[Diagnostic])) {
+/// Prints a line for each test, and gives `tell` the errors of each that ran.
+pub(super) fn run_tests(engine: &Engine, tests: &[Test], tell: impl Fn(&[Diagnostic])) -> Tally {
+    let mut tally = Tally::default();
     for test in tests {
-        let error = engine.run_scripts(std::slice::from_ref(&test.script)).err();
-        let line = format!("  {}  {}\n", if error.is_some() { "FAIL" } else { "ok  " }, test.name);
-        let written = engine.console.write(&line).and(engine.console.flush());
-        ended(error.as_slice());
+        let print =
+            |verdict: &str| engine.console.write(&format!("  {verdict}  {}\n", test.name)).and(engine.console.flush());
+        if let Err(late) = engine.budget.check_time() {
+            tally.add(&Tally { not_run: 1, status: late.kind.exit_status(), ..Tally::default() });
+            let _ = print("not run");
+            continue;
+        }
+        let error = engine.budget.as_a_test(|| engine.run_scripts(std::slice::from_ref(&test.script))).err();
+        let written = print(if error.is_some() { "FAIL" } else { "ok  " });
+        tell(error.as_slice());
+        tally.add(&Tally::of(error.as_slice()));
         if written.is_err() || error.is_some_and(|error| error.kind == Kind::Interrupted) {
-            return;
+            break;
         }
     }
+    tally
 }
 
 /// A worker's standard output.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Errors, Repl, help};
 use crate::cli::play::Match;
 use crate::cli::terminal::complain;
-use crate::cli::{describe, exit_status, testing};
+use crate::cli::{describe, testing};
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::disk::write_file;
 
@@ -88,13 +88,8 @@ impl Repl {
 
     fn test(&mut self) -> Result<String, Errors> {
         let unit = self.session.tests(&mut self.engine)?;
-        let mut passed = 0;
-        let mut failed = 0;
-        testing::run_tests(&self.engine, &unit.tests, |errors| {
-            complain(&describe(&self.engine, errors));
-            self.status = self.status.max(exit_status(errors));
-            *(if errors.is_empty() { &mut passed } else { &mut failed }) += 1;
-        });
-        Ok(format!("{passed} passed, {failed} failed\n"))
+        let tally = testing::run_tests(&self.engine, &unit.tests, |errors| complain(&describe(&self.engine, errors)));
+        self.status = self.status.max(tally.status);
+        Ok(format!("{tally}\n"))
     }
 }
