@@ -280,7 +280,7 @@ impl Presenter for Engine {
     fn save(&self, value: &Value, name: &str) -> Result<()> {
         (self.loaded.disk.write)(Path::new(name), &self.viewer().file(value, name)?).map_err(|error| {
             Diagnostic::error(format!("cannot write {name}: {error}"))
-                .help("check that its folder exists and can be written")
+                .help("check that its folder exists, and that the file can be written")
         })
     }
 }

@@ -7,7 +7,7 @@ use crate::cli::play::Match;
 use crate::cli::terminal::complain;
 use crate::cli::{describe, testing};
 use crate::diagnostic::{Diagnostic, Result, closest};
-use crate::disk::write_file;
+use crate::disk::{back_up, write_file};
 
 /// Each with its argument and what it does.
 pub(super) const COMMANDS: [(&str, &str, &str); 9] = [
@@ -77,10 +77,7 @@ impl Repl {
         };
         let text = self.session.source(&self.engine, used_from_there)?;
         let cannot = |error: std::io::Error| Diagnostic::error(format!("cannot write {}: {error}", path.display()));
-        if let Some(old) = std::fs::read(path).ok().filter(|old| !old.is_empty() && old != text.as_bytes()) {
-            let names = (1..).map(|number| PathBuf::from(format!("{}.{number}.bak", path.display())));
-            let backup = names.into_iter().find(|name| !name.exists()).unwrap_or_default();
-            write_file(&backup, &old).map_err(cannot)?;
+        if let Some(backup) = back_up(path, text.as_bytes()).map_err(cannot)? {
             complain(&format!("the earlier file is kept as {}\n", backup.display()));
         }
         write_file(path, text.as_bytes()).map_err(cannot)
