@@ -31,6 +31,45 @@ fn rules_and_input_read_the_same_however_they_were_saved() {
 }
 
 #[test]
+fn utf16_without_its_mark_is_named_and_never_guessed() {
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let folder = folder_with(&[("a.game", &utf16(RULE, unit))]);
+        for (arguments, input) in [
+            (&["a.game"][..], ""),
+            (&["fmt", "a.game"], ""),
+            (&["eval", "read_int()"], "7\n"),
+            (&["eval", "read_word()"], "a\n"),
+            (&[], "1 + 1\n"),
+        ] {
+            let run = run_in(folder.path(), arguments, &utf16(input, unit));
+            assert!(run.status == 2 && run.errors.contains("without a byte-order mark"), "{arguments:?}: {run:?}");
+        }
+    }
+}
+
+#[test]
+fn a_piped_repl_and_its_programs_read_utf16() {
+    let run = run_in(support::root(), &[], &utf16("\u{feff}read_word()\r\n石\r\n1 + 1\r\n", u16::to_le_bytes));
+    assert_eq!((run.status, run.output.as_str()), (0, "\"石\"\n2\n"));
+}
+
+#[test]
+#[allow(clippy::disallowed_methods)]
+fn a_short_line_is_answered_before_the_next_one_comes() {
+    use std::io::{Read, Write};
+    use std::process::{Command, Stdio};
+    for line in [b"7\n".to_vec(), utf16("\u{feff}7\n", u16::to_le_bytes)] {
+        let mut command = Command::new(support::BINARY);
+        command.args(["eval", "print(read_int()); eof()", "--time-limit", "30"]);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        child.stdin.as_mut().unwrap().write_all(&line).unwrap();
+        let mut answer = [0; 2];
+        child.stdout.as_mut().unwrap().read_exact(&mut answer).unwrap();
+        assert!(&answer == b"7\n" && child.wait().unwrap().success());
+    }
+}
+
+#[test]
 fn another_encoding_is_harmless_in_a_comment_and_named_elsewhere() {
     let folder = folder_with(&[("a.game", b"# \xca\xaf\xd7\xd3\n1\n"), ("b.game", b"\"\xca\xff\"\n")]);
     assert_eq!(run_in(folder.path(), &["a.game"], b"").output, "1\n");

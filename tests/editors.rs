@@ -26,7 +26,9 @@ fn formatting_keeps_lines_and_comments() {
 
 #[test]
 fn formatting_leaves_a_file_that_it_cannot_read_whole() {
-    for text in [&b"let x=(1"[..], b"let x=1 # \xca\xaf\xd7\xd3\n", b"#\0 note\nlet x=1\n", b"#\0\0\0"] {
+    for text in
+        [&b"let x=(1"[..], b"let x=1 # \xca\xaf\xd7\xd3\n", b"#\0 note\nlet x=1\n", b"#\0\0\0", b"\xff\xfe1\0\n\0x"]
+    {
         let folder = folder_with(&[("a.game", text)]);
         assert_eq!(run_in(folder.path(), &["fmt", "a.game"], b"").status, 2);
         assert_eq!(support::bytes(folder.path().join("a.game")), text);

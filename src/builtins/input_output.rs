@@ -6,7 +6,9 @@ use std::io::{self, Read, Write};
 use super::text::parse_integer;
 use super::{Builtin, Effects, Gives, Id};
 use crate::budget::Budget;
-use crate::diagnostic::{Diagnostic, Kind, Result, decode};
+use crate::diagnostic::{Diagnostic, Kind, Result};
+use crate::text::{Decoded, ZEROS_ADVICE};
+use crate::value::layout::one_line;
 use crate::value::{List, Value, brief};
 
 pub(super) const ALL: &[Builtin] = &[
@@ -79,9 +81,9 @@ pub(crate) struct Console {
 
 struct Input {
     /// `None` once it has ended.
-    stream: Option<Box<dyn Read>>,
-    /// Bytes after the last white space, which may be half a word or half a character.
-    pending: Vec<u8>,
+    stream: Option<Decoded<Box<dyn Read>>>,
+    /// What has come after the last white space, which may be half a word.
+    pending: String,
     /// Whole words only. What has been read stays, so that a step can be undone and an error can give its line.
     text: String,
     at: usize,
@@ -93,7 +95,7 @@ fn is_blank(character: char) -> bool {
 
 impl Console {
     pub fn new(input: Box<dyn Read>, output: Box<dyn Write>) -> Self {
-        let input = Input { stream: Some(input), pending: Vec::new(), text: String::new(), at: 0 };
+        let input = Input { stream: Some(Decoded::new(input)), pending: String::new(), text: String::new(), at: 0 };
         Self { input: RefCell::new(input), output: RefCell::new(output), captured: RefCell::default() }
     }
 
@@ -138,13 +140,14 @@ impl Console {
         };
         let input = &mut *self.input.borrow_mut();
         let word = &input.text[input.at..end];
-        let Some(value) = parse(word).filter(|_| !word.contains(char::REPLACEMENT_CHARACTER)) else {
+        let Some(value) = parse(word).filter(|_| !word.contains([char::REPLACEMENT_CHARACTER, '\0'])) else {
             let line = input.text[..input.at].replace("\r\n", "\n").matches(['\n', '\r']).count() + 1;
             let error = Diagnostic::error(format!(
                 "line {line} of the input has `{}` where {wanted} was expected",
-                brief(&word)
+                one_line(&brief(&word))
             ));
             return Err(error.help(match word {
+                _ if word.contains('\0') => ZEROS_ADVICE,
                 _ if word.contains(char::REPLACEMENT_CHARACTER) => "the input is not valid UTF-8; save it as UTF-8",
                 _ if !word.is_ascii() => "write integers with the plain digits 0 to 9 and `-`",
                 _ => "the input is split on white space alone, and an integer is digits with an optional sign",
@@ -178,22 +181,16 @@ impl Console {
 impl Input {
     fn read_more(&mut self) -> io::Result<()> {
         let Some(stream) = &mut self.stream else { return Ok(()) };
-        let known = self.pending.len();
-        self.pending.resize(known + (1 << 16), 0);
-        let count = stream.read(&mut self.pending[known..]);
-        self.pending.truncate(known + count.as_ref().unwrap_or(&0));
-        let wide = self.text.is_empty() && self.pending.iter().take(2).any(|byte| matches!(byte, 0 | 0xfe | 0xff));
-        let whole = match count {
-            Ok(0) => {
-                self.stream = None;
-                self.pending.len()
-            }
-            Err(error) if error.kind() != io::ErrorKind::Interrupted => return Err(error),
-            // UTF-16 is decoded all at once, at its end.
-            _ if wide => 0,
-            _ => self.pending[known..].iter().rposition(u8::is_ascii_whitespace).map_or(0, |last| known + last + 1),
-        };
-        self.text.push_str(&decode(self.pending.drain(..whole).as_slice()));
+        let piece = stream.piece()?;
+        let length = piece.len();
+        let whole = piece.bytes().rposition(|byte| byte.is_ascii_whitespace()).map_or(0, |last| last + 1);
+        if whole > 0 || length == 0 {
+            self.text.extend([self.pending.as_str(), &piece[..whole]]);
+            self.pending.clear();
+        }
+        self.pending += &piece[whole..];
+        stream.pass(length);
+        self.stream.take_if(|_| length == 0);
         Ok(())
     }
 }

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use super::arguments::Flags;
 use super::terminal::{self, complain};
 use super::{describe, print};
-use crate::diagnostic::{Diagnostic, Result, Span, decode};
+use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::disk::DISK;
 use crate::engine::Engine;
-use crate::syntax::{MAX_SOURCE_BYTES, formatted};
+use crate::syntax::{MAX_SOURCE_BYTES, formatted, not_utf8, zero_character};
+use crate::text::decode;
 
 pub(super) fn run(files: &[PathBuf], only_checks: bool, flags: &Flags) -> u8 {
     let one = |file: &PathBuf| {
@@ -30,19 +31,15 @@ fn format_file(engine: &mut Engine, file: &Path, only_checks: bool) -> Result<u8
         false => (DISK.read)(file).map(|(_, content)| bytes = content),
     };
     read.map_err(|error| Diagnostic::error(format!("cannot read {}: {error}", file.display())))?;
-    let old = decode(&bytes);
+    let (old, is_lossy) = decode(&bytes);
     let name = file.to_string_lossy();
     let source = engine.sources.add(if is_piped { "<input>" } else { &name }, &old);
     let text = &engine.sources.get(source).text;
-    // What could not be read, or was read by a wrong guess at the encoding, would be lost.
-    let is_utf8 = old.as_bytes() == bytes;
-    let has_mark = old.starts_with('\u{feff}');
-    let is_guess = !is_utf8 && !has_mark && bytes.contains(&0);
-    let is_doubtful =
-        |one: char| one == '\0' || (one == char::REPLACEMENT_CHARACTER && !is_utf8) || (is_guess && !one.is_ascii());
-    if let Some((at, found)) = text.match_indices(is_doubtful).next() {
-        let error = Diagnostic::error("the text here is not valid UTF-8").at(Span::new(source, at, at + found.len()));
-        return Err(error.help("save the file as UTF-8 first"));
+    // What could not be read would be lost.
+    let unread = text.match_indices(char::REPLACEMENT_CHARACTER).next().filter(|_| is_lossy);
+    let unread = unread.map(|(at, found)| not_utf8().at(Span::new(source, at, at + found.len())));
+    if let Some(error) = zero_character(source, text).or(unread) {
+        return Err(error);
     }
     let new = engine.budget.run(|| formatted(source, text))?;
     let new = if old.contains("\r\n") { new.replace('\n', "\r\n") } else { new };

@@ -1,6 +1,6 @@
 //! Lines from a person at a terminal, or from a pipe, which gets no prompts.
 
-use std::io::{self, BufRead, IsTerminal};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use rustyline::error::ReadlineError;
@@ -47,16 +47,10 @@ impl Prompt {
             return Line::Text(line);
         }
         let Some(editor) = &mut self.editor else {
-            let mut bytes = Vec::new();
-            return match io::stdin().lock().read_until(b'\n', &mut bytes) {
-                Ok(1..) => Line::Text(
-                    String::from_utf8_lossy(&bytes)
-                        .trim_start_matches('\u{feff}')
-                        .trim_end_matches(['\r', '\n'])
-                        .to_owned(),
-                ),
-                _ => Line::End,
-            };
+            let line = super::terminal::read_line().ok().filter(|line| !line.is_empty());
+            return line.map_or(Line::End, |line| {
+                Line::Text(line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned())
+            });
         };
         let remembered = assistant.is_some();
         editor.set_helper(assistant);

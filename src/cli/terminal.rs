@@ -1,8 +1,10 @@
 //! The standard streams: their colour and width, and the progress line that shares the screen with them.
 
 use std::cell::{Cell, RefCell};
-use std::io::{self, BufRead, BufWriter, IsTerminal, Read, Write};
+use std::collections::VecDeque;
+use std::io::{self, BufWriter, IsTerminal, Read, Write};
 use std::rc::Rc;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -13,6 +15,7 @@ use crate::builtins::Console;
 use crate::diagnostic::{counted, grouped};
 use crate::disk::DISK;
 use crate::engine::{Engine, Watcher, Work};
+use crate::text::Decoded;
 use crate::view::Style;
 
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -20,7 +23,7 @@ const REDRAW: Duration = Duration::from_millis(100);
 
 /// An engine on the standard streams. With `by_lines`, programs take no more input than they need.
 pub(super) fn engine(flags: &Flags, by_lines: bool) -> Engine {
-    engine_on(flags, if by_lines { Box::new(Lines) } else { Box::new(io::stdin()) }, io::stdout(), true)
+    engine_on(flags, if by_lines { Box::new(Lines::default()) } else { Box::new(io::stdin()) }, io::stdout(), true)
 }
 
 /// Only an engine that is `alone` shows its progress.
@@ -53,17 +56,22 @@ pub(super) fn complain(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
 }
 
-/// Standard input, a line at a time.
-struct Lines;
+/// The next line of standard input, with its end; empty at the end of the input.
+pub(super) fn read_line() -> io::Result<String> {
+    static INPUT: Mutex<Option<Decoded<io::Stdin>>> = Mutex::new(None);
+    INPUT.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| Decoded::new(io::stdin())).line()
+}
+
+/// Standard input, a line at a time, so that a program leaves the later lines to the prompt.
+#[derive(Default)]
+struct Lines(VecDeque<u8>);
 
 impl Read for Lines {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut input = io::stdin().lock();
-        let ready = input.fill_buf()?;
-        let count = ready.iter().position(|byte| *byte == b'\n').map_or(ready.len(), |end| end + 1).min(buffer.len());
-        buffer[..count].copy_from_slice(&ready[..count]);
-        input.consume(count);
-        Ok(count)
+        if self.0.is_empty() {
+            self.0 = read_line()?.into_bytes().into();
+        }
+        self.0.read(buffer)
     }
 }
 

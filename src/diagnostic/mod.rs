@@ -5,7 +5,7 @@ mod source;
 mod trail;
 
 pub(crate) use render::render;
-pub(crate) use source::{SourceId, Sources, Span, decode};
+pub(crate) use source::{SourceId, Sources, Span};
 pub(crate) use trail::Trail;
 
 pub(crate) type Result<T, E = Diagnostic> = std::result::Result<T, E>;

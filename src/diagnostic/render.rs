@@ -39,10 +39,11 @@ pub(crate) fn render(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -
     text
 }
 
-/// The part of the span on its first line, if that line is short enough to show.
+/// The part of the span on its first line, if that line is text, and short enough to show.
 fn first_line(sources: &Sources, span: Span) -> Option<SourceSpan> {
     let (start, end) = line_around(&sources.get(span.source).text, span.start as usize);
-    (end - start <= LONGEST_LINE_SHOWN).then(|| (span.start as usize..end.min(span.end as usize)).into())
+    let is_fit = end - start <= LONGEST_LINE_SHOWN && !sources.get(span.source).text[start..end].contains('\0');
+    is_fit.then(|| (span.start as usize..end.min(span.end as usize)).into())
 }
 
 fn line_around(text: &str, offset: usize) -> (usize, usize) {

@@ -1,4 +1,4 @@
-//! Source texts, places in them, and how bytes become text.
+//! Source texts, and places in them.
 
 use std::sync::Arc;
 
@@ -65,17 +65,5 @@ impl Sources {
     pub fn place(&self, span: Span) -> String {
         let (line, column) = self.line_and_column(span);
         format!("{}:{line}:{column}", self.get(span.source).name)
-    }
-}
-
-/// Reads UTF-8 or UTF-16. Bytes that are neither become U+FFFD, which the parser reports unless it is in a comment.
-pub(crate) fn decode(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<u16>>())
-    };
-    match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
     }
 }

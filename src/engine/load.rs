@@ -10,9 +10,10 @@ use indexmap::IndexMap;
 use super::Engine;
 use super::parallel::{Recipe, add_plans};
 use crate::check::{File, ModuleId, Unit};
-use crate::diagnostic::{Diagnostic, Result, SourceId, Span, decode};
+use crate::diagnostic::{Diagnostic, Result, SourceId, Span};
 use crate::syntax::ast::{Item, ItemKind};
 use crate::syntax::{MAX_SOURCE_BYTES, parse};
+use crate::text::decode;
 
 /// About what the parser and the tree take for each byte of ordinary code.
 const BYTES_TO_PARSE_ONE: usize = 64;
@@ -136,7 +137,7 @@ impl Engine {
             };
             Diagnostic::error(format!("cannot read {}: {error}", path.display())).help(help)
         })?;
-        Ok((identity, self.sources.add(&path.to_string_lossy(), &decode(&bytes))))
+        Ok((identity, self.sources.add(&path.to_string_lossy(), &decode(&bytes).0)))
     }
 
     pub(super) fn parse(&self, source: SourceId) -> Result<File> {

@@ -1,6 +1,7 @@
 //! Other languages' habits and other keyboards' marks, each with what to write here.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, SourceId, Span};
+use crate::text::ZEROS_ADVICE;
 
 const SYMBOLS: [(&str, &str); 14] = [
     ("^", "write `**` for a power, or `xor` for exclusive or"),
@@ -80,7 +81,12 @@ fn plain_form(character: char) -> Option<String> {
     Some(plain.to_owned())
 }
 
-pub(super) fn not_utf8() -> Diagnostic {
+pub(crate) fn zero_character(source: SourceId, text: &str) -> Option<Diagnostic> {
+    let at = text.find('\0')?;
+    Some(Diagnostic::error("the text holds a zero character").at(Span::new(source, at, at + 1)).help(ZEROS_ADVICE))
+}
+
+pub(crate) fn not_utf8() -> Diagnostic {
     Diagnostic::error("the text here is not valid UTF-8").help("save the file as UTF-8")
 }
 

@@ -15,6 +15,8 @@ use pest::error::InputLocation;
 use crate::diagnostic::{Diagnostic, Result, SourceId, Span};
 pub(crate) use format::formatted;
 pub(crate) use habits::is_word_character;
+#[cfg(feature = "cli")]
+pub(crate) use habits::{not_utf8, zero_character};
 pub(crate) use literal::MAX_INTEGER_BITS;
 
 pub(crate) const MAX_SOURCE_BYTES: usize = 16 << 20;
@@ -49,11 +51,14 @@ fn with_pairs<T>(
         let error = Diagnostic::limit("this source is larger than the limit of 16 MiB").at(Span::new(source, 0, 0));
         return Err(error.help("pass large data as input, and read it with `read_ints`"));
     }
-    let joined = match scan::scan(source, text)? {
+    // Whatever else is wrong with such a text follows from its encoding.
+    let cause = |error: Diagnostic| habits::zero_character(source, text).unwrap_or(error);
+    let joined = match scan::scan(source, text).map_err(cause)? {
         Scanned::Closed(joined) => joined,
-        Scanned::LeftOpen(error) => return Err(error),
+        Scanned::LeftOpen(error) => return Err(cause(error)),
     };
-    read(grammar::Grammar::parse(Rule::program, &joined).map_err(|error| expected::explain(&error, source, text))?)
+    let pairs = grammar::Grammar::parse(Rule::program, &joined);
+    read(pairs.map_err(|error| cause(expected::explain(&error, source, text)))?)
 }
 
 /// Whether the text is not a program only because it stops too soon, so that a REPL should read on.
