@@ -98,6 +98,14 @@ fn replacing_a_definition_drops_exactly_what_depended_on_it() {
     assert!(matches!(lines[..], ["1", kept, "5"] if kept.starts_with("b: ")), "{run:?}");
 }
 
+/// It takes hours if each input costs as much as the session so far.
+#[test]
+fn a_long_session_keeps_every_name_and_every_dependency() {
+    let lets: String = (1..20_000).map(|n| format!("let v{n} = v{} + 1\n", n / 2)).collect();
+    let run = piped(&format!("let v0 = 0\n{lets}v19999\nlet v9999 = 100\nv19999\nw19999\n"));
+    assert!(run.output == "15\n101\n" && run.errors.contains("did you mean `v19999`?"), "{run:?}");
+}
+
 #[test]
 fn an_error_loses_nothing() {
     let run = piped(

@@ -13,6 +13,7 @@ use super::load::folder_of;
 use crate::check::{Definition, File, ModuleId, Namespace, Unit};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::ast::{Item, ItemKind};
+use crate::syntax::is_word_character;
 use crate::value::Value;
 
 #[derive(Clone, Default)]
@@ -44,8 +45,46 @@ impl Session {
 
     /// Takes typed input: its definitions join the session, and its statements run.
     pub fn enter(&mut self, engine: &mut Engine, items: Vec<Rc<Item>>) -> Result<(), Errors> {
+        // Input that replaces nothing needs only the names that it mentions, so its cost does not grow with the session.
+        if self.is_addition(engine, &items) {
+            let names = self.mentioned(engine, &items);
+            let mut part = Session { names, imports: self.imports.clone(), ..Session::default() };
+            let checked = part.with(engine, items.clone(), Path::new(""), &[], false);
+            if let Some((next, unit)) = checked.ok().filter(|(next, _)| next.imports == self.imports) {
+                let outcome = part.run(engine, next, &unit);
+                self.names.extend(part.names);
+                self.entries.extend(part.entries);
+                self.tests.extend(part.tests);
+                return outcome;
+            }
+        }
         let (next, unit) = self.with(engine, items, Path::new(""), &[], false)?;
-        let outcome = engine.run(&unit);
+        self.run(engine, next, &unit)
+    }
+
+    fn is_addition(&self, engine: &Engine, items: &[Rc<Item>]) -> bool {
+        let is_new = |name: &Rc<str>| !self.defines(engine, name);
+        items.iter().all(|item| !matches!(item.kind, ItemKind::Use(_)) && item.names().iter().all(is_new))
+    }
+
+    /// Whether the session, a file that it uses or a built-in game has the name.
+    pub fn defines(&self, engine: &Engine, name: &str) -> bool {
+        self.names.contains_key(name) || !engine.program.imported(&self.imports(), name).is_empty()
+    }
+
+    /// At least those of the session's names that the items use.
+    fn mentioned<'a>(&self, engine: &Engine, items: impl IntoIterator<Item = &'a Rc<Item>>) -> Namespace {
+        let ends_a_name = |mark: char| match mark.is_ascii() {
+            true => !is_word_character(mark),
+            false => mark.is_whitespace() || matches!(mark, '\u{200b}' | '\u{feff}'),
+        };
+        let words = items.into_iter().flat_map(|item| engine.sources.text(item.span).split(ends_a_name));
+        words.filter_map(|word| self.names.get_key_value(word)).map(|(name, meant)| (Rc::clone(name), *meant)).collect()
+    }
+
+    /// Runs the input, and then becomes the session that it makes.
+    fn run(&mut self, engine: &mut Engine, next: Session, unit: &Unit) -> Result<(), Errors> {
+        let outcome = engine.run(unit);
         // A `let` that failed must not cost the session the definition that it was to replace.
         let failed = |definition: &&Definition| matches!(definition, Definition::Global(id) if engine.globals.get(*id).is_none());
         let defined: Vec<&Definition> =
@@ -74,7 +113,15 @@ impl Session {
 
     /// Checks code that defines nothing, such as a position to play.
     pub fn check(&self, engine: &mut Engine, items: Vec<Rc<Item>>) -> Result<Unit, Errors> {
-        engine.load_parsed(File { items, imports: self.imports(), inherited: self.names.clone(), carried: Vec::new() })
+        self.check_with(engine, &items, &[])
+    }
+
+    /// The program keeps the names that each input inherits, so it gets only those that it needs. An error's hint may
+    /// need any other.
+    fn check_with(&self, engine: &mut Engine, items: &[Rc<Item>], carried: &[Rc<Item>]) -> Result<Unit, Errors> {
+        let inherited = self.mentioned(engine, items.iter().chain(carried));
+        let file = File { items: items.to_vec(), imports: self.imports(), inherited, carried: carried.to_vec() };
+        engine.load_parsed(file.clone()).or_else(|_| engine.load_parsed(File { inherited: self.names.clone(), ..file }))
     }
 
     pub fn tests(&self, engine: &mut Engine) -> Result<Unit, Errors> {
@@ -116,14 +163,13 @@ impl Session {
             fresh.iter().flat_map(|item| item.names()).chain(removed.iter().cloned()).collect();
         let carried = next.take_dependents(engine, &replaced);
         next.names.retain(|name, _| !removed.contains(name));
-        let file = File { items: fresh, imports: next.imports(), inherited: next.names.clone(), carried };
-        let unit = engine.load_parsed(file.clone())?;
+        let unit = next.check_with(engine, &fresh, &carried)?;
         for (item, (defines, uses)) in
-            file.items.iter().chain(&file.carried).zip(&unit.links).filter(|(_, (defines, _))| !defines.is_empty())
+            fresh.iter().chain(&carried).zip(&unit.links).filter(|(_, (defines, _))| !defines.is_empty())
         {
             let repeats = |used: &Definition| {
-                replaced.contains(&engine.program.name_of(*used))
-                    && engine.program.names(unit.module).values().all(|named| named != used)
+                let name = engine.program.name_of(*used);
+                replaced.contains(&name) && engine.program.names(unit.module).get(&name) != Some(used)
             };
             let is_value = matches!(defines[0], Definition::Global(id) if !loading && !engine.program.is_repeatable(id))
                 || uses.iter().any(repeats);
@@ -133,8 +179,9 @@ impl Session {
                 uses: uses.clone(),
             });
         }
-        next.names = engine.program.names(unit.module).clone();
-        let current = |definition: &Definition| next.names.values().any(|named| named == definition);
+        next.names.extend(engine.program.names(unit.module).clone());
+        let current =
+            |definition: &Definition| next.names.get(&engine.program.name_of(*definition)) == Some(definition);
         next.entries.iter_mut().for_each(|entry| entry.keep_only(current));
         next.entries.retain(|entry| !entry.defines.is_empty());
         Ok((next, unit))
@@ -169,7 +216,7 @@ impl Session {
     }
 
     fn adopt(&mut self, next: Session, engine: &mut Engine) {
-        let gone = self.names.values().filter(|old| next.names.values().all(|kept| kept != *old));
+        let gone = self.names.iter().filter(|(name, old)| next.names.get(*name) != Some(old)).map(|(_, old)| old);
         engine.retire(&gone.filter_map(|old| if let Definition::Game(id) = old { Some(*id) } else { None }).collect());
         *self = next;
     }
