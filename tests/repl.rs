@@ -135,6 +135,34 @@ fn reload_follows_the_file_and_save_keeps_a_backup() {
 }
 
 #[test]
+fn what_is_saved_loads_and_means_the_same_or_is_named() {
+    let folder = folder_with(&[("r.game", b"var loaded = 1\n")]);
+    let session = "\
+        :load r.game\nloaded += 1\n\
+        var kept = [genus(nim(2)), set([nim(1) + nim(2)]), \"a\\n\"]\n\
+        var t = table(n for n in 0..3)\nvar inside = [t]\nlet copy = t\nfn shows() = copy\n\
+        test \"needs it\" { print(shows()) }\n\
+        game g(n) { }\nvar old = g(1)\ngame g(n) { move 0 }\n\
+        var endless = (n for n in 0..)\n\
+        var deep = []\nfor _ in 1..300 { deep = [deep] }\n\
+        fn common() = gcd(4, 6)\nfn gcd(a, b) = 0\n\
+        fn early() = late()\n\
+        :save s.game\n";
+    let saved = run_in(folder.path(), &[], session.as_bytes());
+    let named: Vec<&str> = saved.errors.lines().filter_map(|line| Some(line.split_once(" is left out")?.0)).collect();
+    assert_eq!(
+        named.join(" "),
+        "`t` `inside` `copy` `shows` `old` `endless` `deep` `common` the test \"needs it\" `early`"
+    );
+    let loaded = run_in(folder.path(), &["eval", "-f", "s.game", "(sg(g(1)), gcd(1, 1))"], b"");
+    assert_eq!((loaded.output.as_str(), loaded.errors.as_str()), ("(1, 0)\n", ""));
+    let text = support::read(folder.path().join("s.game"));
+    let check = "(loaded, kept == [genus(nim(2)), set([nim(1) + nim(2)]), \"a\\n\"])";
+    assert_eq!(support::eval(&(text.clone() + check)), "(2, true)\n");
+    assert!(text.contains("# fn shows() = copy\n"), "{text}");
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
     let mut child = Command::new(BINARY)
         .args(["eval", "print(n) for n in 0.."])

@@ -3,6 +3,8 @@
 //! Replacing one checks everything that depends on it again, as new definitions. So the memoized values that are
 //! dropped are exactly those that depended on it, and no table ever mixes two versions of a rule.
 
+mod source;
+
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -14,7 +16,6 @@ use crate::check::{Definition, File, ModuleId, Namespace, Unit};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::ast::{Item, ItemKind};
 use crate::syntax::is_word_character;
-use crate::value::Value;
 
 #[derive(Clone, Default)]
 pub(crate) struct Session {
@@ -219,33 +220,6 @@ impl Session {
         let gone = self.names.iter().filter(|(name, old)| next.names.get(*name) != Some(old)).map(|(_, old)| old);
         engine.retire(&gone.filter_map(|old| if let Definition::Game(id) = old { Some(*id) } else { None }).collect());
         *self = next;
-    }
-
-    /// The definitions as a program that runs. `path_text` gives the way to write the path of a `use`.
-    pub fn source(&self, engine: &Engine, path_text: impl Fn(&Path) -> String) -> Result<String> {
-        let written = |item: &Item| {
-            item.doc.lines().map(|line| format!("## {line}\n")).collect::<String>() + engine.sources.text(item.span)
-        };
-        let mut blocks: Vec<String> =
-            self.imports.keys().map(|path| format!("use {}", Value::from(path_text(path)))).collect();
-        for entry in &self.entries {
-            blocks.extend(entry.item.as_deref().map(written));
-            for definition in entry.defines.iter().filter(|_| entry.item.is_none()) {
-                let Definition::Global(id) = definition else { continue };
-                let (global, Some(value)) = (engine.program.global(*id), engine.globals.get(*id)) else { continue };
-                let mut line = format!("{} {} = ", if global.mutable { "var" } else { "let" }, global.name);
-                engine.budget.run(|| match engine.interpreter().stored(value)? {
-                    Value::Lazy(_) => {
-                        line = format!("# {line}an endless list, which cannot be written out");
-                        Ok(())
-                    }
-                    value => value.without_symbols().write_to(&mut line, &engine.budget),
-                })?;
-                blocks.push(line);
-            }
-        }
-        blocks.extend(self.tests.values().map(|item| written(item)));
-        Ok(blocks.iter().map(|block| format!("{block}\n")).collect::<Vec<String>>().join("\n"))
     }
 }
 

@@ -50,7 +50,7 @@ impl Repl {
                 return files.iter().try_for_each(|file| self.session.load(&mut self.engine, file));
             }
             "save" => self.save(path).map(|()| String::new()),
-            "list" => self.session.source(&self.engine, |used| used.display().to_string()),
+            "list" => self.session.source(&mut self.engine, |used| used.display().to_string()).map(|all| all.text),
             "test" => Ok(self.test()?),
             "stats" => Ok(self.engine.report()),
             "play" => {
@@ -68,19 +68,24 @@ impl Repl {
     }
 
     /// A file that is already there may hold statements and comments that the session does not, so it is kept as a backup.
-    fn save(&self, path: &Path) -> Result<()> {
+    fn save(&mut self, path: &Path) -> Result<()> {
         let folder =
             std::path::absolute(path).ok().and_then(|whole| Some(whole.parent()?.to_owned())).unwrap_or_default();
         let used_from_there = |used: &Path| {
             let whole = std::path::absolute(used).unwrap_or_else(|_| used.to_owned());
             whole.strip_prefix(&folder).unwrap_or(&whole).display().to_string()
         };
-        let text = self.session.source(&self.engine, used_from_there)?;
+        let written = self.session.source(&mut self.engine, used_from_there)?;
+        let text = written.text;
         let cannot = |error: std::io::Error| Diagnostic::error(format!("cannot write {}: {error}", path.display()));
         if let Some(backup) = back_up(path, text.as_bytes()).map_err(cannot)? {
             complain(&format!("the earlier file is kept as {}\n", backup.display()));
         }
-        write_file(path, text.as_bytes()).map_err(cannot)
+        write_file(path, text.as_bytes()).map_err(cannot)?;
+        let waiting = self.waiting.0.iter().flat_map(|item| item.names());
+        let waiting = waiting.map(|name| format!("`{name}` is left out: it uses a name that is not defined yet"));
+        written.omissions.into_iter().chain(waiting).for_each(|omission| complain(&format!("{omission}\n")));
+        Ok(())
     }
 
     fn test(&mut self) -> Result<String, Errors> {
