@@ -163,6 +163,41 @@ fn what_is_saved_loads_and_means_the_same_or_is_named() {
 }
 
 #[test]
+fn a_block_from_the_manual_runs_with_its_prompts_and_results() {
+    let readme = support::read("README.md");
+    let block = readme.split("```session\n").nth(1).unwrap().split("```").next().unwrap();
+    let results: String = block.split_inclusive('\n').filter(|line| !line.starts_with(['»', '…'])).collect();
+    assert_eq!(piped(block), support::Run { status: 0, output: results, errors: String::new() });
+    assert_eq!(piped("» let x = 1\n» x\n1\nx + 1\n").output, "1\n2\n");
+
+    let folder = folder_with(&[]);
+    let session = &mut terminal(folder.path(), &[]);
+    type_in(session, "\x1b[200~» fn f(n) =\n…   n * 2\n» f(2)\nno code\n» f(333)\x1b[201~\r", "4\r\n666");
+    type_in(session, "» f(\r… 444)\r", "888");
+}
+
+#[test]
+fn help_exit_and_quit_are_commands_until_they_are_defined() {
+    assert!(piped("help\n").output.contains(":load FILE") && piped("help(mex)\n").output.starts_with("mex(xs)"));
+    for word in ["exit", "quit", "exit()", "quit()"] {
+        assert_eq!(piped(&format!("1\n{word}\n2\n")), piped("1\n"));
+    }
+    assert_eq!(piped("let exit = 5\nfn help(n) = n\nexit\nhelp(6)\n").output, "5\n6\n");
+}
+
+#[test]
+fn two_empty_lines_end_an_unclosed_bracket_in_a_pipe() {
+    let run = piped("max(1,\n\n2)\nmax(1,\n\n\n40 + 2\n");
+    assert!(run.output == "2\n42\n" && run.errors.contains("never closed"), "{run:?}");
+}
+
+#[test]
+fn a_piped_comment_stays_with_its_definition() {
+    let session = "## One.\n## Two.\nfn f() = 1\n\n## Changes.\nvar v = 1\n";
+    assert_eq!(piped(&format!("{session}## Lost.\n:list\n")).output, session);
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
     let mut child = Command::new(BINARY)
         .args(["eval", "print(n) for n in 0.."])

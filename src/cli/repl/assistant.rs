@@ -124,7 +124,8 @@ impl Validator for Assistant {
     /// Two empty lines end an input anyway, so that a stray bracket cannot trap the user.
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
         let text = context.input();
-        let goes_on = !text.trim_start().starts_with(':') && !text.ends_with("\n\n") && is_unfinished(text);
+        let is_open = |last: &String| !last.trim_start().starts_with(':') && is_unfinished(last);
+        let goes_on = !text.ends_with("\n\n") && super::pasted::inputs(text).last().is_some_and(is_open);
         Ok(if goes_on { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
     }
 }

@@ -3,18 +3,19 @@
 mod assistant;
 mod commands;
 mod help;
+mod input;
+mod pasted;
 
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::arguments::Flags;
-use super::prompt::{Line, Prompt};
+use super::prompt::Prompt;
 use super::terminal::{self, complain};
 use super::{describe, exit_status, rearm};
 use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::engine::{Engine, Session};
 use crate::syntax::ast::{Item, ItemKind};
-use crate::syntax::is_unfinished;
 use crate::view::Style;
 pub(super) use assistant::Assistant;
 pub(super) use help::reference;
@@ -31,6 +32,7 @@ struct Repl {
     engine: Engine,
     session: Session,
     prompt: Prompt,
+    reading: input::Reading,
     /// Definitions that use a name which is not defined yet, and the errors that are still to be shown for them.
     waiting: (Vec<Rc<Item>>, Errors),
     status: u8,
@@ -43,6 +45,7 @@ pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
         engine,
         session: Session::default(),
         prompt: Prompt::new(),
+        reading: Default::default(),
         waiting: Default::default(),
         status: 0,
         ended: false,
@@ -59,6 +62,7 @@ pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
         repl.engine.style.set(Style { annotates: true, ..terminal::style(flags) });
         let outcome = match input.trim().strip_prefix(':') {
             Some(command) => repl.command(command),
+            None if repl.reading.is_transcript => repl.code_of_transcript(&input),
             None => repl.code(&input),
         };
         repl.report(outcome);
@@ -73,38 +77,11 @@ pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
 }
 
 impl Repl {
-    /// The next whole input; `None` at the end.
-    fn read(&mut self) -> Option<String> {
-        while !self.ended {
-            let assistant = self.prompt.is_interactive().then(|| Assistant::new(&self.engine, &self.session));
-            match self.prompt.read("» ", assistant) {
-                Line::Text(text) if self.prompt.is_interactive() || text.trim_start().starts_with(':') => {
-                    return Some(text);
-                }
-                Line::Text(text) => return Some(self.rest_of(text)),
-                Line::Cancelled => {}
-                Line::End => break,
-            }
-        }
-        None
-    }
-
-    /// Reads on from a pipe until the code is complete. After an `if`, the next line may still be its `else`.
-    fn rest_of(&mut self, mut text: String) -> String {
-        loop {
-            let may_have_else = text.trim_start().starts_with("if") && text.trim_end().ends_with('}');
-            let unfinished = is_unfinished(&text);
-            match (unfinished || may_have_else).then(|| self.prompt.read("", None)) {
-                Some(Line::Text(more)) if unfinished || more.trim_start().starts_with("else") => {
-                    text = format!("{text}\n{more}")
-                }
-                Some(Line::Text(more)) => {
-                    self.prompt.ahead = Some(more);
-                    return text;
-                }
-                _ => return text,
-            }
-        }
+    fn code_of_transcript(&mut self, text: &str) -> Result<(), Errors> {
+        let console = Rc::clone(&self.engine.console);
+        let (printed, outcome) = console.capture(|| self.code(text));
+        self.reading.printed = printed.lines().map(str::to_owned).collect();
+        outcome.and(console.write(&printed).and(console.flush()).map_err(|error| vec![error]))
     }
 
     /// Definitions may come in any order, as in a file: one that needs a later one waits for it.
@@ -157,5 +134,8 @@ impl Repl {
             error.kind == Kind::ClosedPipe || (error.kind == Kind::Interrupted && !self.prompt.is_interactive())
         };
         self.ended |= errors.iter().any(stops);
+        if errors.iter().any(|error| error.kind == Kind::Interrupted) {
+            self.reading.queued.clear();
+        }
     }
 }
