@@ -14,6 +14,7 @@ fn terminal(folder: &Path, arguments: &[&str]) -> PtySession {
     let mut command = Command::new("sh");
     command.args(["-c", "stty cols 100 rows 40; exec \"$0\" \"$@\"", BINARY]).args(arguments);
     command.current_dir(folder).env("TERM", "xterm").env("NO_COLOR", "1").env("XDG_STATE_HOME", folder);
+    command.env("HOME", folder.join("home"));
     spawn_command(command, Some(60_000)).unwrap()
 }
 
@@ -195,6 +196,34 @@ fn two_empty_lines_end_an_unclosed_bracket_in_a_pipe() {
 fn a_piped_comment_stays_with_its_definition() {
     let session = "## One.\n## Two.\nfn f() = 1\n\n## Changes.\nvar v = 1\n";
     assert_eq!(piped(&format!("{session}## Lost.\n:list\n")).output, session);
+}
+
+#[test]
+fn a_completed_path_opens() {
+    let folder = folder_with(&[("my rules.game", b"let a = 111\n"), ("home/far (1).game", b"let b = 222\n")]);
+    let session = &mut terminal(folder.path(), &[]);
+    type_in(session, ":load my\t\r", "\n");
+    type_in(session, ":load ~/fa\t\r", "\n");
+    type_in(session, "a + b\r", "333");
+}
+
+#[test]
+fn redirected_output_holds_only_results() {
+    for name in ["xterm", "dumb"] {
+        let folder = folder_with(&[]);
+        let mut command = Command::new("sh");
+        command.args(["-c", "exec \"$0\" >out.txt", BINARY]).current_dir(folder.path());
+        command.env("TERM", name).env("XDG_STATE_HOME", folder.path()).env_remove("NO_COLOR");
+        let mut session = spawn_command(command, Some(60_000)).unwrap();
+        session.exp_string(if name == "dumb" { ":quit leaves" } else { "\x1b[?2004h" }).unwrap();
+        session.send_line("40 + 2").unwrap();
+        if name != "dumb" {
+            session.exp_string("\x1b[?2004h").unwrap();
+        }
+        session.send_line(":quit").unwrap();
+        session.exp_eof().unwrap();
+        assert_eq!(support::read(folder.path().join("out.txt")), "42\n");
+    }
 }
 
 #[test]

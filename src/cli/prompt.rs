@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
-use rustyline::{CompletionType, Config, Editor};
+use rustyline::{Behavior, CompletionType, Config, Editor};
 
 use super::repl::Assistant;
 
@@ -26,9 +26,10 @@ pub(super) struct Prompt {
 
 impl Prompt {
     pub fn new() -> Self {
-        let config =
-            Config::builder().completion_type(CompletionType::List).max_history_size(5000).map(|config| config.build());
-        let editor = config.and_then(Editor::with_config).ok().filter(|_| io::stdin().is_terminal());
+        // The editor draws on the terminal itself, since standard output may be a file.
+        let config = Config::builder().behavior(Behavior::PreferTerm).completion_type(CompletionType::List);
+        let config = config.max_history_size(5000).ok().filter(|_| io::stdin().is_terminal());
+        let editor = config.and_then(|config| Editor::with_config(config.build()).ok());
         let mut prompt = Self { history: editor.as_ref().and_then(|_| history_file()), editor, ahead: None };
         if let Some((editor, file)) = prompt.editor.as_mut().zip(prompt.history.as_ref()) {
             // History is a comfort: a session works without it.
@@ -54,7 +55,12 @@ impl Prompt {
         };
         let remembered = assistant.is_some();
         editor.set_helper(assistant);
-        match editor.readline(prompt) {
+        // On a terminal that it cannot draw on, the editor prints the prompt on standard output.
+        let is_dumb = std::env::var("TERM").is_ok_and(|name| ["dumb", "cons25", "emacs"].contains(&name.as_str()));
+        if is_dumb {
+            super::terminal::complain(prompt);
+        }
+        match editor.readline(if is_dumb { "" } else { prompt }) {
             Ok(line) => {
                 if remembered && !line.trim().is_empty() && editor.add_history_entry(&line).is_ok() {
                     let _ = self.history.as_ref().map(|file| editor.append_history(file));

@@ -28,7 +28,7 @@ impl Assistant {
                 .into_iter()
                 .map(|(name, entry)| (name, entry.heading))
                 .collect(),
-            colour: colour(&std::io::stdout()),
+            colour: colour(&std::io::stdin()),
         }
     }
 }
@@ -45,7 +45,10 @@ impl Completer for Assistant {
     fn complete(&self, line: &str, at: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<Pair>)> {
         let before = &line[..at];
         let word = last_word(&line[..at]);
-        if [":load ", ":save ", "use \""].iter().any(|start| before.starts_with(start)) {
+        // A program's paths mean the same to every user, so `~` is not the home folder there.
+        if [":load ", ":save ", "use \""].iter().any(|start| before.starts_with(start))
+            && !before.starts_with("use \"~")
+        {
             return FilenameCompleter::new().complete_path(line, at);
         }
         let known: Vec<&str> = match before.strip_prefix(':') {

@@ -38,7 +38,7 @@ impl Repl {
             ]);
         }
         self.stop_waiting();
-        let path = Path::new(argument.trim_matches('"'));
+        let path = &path_of(argument);
         let text = match *name {
             "help" => help::about(argument, &self.engine, &self.session),
             "load" => return self.session.load(&mut self.engine, path),
@@ -94,4 +94,18 @@ impl Repl {
         self.status = self.status.max(tally.status);
         Ok(format!("{tally}\n"))
     }
+}
+
+/// A path as it is typed or completed: in quotes or with backslashes before its spaces, and with `~` for home.
+fn path_of(typed: &str) -> PathBuf {
+    let literal = Path::new(typed.trim_matches('"'));
+    if literal.exists() {
+        return literal.to_owned();
+    }
+    let plain = match typed.strip_prefix('\'') {
+        Some(quoted) => quoted.trim_end_matches('\'').into(),
+        None => rustyline::completion::unescape(typed.trim_matches('"'), Some('\\')),
+    };
+    let in_home = Path::new(&*plain).strip_prefix("~").ok().and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    in_home.unwrap_or_else(|| plain.into_owned().into())
 }
