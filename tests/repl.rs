@@ -73,6 +73,25 @@ fn a_game_on_a_terminal() {
 }
 
 #[test]
+fn a_move_is_typed_as_the_list_shows_it() {
+    let play =
+        |position: &str, typed: &str| run_in(root(), &["play", "-f", "examples/cram.game", position], typed.as_bytes());
+    for (position, way, number) in [
+        ("nim([2, 3])", "nim(3) -> nim(1)", "nim([2, 1])"),
+        ("misere(nim([2, 3]))", "nim(3)->nim(1)", "nim([2, 1])"),
+        ("bash(7, 2)", " 2  bash(7, 2) → bash(5, 2) (take 2)", "2"),
+        ("nim([1, 10 ** 30])", "nim(10 ** 30) -> nim(10 ** 9)", "nim([1, 10 ** 9])"),
+        ("board(cells(2, 3))", "free loses (0, 1), (1, 1)", "board(cells([\"#.#\", \"#.#\"]))"),
+    ] {
+        let run = play(position, way);
+        assert!(run.errors.is_empty() && run.output.contains("The solver plays"), "{run:?}");
+        assert_eq!(run, play(position, number));
+    }
+    assert!(play("nim(3)", "nim(4) -> nim(1)").errors.contains("no part nim(4)"));
+    assert!(play("board(cells(2, 3))", "swap").output.contains("The solver plays the move in which `free` loses ("));
+}
+
+#[test]
 fn watch_runs_again_when_a_used_file_changes() {
     let folder = folder_with(&[("a.game", b"use \"b.game\"\nanswer * 2\n"), ("b.game", b"let answer = 21\n")]);
     let mut session = terminal(folder.path(), &["run", "--watch", "a.game"]);

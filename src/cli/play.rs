@@ -16,7 +16,7 @@ const MOST_MOVES_LISTED: usize = 1000;
 const MOVES_WEIGHED: usize = 500;
 
 const HELP: &str = "\
-Choose a move by its number, its label or the position that it leads to (`as 3` picks the label 3).
+Choose a move by its number, its label, its line in the list or the position that it leads to (`as 3` picks the label 3).
 Or: hint, explain, moves (list more), undo, swap (the solver takes this turn), quit.
 ";
 
@@ -54,7 +54,7 @@ impl Match<'_> {
             if std::mem::take(&mut solver_moves) {
                 let (next, described) = self.ask(|viewer| {
                     reply(viewer, &position)
-                        .and_then(|next| Ok((next.clone(), viewer.describe_move(&position, &next)?)))
+                        .and_then(|next| Ok((next.clone(), viewer.move_in_prose(&position, &next)?)))
                 })?;
                 self.say(&format!("The solver plays {described}\n"))?;
                 position = next;
@@ -85,7 +85,8 @@ impl Match<'_> {
             "\nPosition: {name}\n{}",
             picture.iter().map(|line| format!("  {line}\n")).collect::<String>()
         ))?;
-        self.list(position, MOVES_LISTED)?;
+        let mut listed = MOVES_LISTED;
+        self.list(position, listed)?;
         loop {
             let Line::Text(line) = self.prompt.read("move> ", None) else { return Ok(Turn::Quit) };
             let outcome = match line.trim().trim_start_matches(':') {
@@ -94,12 +95,15 @@ impl Match<'_> {
                 "undo" => return Ok(Turn::Undo),
                 "swap" => return Ok(Turn::Swap),
                 "help" | "?" => self.say(HELP),
-                "moves" => self.list(position, MOST_MOVES_LISTED),
+                "moves" => {
+                    listed = MOST_MOVES_LISTED;
+                    self.list(position, listed)
+                }
                 "explain" => self
                     .ask(|viewer| viewer.view(crate::builtins::ViewKind::Explanation, &[position.clone().into()]))
                     .and_then(|view| self.say(&format!("{view}\n"))),
                 "hint" => self.ask(|viewer| hint(viewer, position)).and_then(|hint| self.say(&hint)),
-                choice => match self.choose(position, choice) {
+                choice => match self.choose(position, choice, listed) {
                     Ok(next) => return Ok(Turn::Move(next)),
                     Err(errors) => Err(errors),
                 },
@@ -124,7 +128,7 @@ impl Match<'_> {
         self.say(&(rows.join("\n") + "\n"))
     }
 
-    fn choose(&mut self, from: &Position, choice: &str) -> Result<Position, Errors> {
+    fn choose(&mut self, from: &Position, choice: &str, listed: usize) -> Result<Position, Errors> {
         let refuse = |message: String| Err(vec![Diagnostic::error(message).help("type a move's number, or `help`")]);
         if let Ok(number @ 1..) = choice.parse::<usize>() {
             let found = self.ask(|viewer| {
@@ -136,16 +140,39 @@ impl Match<'_> {
         match &self.ask(|viewer| viewer.with_label(from, choice.strip_prefix("as ").unwrap_or(choice)))?[..] {
             [only] => return Ok(only.clone()),
             [_, ..] => return refuse(format!("more than one move is labelled `{choice}`")),
-            [] if !choice.contains('(') && choice != "0" => return refuse(format!("no move is labelled `{choice}`")),
             [] => {}
         }
-        let to = self.position(choice)?;
+        let choice = choice.replace("->", "→").replace("=>", "→");
+        if let Some(to) = self.ask(|viewer| as_listed(viewer, from, &choice, listed))? {
+            return Ok(to);
+        }
+        if !choice.contains('(') && choice != "0" {
+            return refuse(format!("no move is labelled `{choice}`"));
+        }
+        let to = match choice.split_once('→') {
+            Some((old, new)) => match self.with_part_changed(from, old, new)? {
+                Some(to) => to,
+                None => return refuse(format!("the position has no part {}", old.trim())),
+            },
+            None => self.position(&choice)?,
+        };
         let to = if from.is_misere() { to.misere() } else { to };
         if self.ask(|viewer| viewer.searcher.is_move(from, &to))? {
             Ok(to)
         } else {
             refuse(format!("no move leads to {}", abridged(&to)))
         }
+    }
+
+    /// The position with `new` in place of `old`, which is its first such part or the whole of it.
+    fn with_part_changed(&mut self, from: &Position, old: &str, new: &str) -> Result<Option<Position>, Errors> {
+        let (old, new) = (self.position(old)?, self.position(new)?);
+        let (old, new, whole) = (old.convention().0, new.convention().0, from.convention().0);
+        self.ask(|_| {
+            let sum = whole.with_first_copies()?;
+            let changed = sum.parts().iter().position(|part| part == old).map(|index| sum.replacing(index, new));
+            Ok(changed.transpose()?.or_else(|| (whole == old).then(|| new.clone())))
+        })
     }
 
     fn position(&mut self, text: &str) -> Result<Position, Errors> {
@@ -165,14 +192,29 @@ impl Match<'_> {
     }
 }
 
+/// The move whose line in the list was typed, with or without its number, its label and its spaces.
+fn as_listed(viewer: &Viewer, from: &Position, typed: &str, listed: usize) -> Result<Option<Position>> {
+    let plain = |text: &str| text.split_whitespace().collect::<String>();
+    let typed = plain(typed);
+    for (index, choice) in viewer.choices(from, listed)?.0.into_iter().enumerate() {
+        let line = plain(&viewer.describe_move(from, &choice.to)?);
+        let label = choice.label.map_or(String::new(), |label| format!("({})", plain(&label)));
+        let mut forms = [line.as_str(), line.strip_suffix(&label).unwrap_or(&line)].into_iter();
+        if forms.any(|form| typed == form || typed == format!("{}{form}", index + 1)) {
+            return Ok(Some(choice.to));
+        }
+    }
+    Ok(None)
+}
+
 fn hint(viewer: &Viewer, position: &Position) -> Result<String> {
     Ok(match viewer.searcher.best_move(position)? {
         None if viewer.searcher.outcome(position)? == Outcome::Drawn => {
-            format!("No move wins. You can draw with {}\n", viewer.describe_move(position, &reply(viewer, position)?)?)
+            format!("No move wins. You can draw with {}\n", viewer.move_in_prose(position, &reply(viewer, position)?)?)
         }
-        Some(next) => format!("You can win with {}\n", viewer.describe_move(position, &next)?),
+        Some(next) => format!("You can win with {}\n", viewer.move_in_prose(position, &next)?),
         None => {
-            format!("No move wins. To hold out, try {}\n", viewer.describe_move(position, &reply(viewer, position)?)?)
+            format!("No move wins. To hold out, try {}\n", viewer.move_in_prose(position, &reply(viewer, position)?)?)
         }
     })
 }

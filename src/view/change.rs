@@ -117,6 +117,19 @@ impl Viewer<'_> {
         })
     }
 
+    /// The same, to stand in a sentence. A board's change is a clause, and needs words to lead into it.
+    pub fn move_in_prose(&self, from: &Position, to: &Position) -> Result<String> {
+        let described = self.describe_move(from, to)?;
+        let clause = changed_part(from, to).and_then(|(_, part, next)| super::board::changes(&part, &next));
+        Ok(match clause.as_ref().and_then(|clause| Some((described.split_once(clause)?, clause.split_once(' ')?))) {
+            Some((("", label), (board, change))) => format!("the move in which `{board}` {change}{label}"),
+            Some(((place, label), (board, change))) => {
+                format!("the move in which, in {place}`{board}` {change}{label}")
+            }
+            None => described,
+        })
+    }
+
     pub fn wins(&self, position: &Position) -> Result<bool> {
         Ok(self.searcher.outcome(position)? == Outcome::Won)
     }
@@ -150,13 +163,13 @@ impl Viewer<'_> {
             Outcome::Won => self.if_quick(|| self.searcher.finite_value(position))?.flatten(),
             Outcome::Lost => return Ok("value 0, P: the player to move loses".to_owned()),
             Outcome::Drawn => {
-                let way = self.drawing_move(position)?.map(|next| self.describe_move(position, &next)).transpose()?;
+                let way = self.drawing_move(position)?.map(|next| self.move_in_prose(position, &next)).transpose()?;
                 return Ok(format!("D: draw by {}", way.unwrap_or_default()));
             }
         };
         let value = value.map_or(String::new(), |value| format!("value {}, ", abridged(&value)));
         Ok(match self.searcher.best_move(position)? {
-            Some(next) => format!("{value}N: win by {}", self.describe_move(position, &next)?),
+            Some(next) => format!("{value}N: win by {}", self.move_in_prose(position, &next)?),
             None => format!("{value}N: the player to move has won"),
         })
     }
