@@ -178,6 +178,27 @@ fn a_slow_test_does_not_fail_the_later_ones() {
 }
 
 #[test]
+fn counting_booleans_warns_and_keeps_its_result() {
+    for (code, warnings) in [
+        ("count(x > 1 for x in 1..3)", 1),
+        ("count([is_prime(x) for x in 1..3])", 1),
+        ("fn big(x) = x > 1\nlet all_big = [big(x) for x in 1..3]\ncount(all_big)", 1),
+        ("game g(n) { same 0 if n == 0; move 0 if count(wins(nim(k)) for k in 1..n) > 0 }\n2 + sg(g(1))", 1),
+        ("count(x > 1 for x in 1..9 if x < 4)", 0),
+        ("count(x for x in 1..3)", 0),
+        ("len([x > 1 for x in 1..3])", 0),
+    ] {
+        for run in [run(&["eval", code]), run_in(support::root(), &[], code.as_bytes())] {
+            assert_eq!(
+                (run.status, run.output.as_str(), run.errors.matches("warning").count()),
+                (0, "3\n", warnings),
+                "{code}"
+            );
+        }
+    }
+}
+
+#[test]
 fn check_runs_nothing() {
     let folder = folder_with(&[("a.game", b"print(1 / 0)\n")]);
     let run = run_in(folder.path(), &["check", "."], b"");

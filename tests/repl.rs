@@ -246,6 +246,15 @@ fn redirected_output_holds_only_results() {
 }
 
 #[test]
+fn comparing_positions_gets_a_note_whose_advice_runs() {
+    let run = piped("kayles(3) == nim(3)\n");
+    assert!(run.status == 0 && run.output == "false\n" && run.errors.contains("spelled"), "{run:?}");
+    let advised = piped(run.errors.rsplit('`').nth(1).unwrap());
+    assert_eq!((advised.output.as_str(), advised.errors.as_str()), ("true\n", ""));
+    assert_eq!(support::run(&["eval", "kayles(3) == nim(3)"]).errors, "");
+}
+
+#[test]
 fn a_closed_pipe_ends_quietly() {
     let mut child = Command::new(BINARY)
         .args(["eval", "print(n) for n in 0.."])

@@ -49,6 +49,7 @@ impl Solver {
     fn evaluate(&mut self, source: &str) -> Result<(), Vec<Diagnostic>> {
         let unit = self.engine.load_text("<source>", source, self.earlier.as_slice())?;
         self.earlier = Some(unit.module);
+        self.engine.warnings.clear();
         self.engine.run(&unit).map_err(|error| vec![error])
     }
 

@@ -10,6 +10,7 @@ mod program;
 pub(crate) mod tree;
 
 mod walk;
+mod warnings;
 
 pub(crate) use module::{File, Script, Test, Unit};
 pub(crate) use names::{Definition, ModuleId, Namespace};

@@ -83,6 +83,7 @@ fn play(files: &[PathBuf], position: &str, solver_starts: bool, flags: &Flags) -
     let mut engine = terminal::engine(flags, true);
     let mut session = Session::default();
     let outcome = files.iter().try_for_each(|file| session.load(&mut engine, file)).and_then(|()| {
+        complain(&warnings(&mut engine));
         play::Match { engine: &mut engine, session: &session, prompt: &mut prompt::Prompt::new() }
             .play(position, solver_starts)
     });
@@ -95,7 +96,9 @@ fn import_all(engine: &mut Engine, files: &[PathBuf]) -> Result<Vec<ModuleId>, V
 
 fn execute(flags: &Flags, load: impl FnOnce(&mut Engine) -> Result<Unit, Vec<Diagnostic>>) -> u8 {
     let mut engine = terminal::engine(flags, false);
-    let errors = match load(&mut engine) {
+    let loaded = load(&mut engine);
+    complain(&warnings(&mut engine));
+    let errors = match loaded {
         Ok(unit) => engine.run(&unit).err().into_iter().collect(),
         Err(errors) => errors,
     };
@@ -116,7 +119,7 @@ fn check(files: &[PathBuf], flags: &Flags) -> u8 {
     let check_one = |file: &Path| {
         let mut engine = terminal::engine(flags, false);
         let errors = engine.load_file(file).err().unwrap_or_default();
-        complain(&describe(&engine, &errors));
+        complain(&(warnings(&mut engine) + &describe(&engine, &errors)));
         exit_status(&errors)
     };
     files.iter().map(|file| check_one(file)).max().unwrap_or(0)
@@ -134,6 +137,12 @@ fn fail(error: &Diagnostic) -> u8 {
 
 fn exit_status(errors: &[Diagnostic]) -> u8 {
     errors.iter().map(|error| error.kind.exit_status()).max().unwrap_or(0)
+}
+
+/// Those that have come since the last call.
+fn warnings(engine: &mut Engine) -> String {
+    let warnings = std::mem::take(&mut engine.warnings);
+    warnings.iter().take(MOST_ERRORS_SHOWN).map(|warning| engine.render(warning, colour(&io::stderr()))).collect()
 }
 
 fn describe(engine: &Engine, errors: &[Diagnostic]) -> String {

@@ -99,6 +99,7 @@ fn test_file(engine: &mut Engine, file: &Path, flags: &Flags, events: &Sender<Ev
     let tell = |engine: &Engine, errors: &[Diagnostic]| drop(events.send(Event::Complaint(describe(engine, errors))));
     match engine.load_file(file) {
         Ok(unit) => {
+            let _ = events.send(Event::Complaint(super::warnings(engine)));
             if !unit.tests.is_empty() {
                 let _ = engine.console.write(&format!("{}\n", file.display()));
             }

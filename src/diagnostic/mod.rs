@@ -30,6 +30,8 @@ pub(crate) struct Details {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Error,
+    /// The work goes on.
+    Warning,
     /// An error that a later definition could mend.
     Undefined,
     /// A search has come back to a position that it was solving. Some queries then take another road.
@@ -48,7 +50,7 @@ pub(crate) enum Kind {
 impl Kind {
     pub fn exit_status(self) -> u8 {
         match self {
-            Kind::ClosedPipe => 0,
+            Kind::ClosedPipe | Kind::Warning => 0,
             Kind::Assertion => 1,
             Kind::Error | Kind::Undefined | Kind::Cycle | Kind::Paused | Kind::Premature => 2,
             Kind::Limit => 3,

@@ -174,6 +174,9 @@ impl Engine {
         let recipes = files.iter().map(Recipe::of).collect();
         let mut units = self.budget.run(|| self.program.add(&{ files }))?;
         self.budget.run(|| add_plans(&self.program, &units[0], &mut self.plans));
+        self.warnings.extend(
+            self.budget.run(|| units.iter().flat_map(|unit| self.program.warnings(unit)).collect::<Vec<Diagnostic>>()),
+        );
         self.pending_lets.take();
         self.loaded.batches.push(recipes);
         self.globals.grow_to(self.program.globals.len());

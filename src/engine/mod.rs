@@ -70,6 +70,8 @@ pub(crate) struct Engine {
     loaded: Loaded,
     pub sources: Sources,
     pub program: Program,
+    /// From checking code, for the front end to take and show.
+    pub warnings: Vec<Diagnostic>,
     globals: Globals,
     pub budget: Budget,
     pub console: Rc<Console>,
@@ -115,6 +117,7 @@ impl Engine {
             loaded: Loaded::new(disk),
             sources: Sources::default(),
             program: Program::default(),
+            warnings: Vec::new(),
             globals: Globals::default(),
             budget,
             jit,

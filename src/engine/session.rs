@@ -86,6 +86,7 @@ impl Session {
     /// Runs the input, and then becomes the session that it makes.
     fn run(&mut self, engine: &mut Engine, next: Session, unit: &Unit) -> Result<(), Errors> {
         let outcome = engine.run(unit);
+        engine.warnings.extend(engine.program.note_on_comparison(unit, &engine.sources).filter(|_| outcome.is_ok()));
         // A `let` that failed must not cost the session the definition that it was to replace.
         let failed = |definition: &&Definition| matches!(definition, Definition::Global(id) if engine.globals.get(*id).is_none());
         let defined: Vec<&Definition> =

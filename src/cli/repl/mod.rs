@@ -128,7 +128,7 @@ impl Repl {
 
     fn report(&mut self, outcome: Result<(), Errors>) {
         let errors = outcome.err().unwrap_or_default();
-        complain(&describe(&self.engine, &errors));
+        complain(&(super::warnings(&mut self.engine) + &describe(&self.engine, &errors)));
         self.status = self.status.max(exit_status(&errors));
         let stops = |error: &Diagnostic| {
             error.kind == Kind::ClosedPipe || (error.kind == Kind::Interrupted && !self.prompt.is_interactive())

@@ -57,6 +57,8 @@ impl Session {
             let text = with_doc(&test.doc, engine.sources.text(test.span));
             blocks.push(Block { name, text, defines: Vec::new(), uses: uses.unwrap_or_default(), obstacle });
         }
+        // These were shown when the code came in.
+        engine.warnings.clear();
         leave_out_dependents(&mut blocks, engine);
         let imports = self.imports.keys().map(|path| format!("use {}\n", Value::from(path_text(path))));
         Ok(Written {
