@@ -129,3 +129,13 @@ fn a_long_tame_sum_is_answered_at_once() {
     let explanation = Solver::new(Mode::Fast).run(&format!("{code}\nexplain(p)")).unwrap();
     assert!(explanation.contains("Every part is tame"), "{explanation}");
 }
+
+#[test]
+fn a_position_is_not_called_wild_for_what_it_can_reach() {
+    assert!(
+        grundy::Solver::new(grundy::Mode::Fast)
+            .run("explain(genus(kayles(6)))")
+            .unwrap()
+            .contains("It can reach a wild position: kayles(5) has")
+    );
+}

@@ -65,7 +65,9 @@ impl Misere<'_> {
             digits.join(", "),
             witness.as_ref().map_or(
                 "It is tame: every position that play can reach has the genus of a Nim position.".to_owned(),
-                |witness| { format!("It is wild: {} has the genus of no Nim position.", brief(witness)) }
+                |witness| {
+                    format!("It can reach a wild position: {} has the genus of no Nim position.", brief(witness))
+                }
             )
         );
         let fields = [
