@@ -40,9 +40,11 @@ pub(crate) fn bare(value: &Value) -> impl Display {
     })
 }
 
-/// With line ends and other control characters written as escapes, so that they cannot move the cursor.
+/// With escapes for line ends and other control characters, which could move the cursor, and for the two other
+/// characters that XML forbids.
 pub(crate) fn one_line(text: &str) -> String {
-    text.chars().map(|one| if one.is_control() { one.escape_default().to_string() } else { one.to_string() }).collect()
+    let is_unfit = |one: char| one.is_control() || matches!(one, '\u{fffe}' | '\u{ffff}');
+    text.chars().map(|one| if is_unfit(one) { one.escape_default().to_string() } else { one.to_string() }).collect()
 }
 
 pub(crate) fn paint(text: &str, code: &str, colour: bool) -> String {

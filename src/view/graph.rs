@@ -170,9 +170,10 @@ impl Graph {
     }
 }
 
-/// Graphviz reads backslash escapes and HTML entities even in a quoted label.
+/// Graphviz reads backslash escapes and HTML entities even in a quoted label. It refuses a string of over 16 KiB, and
+/// cannot lay out a very wide one, so a long label is cut.
 fn quoted(text: &str) -> String {
-    let lines: Vec<String> = text
+    let lines: Vec<String> = crate::value::cut(&text, 400)
         .split('\n')
         .map(|line| one_line(line).replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;"))
         .collect();
