@@ -4,6 +4,7 @@
 mod support;
 
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Output};
 
@@ -21,6 +22,17 @@ fn the_stress_test_catches_a_wrong_solution() {
     let run = script("examples/stress/run.sh", folder.path(), &["./pessimist", "5"]);
     assert!(run.status.code() == Some(1) && String::from_utf8_lossy(&run.stderr).contains(" wins"), "{run:?}");
     assert!(read(folder.path().join("failed.txt")).starts_with("4\n"));
+}
+
+#[test]
+fn ctrl_c_in_the_stress_test_is_no_failing_seed() {
+    // The script has a process group of its own, all of which gets the signal, as from a terminal.
+    let folder = folder_with(&[("interrupted", b"#!/bin/sh\nkill -INT 0\n")]);
+    std::fs::set_permissions(folder.path().join("interrupted"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = Command::new(root().join("examples/stress/run.sh"));
+    command.arg("./interrupted").current_dir(folder.path()).env("GRUNDY", BINARY).process_group(0);
+    let run = command.output().unwrap();
+    assert!(run.status.code() == Some(130) && !folder.path().join("failed.txt").exists(), "{run:?}");
 }
 
 #[test]
