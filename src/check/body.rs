@@ -284,7 +284,11 @@ impl<'a> Body<'a> {
         }
         let ast::ExprKind::Name(name) = &base.kind else {
             let error = Diagnostic::error("only a variable, or an item of one, can be assigned").at(target.span);
-            return Err(error.help("write `==` to compare, and `fn f(x) = …` to define a function"));
+            return Err(error.help(match base.kind {
+                ast::ExprKind::Tuple(_) => crate::syntax::SWAP,
+                ast::ExprKind::Field(..) => "build a new record, as in `{row: a + 1, column: b}`",
+                _ => "write `==` to compare, and `fn twice(x) = 2 * x` to define a function",
+            }));
         };
         let variable = self.assignable(name)?;
         // `x = x + y` is `x += y`, which grows a list in place.

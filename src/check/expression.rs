@@ -12,24 +12,6 @@ use crate::diagnostic::{Diagnostic, Kind, Result, Span, closest, counted};
 use crate::syntax::ast::{self, Clause, Name};
 use crate::value::Value;
 
-/// Names from other languages, with what to write here.
-const BORROWED_NAMES: [(&str, &str); 14] = [
-    ("True", "write `true`"),
-    ("False", "write `false`"),
-    ("None", "write `none`"),
-    ("null", "write `none`"),
-    ("range", "write `0..<n` for 0 to n - 1, or `1..n` for 1 to n"),
-    ("sqrt", "`isqrt(n)` gives the square root, rounded down"),
-    ("pow", "write `a ** b`, or `pow_mod(a, b, m)`"),
-    ("input", "read with `read_int()`, `read_ints(n)` or `read_word()`"),
-    ("append", "write `xs += [x]`"),
-    ("push", "write `xs += [x]`"),
-    ("sort", "`sorted(xs)` gives a sorted list"),
-    ("reverse", "`reversed(xs)` gives a reversed list"),
-    ("grundy", "`sg(p)` gives the Sprague-Grundy value"),
-    ("_", "`_` discards a value; give it a name to read it"),
-];
-
 impl Body<'_> {
     pub fn expression(&mut self, expr: &ast::Expr) -> Result<Expr> {
         use ast::ExprKind as Written;
@@ -220,9 +202,9 @@ impl Body<'_> {
         let locals = self.scope.iter().map(|local| &*local.name.text);
         let known =
             locals.chain(module.names.keys().map(|name| &**name)).chain(self.program.imported_names(&module.imports));
-        let borrowed = BORROWED_NAMES.iter().find(|(borrowed, _)| *borrowed == &*name.text);
+        let borrowed = crate::syntax::borrowed::for_name(&name.text);
         let help = match (borrowed, closest(&name.text, known.chain(builtins::all().map(|builtin| builtin.name)))) {
-            (Some((_, help)), _) => (*help).to_owned(),
+            (Some(help), _) => help.to_owned(),
             (None, Some(meant)) => format!("did you mean `{meant}`?"),
             (None, None) => "define it with `let`, `fn` or `game`, or load its file with `use`".to_owned(),
         };

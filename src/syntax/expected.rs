@@ -23,7 +23,7 @@ pub(super) fn explain(error: &Error<Rule>, source: SourceId, text: &str) -> Diag
         _ => (Span::new(source, at, at + found.len()), format!("`{}`", found.escape_debug()).replace("\\\"", "\"")),
     };
     let wanted = wanted(positives);
-    let help = match habits::advice(line_before, found, line_after) {
+    let help = match super::advice::advice(line_before, found, line_after) {
         Some(advice) => advice.to_owned(),
         None if KEYWORDS.contains(&found) && wanted.contains(&NAME) => {
             format!("`{found}` is a keyword; choose another name")

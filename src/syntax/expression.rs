@@ -135,7 +135,7 @@ impl Builder<'_> {
             _ => match operand.kind {
                 ExprKind::Name(name) => ExprKind::Call(name, self.items(op)?),
                 ExprKind::Field(_, name) => {
-                    let help = format!("write `{}(x, …)` in place of `x.{0}(…)`", name.text);
+                    let help = super::borrowed::for_method(&name.text);
                     return Err(Diagnostic::error("values have no methods").at(span).help(help));
                 }
                 _ => {

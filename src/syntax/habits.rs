@@ -1,10 +1,11 @@
 //! Other languages' habits and other keyboards' marks, each with what to write here.
 
+use super::advice;
 use crate::diagnostic::{Diagnostic, SourceId, Span};
 use crate::text::ZEROS_ADVICE;
 
 const SYMBOLS: [(&str, &str); 14] = [
-    ("^", "write `**` for a power, or `xor` for exclusive or"),
+    ("^", "write `a ** b` for a power, or `a xor b` for exclusive or"),
     ("//", "write `/`, which rounds down; a comment starts with `#`"),
     ("/*", "a comment starts with `#` and runs to the end of the line"),
     ("&&", "write `and`"),
@@ -14,7 +15,7 @@ const SYMBOLS: [(&str, &str); 14] = [
     ("++", "write `x += 1` to count, or `+` to join"),
     ("===", "write `==`"),
     ("<>", "write `!=`"),
-    ("=>", "write `fn f(x) = …` to define a function, or `>=` to compare"),
+    ("=>", "write `fn twice(x) = 2 * x` to define a function, or `>=` to compare"),
     ("'", "write a string in double quotes: \"ab\""),
     ("?", "write `if c then a else b`"),
     ("\\", "a line goes on by itself inside brackets and after an operator"),
@@ -28,14 +29,28 @@ pub(super) fn foreign_symbol(before: &str, rest: &str) -> Option<(usize, Diagnos
     if first.is_ascii_alphanumeric() || first == ' ' {
         return None;
     }
+    let line = || before.rsplit('\n').next().unwrap_or("");
     let unknown = |symbol: &str, help: &str| {
+        let whole = format!("{}{}", line(), rest.lines().next().unwrap_or(""));
+        let help = advice::on_opening(&whole).filter(|_| matches!(symbol, "++" | "=>")).unwrap_or(help);
         Some((symbol.len(), Diagnostic::error(format!("`{symbol}` is not part of the language")).help(help)))
     };
+    if first == '\'' && before.ends_with(|last: char| last.is_ascii_digit()) {
+        return unknown("'", "group digits with `_`, as in `1_000`");
+    }
     if let Some((symbol, help)) = SYMBOLS.iter().find(|(symbol, _)| rest.starts_with(symbol)) {
         return unknown(symbol, help);
     }
     match first {
-        '!' if second != Some('=') => unknown("!", "write `not`"),
+        '!' if second != Some('=') => unknown(
+            "!",
+            match before.rsplit(|mark: char| !is_word_character(mark)).next().unwrap_or("") {
+                "vec" => "write a list as `[1, 2]`, or `[0] * n`",
+                "print" | "println" | "eprintln" | "format" | "dbg" => "write `print(a, b)`, or `print(f\"n is {n}\")`",
+                "assert" | "assert_eq" | "assert_ne" | "panic" => "write `assert a != b, \"they must differ\"`",
+                _ => "write `not c`; a factorial is `product(1..n)`",
+            },
+        ),
         '.' if second.is_some_and(|next| next.is_ascii_digit()) && !before.ends_with('.') => {
             let number = before.rsplit(|c: char| !is_word_character(c)).next().unwrap_or("");
             let error = if number.starts_with(|c: char| !c.is_ascii_digit()) {
@@ -92,39 +107,4 @@ pub(crate) fn not_utf8() -> Diagnostic {
 
 pub(crate) fn is_word_character(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
-}
-
-/// A way out for a parse error at `found`, given the rest of its line on either side.
-pub(super) fn advice(before: &str, found: &str, after: &str) -> Option<&'static str> {
-    let words = |text: &str| -> Vec<String> {
-        text.split(|c: char| !is_word_character(c)).filter(|word| !word.is_empty()).map(str::to_owned).collect()
-    };
-    let earlier = words(before);
-    let later = words(after);
-    let has = |words: &[String], word: &str| words.iter().any(|other| other == word);
-    let first = earlier.first().map_or("", String::as_str);
-    let inside_index = before.matches('[').count() > before.matches(']').count();
-    Some(match found {
-        "else" if has(&earlier, "if") && !has(&earlier, "then") && !before.contains('}') => {
-            "write `if c then a else b` in place of `a if c else b`"
-        }
-        "if" if has(&later, "else") && !has(&later, "then") => "write `if c then a else b` in place of `a if c else b`",
-        "if" | "for" if matches!(first, "let" | "var") => "for a list, write `[item for x in xs if c]`",
-        _ if matches!(first, "def" | "function" | "func") => "define a function with `fn f(x) = …` or `fn f(x) { … }`",
-        _ if earlier.last().is_some_and(|word| word == "elif") || has(&earlier, "elif") => "write `else if`",
-        _ if matches!(first, "const" | "int" | "auto" | "long") || has(&earlier, "mut") => {
-            "declare a constant with `let` and a variable with `var`"
-        }
-        _ if matches!(first, "import" | "include" | "from") => "load another file with `use \"other.game\"`",
-        _ if first == "print" && !before.contains('(') => "write `print(…)`",
-        ":" if inside_index => "a slice takes a range: `xs[1..]`, `xs[0..<i]`",
-        ":" if after.trim().is_empty() => "a block stands in braces: `{ … }`",
-        "=" if first == "for" => "write `for i in 1..n { … }`",
-        "=" if !matches!(first, "let" | "var") => "write `==` to compare",
-        "," if matches!(first, "for" | "let" | "var") && !has(&earlier, "in") => "unpack in brackets: `(a, b)`",
-        "{" if !matches!(first, "if" | "for" | "while" | "game" | "fn" | "test") => {
-            "write a set as `set([1, 2])` and a list as `[1, 2]`"
-        }
-        _ => return None,
-    })
 }

@@ -1,6 +1,8 @@
 //! Text to syntax tree.
 
+mod advice;
 pub(crate) mod ast;
+pub(crate) mod borrowed;
 mod expected;
 mod expression;
 mod format;
@@ -13,6 +15,7 @@ use pest::Parser;
 use pest::error::InputLocation;
 
 use crate::diagnostic::{Diagnostic, Result, SourceId, Span};
+pub(crate) use advice::SWAP;
 pub(crate) use format::formatted;
 pub(crate) use habits::is_word_character;
 #[cfg(feature = "cli")]

@@ -73,7 +73,11 @@ impl Value {
                     return Err(error.help("`parts(p)` lists a sum's parts"));
                 }
             },
-            _ => return Err(self.is_not(&format!("a position or a record before `.{name}`"))),
+            _ => {
+                let mut error = self.is_not(&format!("a position or a record before `.{name}`"));
+                error.help = crate::syntax::borrowed::for_member(name).map(str::to_owned);
+                return Err(error);
+            }
         };
         if let Some((_, value)) = fields.iter().find(|(field, _)| &***field == name) {
             return Ok((*value).clone());

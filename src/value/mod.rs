@@ -128,6 +128,9 @@ impl Value {
         match self {
             Value::Bool(truth) => Ok(*truth),
             Value::Int(_) | Value::Big(_) => Err(self.is_not("a boolean").help("compare it, as in `n != 0`")),
+            Value::Tuple(items) if matches!(items.iter().next(), Some(Value::Bool(_))) => {
+                Err(self.is_not("a boolean").help("leave out the brackets: `assert a != b, \"they must differ\"`"))
+            }
             _ => Err(self.is_not("a boolean").help("compare it, as in `len(xs) > 0` or `x != none`")),
         }
     }
@@ -164,6 +167,9 @@ impl Value {
         match self {
             Value::Position(position) => Ok(position.clone()),
             Value::Int(0) => Ok(Position::zero()),
+            Value::List(items) if items.iter().next().is_some_and(|item| item.is_integer()) => {
+                Err(self.is_not("a position").help("say which game the heaps are of, as in `nim([1, 2])`"))
+            }
             Value::List(_) => Err(self.is_not("a position").help("`sum(ps)` joins a list of positions into one")),
             _ => Err(self.is_not("a position").help("a position is a game with its arguments, such as `nim(3)`")),
         }
