@@ -18,7 +18,13 @@ const MOST_LINKS: usize = 256;
 fn read_file(path: &Path) -> io::Result<(PathBuf, Vec<u8>)> {
     let mut bytes = Vec::new();
     File::open(path)?.take(2 * MAX_SOURCE_BYTES as u64 + 8).read_to_end(&mut bytes)?;
-    Ok((fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), bytes))
+    Ok((identity(path), bytes))
+}
+
+/// A path that is the same however the file is named, even before it is first saved.
+pub(crate) fn identity(path: &Path) -> PathBuf {
+    let in_its_folder = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+    fs::canonicalize(path).ok().or_else(in_its_folder).unwrap_or_else(|| path.to_owned())
 }
 
 /// Writes as a shell's `>` would, except that a failure leaves the old file or none, never half of one.

@@ -46,6 +46,37 @@ struct Editor {
 }
 
 impl Editor {
+    fn start() -> Self {
+        let mut command = Command::new(BINARY);
+        command.args(["lsp", "--stdio", "--clientProcessId=1"]).stderr(Stdio::piped());
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut editor = Editor { replies: BufReader::new(server.stdout.take().unwrap()), server };
+        assert_eq!(editor.ask("shutdown", Value::Null)["error"]["code"], -32002);
+        let offered = editor.ask("initialize", json!({"capabilities": {}}))["result"]["capabilities"].take();
+        assert_eq!(offered["semanticTokensProvider"]["legend"]["tokenTypes"][4], "type");
+        editor.send(Notification::new("initialized".to_owned(), json!({})));
+        editor
+    }
+
+    fn open(&mut self, uri: &str, text: &str) -> Value {
+        self.tell("didOpen", json!({"textDocument": {"uri": uri, "languageId": "grundy", "version": 1, "text": text}}))
+    }
+
+    fn change(&mut self, uri: &str, text: &str) -> Value {
+        self.tell("didChange", json!({"textDocument": {"uri": uri, "version": 2}, "contentChanges": [{"text": text}]}))
+    }
+
+    fn about(&mut self, method: &str, uri: &str) -> Value {
+        self.ask(&format!("textDocument/{method}"), json!({"textDocument": {"uri": uri}}))["result"].take()
+    }
+
+    fn leave(mut self) {
+        self.ask("shutdown", Value::Null);
+        assert_eq!(self.ask("textDocument/hover", json!({}))["error"]["code"], -32600);
+        self.send(Notification::new("exit".to_owned(), Value::Null));
+        assert!(self.server.wait().unwrap().success());
+    }
+
     fn send(&mut self, message: impl Into<Message>) {
         message.into().write(self.server.stdin.as_mut().unwrap()).unwrap();
     }
@@ -74,10 +105,7 @@ impl Editor {
 #[test]
 fn the_language_server_follows_an_edit() {
     let folder = folder_with(&[("my lib/b.game", b"\n## Twice.\nfn double(x) = 2 * x\n")]);
-    let mut server = Command::new(BINARY).arg("lsp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut editor = Editor { replies: BufReader::new(server.stdout.take().unwrap()), server };
-    assert_eq!(editor.ask("initialize", json!({"capabilities": {}}))["result"]["capabilities"]["hoverProvider"], true);
-    editor.send(Notification::new("initialized".to_owned(), json!({})));
+    let mut editor = Editor::start();
 
     let uri = format!("file://{}/my%20lib/a.game", folder.path().display());
     let text = "use \"b.game\"\r\n## Take some.\r\ngame g(n) {\r\n  move g(n - k) as \"𝄞\" for k in 1..double(n)\r\n}\r\nsg(g(3) )\r\n";
@@ -101,7 +129,7 @@ fn the_language_server_follows_an_edit() {
         editor.ask("textDocument/formatting", options)["result"][0]["newText"]
             .as_str()
             .unwrap()
-            .ends_with("sg(g(3))\n")
+            .ends_with("}\r\nsg(g(3))\r\n")
     );
 
     let changed = json!({"textDocument": {"uri": uri, "version": 2}, "contentChanges": [{"text": text.replace("double", "doubel")}]});
@@ -120,9 +148,74 @@ fn the_language_server_follows_an_edit() {
     assert_eq!(editor.ask("textDocument/rename", json!({}))["error"]["code"], -32601);
     assert_eq!(editor.ask("textDocument/hover", json!({}))["error"]["code"], -32602);
     assert_eq!(editor.tell("didClose", json!({"textDocument": {"uri": uri}})), json!([]));
-    editor.ask("shutdown", Value::Null);
-    editor.send(Notification::new("exit".to_owned(), Value::Null));
-    assert!(editor.server.wait().unwrap().success());
+    editor.leave();
+}
+
+#[test]
+fn every_form_of_address_finds_the_used_file() {
+    let folder = folder_with(&[("[x]^/b.game", b"let b = 1\n")]);
+    let mut editor = Editor::start();
+    for start in ["file://", "file:", "file://localhost"] {
+        let uri = format!("{start}{}/[x]^/a.game", folder.path().display());
+        let errors = editor.open(&uri, "use \"b.game\"\nb + c\n");
+        assert!(errors[0]["message"].as_str().unwrap().starts_with("`c` is not defined"), "{uri}: {errors}");
+    }
+    editor.leave();
+}
+
+#[test]
+fn open_files_are_read_from_the_editor_even_while_they_have_errors() {
+    let folder = folder_with(&[("b.game", b"let old = 1\n")]);
+    let [a, b] = ["a", "b"].map(|name| format!("file://{}/{name}.game", folder.path().display()));
+    let mut editor = Editor::start();
+    let text = "use \"b.game\"\nfn f(x) = x\nf(new)\n";
+    assert_ne!(editor.open(&a, text), json!([]));
+    assert_eq!(editor.open(&b, "let new = 1\n"), json!([]));
+    assert_eq!(editor.receive()["params"], json!({"uri": a, "diagnostics": []}));
+
+    assert_ne!(editor.change(&a, &format!("\n\n{text}(")), json!([]));
+    assert_eq!(editor.at("definition", &a, 4, 0)["range"]["start"], json!({"line": 3, "character": 3}));
+    editor.change(&b, "\nlet (_, new) = (1, 2)\n");
+    let elsewhere = editor.at("definition", &a, 4, 3);
+    assert_eq!((&elsewhere["uri"], &elsewhere["range"]["start"]), (&json!(b), &json!({"line": 1, "character": 8})));
+    editor.leave();
+}
+
+#[test]
+fn a_byte_order_mark_counts_as_a_column() {
+    let mut editor = Editor::start();
+    let errors = editor.open("untitled:1", "\u{feff}1+x");
+    assert_eq!(errors[0]["range"]["start"], json!({"line": 0, "character": 3}));
+    let place = |character: u32| json!({"line": 0, "character": character});
+    assert_eq!(
+        editor.about("formatting", "untitled:1"),
+        json!([{"range": {"start": place(1), "end": place(4)}, "newText": "1 + x\n"}])
+    );
+    editor.leave();
+}
+
+#[test]
+fn semantic_tokens_have_their_places_and_kinds() {
+    let mut editor = Editor::start();
+    let warnings = editor.open("untitled:1", "let s = \"𝄞\" # é\r\n\r\n count([nim(1).n > 0])");
+    assert_eq!(warnings[0]["severity"], 2);
+    let first = [[0, 0, 3, 0, 0], [0, 4, 1, 6, 0], [0, 4, 4, 2, 0], [0, 5, 3, 1, 0]];
+    let third = [[2, 1, 5, 5, 0], [0, 7, 3, 4, 0], [0, 4, 1, 3, 0], [0, 3, 1, 7, 0], [0, 4, 1, 3, 0]];
+    assert_eq!(
+        editor.about("semanticTokens/full", "untitled:1")["data"],
+        json!([first.concat(), third.concat()].concat())
+    );
+    editor.leave();
+}
+
+#[test]
+fn an_unreadable_message_is_never_passed_over_in_silence() {
+    let framed = |body: &str| format!("Content-Length: {}\r\n\r\n{body}", body.len());
+    let messages = framed("{oops") + &framed(r#"{"jsonrpc":"2.0","id":7,"method":"initialize","params":{}}"#);
+    let run = run_in(support::root(), &["lsp"], messages.as_bytes());
+    assert!(run.output.contains("-32700") && run.output.contains("capabilities"), "{run:?}");
+    let run = run_in(support::root(), &["lsp"], b"Content-Length: many\r\n\r\n");
+    assert!(run.status == 2 && run.errors.contains("the language server stopped"), "{run:?}");
 }
 
 #[test]

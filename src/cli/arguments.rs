@@ -103,6 +103,9 @@ pub(super) enum Command {
         /// Some editors pass this; it changes nothing
         #[arg(long, hide = true)]
         stdio: bool,
+        /// Some editors pass this; the server ends when its input does
+        #[arg(long = "clientProcessId", hide = true)]
+        client_process_id: Option<String>,
     },
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(grundy completions bash)")]

@@ -13,6 +13,7 @@ mod prompt;
 mod repl;
 mod terminal;
 mod testing;
+mod tokens;
 mod watch;
 
 use std::io::{self, IsTerminal, Write};

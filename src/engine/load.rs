@@ -31,6 +31,8 @@ pub(crate) type Contents = (PathBuf, Vec<u8>);
 
 pub(crate) struct Loaded {
     pub(super) disk: Disk,
+    /// An editor's texts, which stand in for the files with these identities.
+    unsaved: IndexMap<PathBuf, Rc<str>>,
     files: IndexMap<PathBuf, ModuleId>,
     /// Each path that was asked for, with what it held.
     seen: IndexMap<PathBuf, Option<Contents>>,
@@ -40,7 +42,7 @@ pub(crate) struct Loaded {
 
 impl Loaded {
     pub fn new(disk: Disk) -> Self {
-        Self { disk, files: IndexMap::new(), seen: IndexMap::new(), batches: Vec::new() }
+        Self { disk, unsaved: IndexMap::new(), files: IndexMap::new(), seen: IndexMap::new(), batches: Vec::new() }
     }
 }
 
@@ -76,10 +78,15 @@ impl Engine {
         self.load_source(path, identity, source)
     }
 
-    /// Loads an editor's text of a file, in place of what the disk holds.
-    pub fn load_unsaved(&mut self, path: &Path, source: SourceId) -> Result<Unit, Vec<Diagnostic>> {
-        let identity = (self.loaded.disk.read)(path).map_or_else(|_| path.to_owned(), |(identity, _)| identity);
-        self.load_source(path, identity, source)
+    /// Loads an editor's text of a file. The editor's texts of other files stand in for what the disk holds too.
+    pub fn load_unsaved(
+        &mut self,
+        path: &Path,
+        source: SourceId,
+        open: IndexMap<PathBuf, Rc<str>>,
+    ) -> Result<Unit, Vec<Diagnostic>> {
+        self.loaded.unsaved = open;
+        self.load_source(path, crate::disk::identity(path), source)
     }
 
     fn load_source(&mut self, path: &Path, identity: PathBuf, source: SourceId) -> Result<Unit, Vec<Diagnostic>> {
@@ -127,7 +134,11 @@ impl Engine {
     }
 
     pub(super) fn read(&mut self, path: &Path) -> Result<(PathBuf, SourceId)> {
-        let contents = (self.loaded.disk.read)(path);
+        let identity = (!self.loaded.unsaved.is_empty()).then(|| crate::disk::identity(path));
+        let contents = match identity.and_then(|identity| self.loaded.unsaved.get_key_value(&identity)) {
+            Some((identity, text)) => Ok((identity.clone(), text.as_bytes().to_vec())),
+            None => (self.loaded.disk.read)(path),
+        };
         self.loaded.seen.insert(path.to_owned(), contents.as_ref().ok().cloned());
         let (identity, bytes) = contents.map_err(|error| {
             let help = match error.kind() {

@@ -1,27 +1,45 @@
 //! What the server knows of one open file.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
+use indexmap::IndexMap;
 use lsp_types::{
-    CompletionItem, CompletionItemKind, DiagnosticSeverity, Documentation, Hover, HoverContents, Location,
-    MarkupContent, MarkupKind, Position, Range, TextEdit, Uri,
+    CompletionItem, CompletionItemKind, DiagnosticSeverity, Documentation, Hover, HoverContents, MarkupContent,
+    MarkupKind, Position, Range, TextEdit,
 };
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use super::outline::{Text, declaration_of};
 use crate::builtins::Console;
 use crate::check::{Definition, Namespace};
 use crate::cli::names::{Entry, Names, visible};
-use crate::diagnostic::{Diagnostic, SourceId, Span};
-use crate::disk::DISK;
+use crate::diagnostic::{Diagnostic, Kind, SourceId, Span};
+use crate::disk::{DISK, identity};
 use crate::engine::{Engine, Mode, Options};
 use crate::syntax::{KEYWORDS, formatted, is_word_character};
 
 pub(super) struct Document {
-    pub uri: Uri,
+    pub uri: String,
+    pub path: PathBuf,
+    /// As the editor sent it.
+    pub raw: Rc<str>,
+    text: Text,
     present: Checked,
+    has_errors: bool,
     /// While the text has errors: the last one that had none, whose names still serve.
     sound: Option<Checked>,
+}
+
+/// Where a name is defined.
+pub(super) enum Target {
+    Here(Range),
+    /// The start is `None` if the file may have changed since it was checked.
+    Elsewhere {
+        path: PathBuf,
+        name: String,
+        start: Option<usize>,
+    },
 }
 
 struct Checked {
@@ -31,39 +49,47 @@ struct Checked {
 }
 
 impl Document {
-    pub fn new(uri: Uri, text: &str, earlier: Option<Document>) -> (Self, Vec<lsp_types::Diagnostic>) {
-        let path = path_of(&uri).unwrap_or_else(|| "untitled".into());
+    /// `open` has the text of every open file, by its identity.
+    pub fn new(
+        uri: &str,
+        path: PathBuf,
+        raw: Rc<str>,
+        open: IndexMap<PathBuf, Rc<str>>,
+        earlier: Option<Document>,
+    ) -> (Self, Vec<lsp_types::Diagnostic>) {
         let console = Console::new(Box::new(io::empty()), Box::new(io::sink()));
         let mut engine = Engine::new(Options { mode: Mode::Plain, ..Options::default() }, console, DISK, None);
         engine.program.local_uses = Some(Default::default());
-        let source = engine.sources.add(&path.to_string_lossy(), text);
-        let (names, errors) = match engine.load_unsaved(&path, source) {
+        let source = engine.sources.add(&path.to_string_lossy(), &raw);
+        let (names, mut errors) = match engine.load_unsaved(&path, source, open) {
             Ok(unit) => (visible(&engine.program, engine.program.names(unit.module), &[unit.module]), Vec::new()),
             Err(errors) => (visible(&engine.program, &Namespace::new(), &[]), errors),
         };
+        let has_errors = !errors.is_empty();
+        errors
+            .extend(engine.warnings.drain(..).filter(|warning| warning.span.is_some_and(|span| span.source == source)));
+        let sound = earlier.filter(|_| has_errors).map(|earlier| earlier.sound.unwrap_or(earlier.present));
         let present = Checked { engine, source, names };
-        let sound = earlier.filter(|_| !errors.is_empty()).map(|earlier| earlier.sound.unwrap_or(earlier.present));
-        let diagnostics = errors.iter().map(|error| present.diagnostic(error)).collect();
-        (Self { uri, present, sound }, diagnostics)
+        let document = Self { uri: uri.to_owned(), path, text: Text::of(&raw), raw, present, has_errors, sound };
+        let diagnostics = errors.iter().map(|error| document.diagnostic(error)).collect();
+        (document, diagnostics)
     }
 
-    pub fn text(&self) -> &str {
-        &self.present.engine.sources.get(self.present.source).text
+    /// Whether it uses the file with this identity, directly or not.
+    pub fn reads(&self, file: &Path) -> bool {
+        self.present.engine.files_read().iter().any(|path| identity(path) == file)
     }
 
-    fn offset(&self, position: Position) -> usize {
-        let start: usize = self.text().split_inclusive('\n').take(position.line as usize).map(str::len).sum();
-        let line = self.text()[start..].lines().next().unwrap_or("");
-        let mut units = 0;
-        let is_past = |one: char| {
-            units += one.len_utf16();
-            units > position.character as usize
-        };
-        start + line.find(is_past).unwrap_or(line.len())
+    fn text(&self) -> &str {
+        &self.text.plain
+    }
+
+    fn range(&self, span: Span) -> Option<Range> {
+        self.text.range(span.start as usize, span.end as usize)
     }
 
     fn word_at(&self, position: Position) -> Span {
-        let (before, after) = self.text().split_at(self.offset(position));
+        let (before, after) = self.text().split_at(self.text.offset(position));
         let end = self.text().len() - after.trim_start_matches(is_word_character).len();
         Span::new(self.present.source, before.trim_end_matches(is_word_character).len(), end)
     }
@@ -89,23 +115,36 @@ impl Document {
         };
         Some(Hover {
             contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
-            range: Some(self.present.range(word)),
+            range: self.range(word),
         })
     }
 
-    pub fn definition(&self, position: Position) -> Option<Location> {
+    pub fn definition(&self, position: Position) -> Option<Target> {
         let word = self.word_at(position);
-        let best = self.best();
+        let name = self.present.engine.sources.text(word);
         if let Some(declared) = self.local(word) {
-            return Some(Location::new(self.uri.clone(), self.present.range(declared)));
+            return self.range(declared).map(Target::Here);
         }
-        let span = best.engine.program.span_of(best.names.get(self.present.engine.sources.text(word))?.definition?);
-        let uri = match span.source {
-            SourceId::CLASSICS => return None,
-            source if source == best.source => self.uri.clone(),
-            other => uri_of(&best.engine.sources.get(other).name)?,
-        };
-        Some(Location::new(uri, best.range(span)))
+        // The last sound text has other lines, so a name is looked for in the present one.
+        if let Some(start) = self.has_errors.then(|| declaration_of(self.text(), name)).flatten() {
+            return self.text.range(start, start + name.len()).map(Target::Here);
+        }
+        let best = self.best();
+        let span = best.engine.program.span_of(best.names.get(name)?.definition?);
+        match span.source {
+            SourceId::CLASSICS => None,
+            source if source == best.source => self.range(span).filter(|_| !self.has_errors).map(Target::Here),
+            other => Some(Target::Elsewhere {
+                path: best.engine.sources.get(other).name.as_str().into(),
+                name: name.to_owned(),
+                start: (!self.has_errors).then_some(span.start as usize),
+            }),
+        }
+    }
+
+    pub fn colours(&self) -> Vec<usize> {
+        let definition = |name: &str| self.best().names.get(name)?.definition;
+        self.text.colours(|name| matches!(definition(name), Some(Definition::Game(_))))
     }
 
     /// The editor picks those that fit. Half-typed code does not parse, so local names are the words of the lines above.
@@ -139,54 +178,33 @@ impl Document {
     pub fn formatting(&self) -> Option<Vec<TextEdit>> {
         let Checked { engine, source, .. } = &self.present;
         let new = engine.budget.run(|| formatted(*source, self.text())).ok()?;
-        Some(
-            (new != self.text())
-                .then(|| TextEdit::new(self.present.range(Span::new(*source, 0, self.text().len())), new))
-                .into_iter()
-                .collect(),
-        )
-    }
-}
-
-impl Checked {
-    /// The protocol counts columns in UTF-16.
-    fn range(&self, span: Span) -> Range {
-        let position = |offset: u32| {
-            let before = &self.engine.sources.get(span.source).text[..offset as usize];
-            let line = before.rsplit('\n').next().unwrap_or("");
-            Position::new(before.matches('\n').count() as u32, line.encode_utf16().count() as u32)
-        };
-        Range::new(position(span.start), position(span.end))
+        let line_end = ["\r\n", "\n", "\r"].into_iter().find(|end| self.raw.contains(end)).unwrap_or("\n");
+        let edit = TextEdit::new(self.text.range(0, self.text().len())?, new.replace('\n', line_end));
+        Some((new != self.text()).then_some(edit).into_iter().collect())
     }
 
     /// An error in another file stands at the top of this one, with its place.
     fn diagnostic(&self, error: &Diagnostic) -> lsp_types::Diagnostic {
         let (here, place) = match error.span {
-            Some(span) if span.source != self.source => (None, format!("{}: ", self.engine.sources.place(span))),
+            Some(span) if span.source != self.present.source => {
+                (None, format!("{}: ", self.present.engine.sources.place(span)))
+            }
             span => (span, String::new()),
         };
         let more: String = error.notes.iter().chain(&error.help).map(|line| format!("\n{line}")).collect();
         lsp_types::Diagnostic {
-            severity: Some(DiagnosticSeverity::ERROR),
+            severity: Some(if error.kind == Kind::Warning {
+                DiagnosticSeverity::WARNING
+            } else {
+                DiagnosticSeverity::ERROR
+            }),
             source: Some("grundy".to_owned()),
             ..lsp_types::Diagnostic::new_simple(
-                here.map(|span| self.range(span)).unwrap_or_default(),
+                here.and_then(|span| self.range(span)).unwrap_or_default(),
                 format!("{place}{}{more}", error.message),
             )
         }
     }
-}
-
-fn path_of(uri: &Uri) -> Option<PathBuf> {
-    let path = percent_decode_str(uri.as_str().strip_prefix("file://")?).decode_utf8().ok()?;
-    // On Windows the drive follows a slash.
-    Some(path.strip_prefix('/').filter(|_| cfg!(windows)).unwrap_or(&path).into())
-}
-
-fn uri_of(path: &str) -> Option<Uri> {
-    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b':');
-    let whole = std::path::absolute(path).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
-    format!("file:///{}", utf8_percent_encode(whole.trim_start_matches('/'), ESCAPED)).parse().ok()
 }
 
 fn markdown(Entry { heading, doc, example, .. }: &Entry) -> String {

@@ -1,140 +1,136 @@
 //! `grundy lsp`: the Language Server Protocol, on standard input and output. It checks code, and never runs it.
 
 mod document;
+mod outline;
+mod workspace;
 
-use std::collections::HashMap;
-use std::error::Error;
+use std::io::{self, Write};
 
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
-use lsp_types::notification::{self, Notification as _};
-use lsp_types::request::{self, Request as _};
-use lsp_types::{
-    CompletionOptions, HoverProviderCapability, OneOf, PublishDiagnosticsParams, ServerCapabilities,
-    TextDocumentSyncKind, TextDocumentSyncOptions, Uri,
-};
+use lsp_server::{ErrorCode, Message, Notification, Request, Response};
+use serde_json::{Value, json};
 
-use document::Document;
+use super::complain;
+use workspace::Workspace;
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
-
-struct Server {
-    connection: Connection,
-    /// By their addresses.
-    documents: HashMap<String, Document>,
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Starting,
+    Serving,
+    ShutDown,
 }
 
+type Refusal = (ErrorCode, String);
+
 /// Gives the exit status.
-pub(super) fn serve() -> Outcome<u8> {
-    let (connection, threads) = Connection::stdio();
-    let sync = TextDocumentSyncOptions {
-        open_close: Some(true),
-        change: Some(TextDocumentSyncKind::FULL),
-        save: Some(lsp_types::TextDocumentSyncSaveOptions::Supported(true)),
-        ..Default::default()
-    };
-    connection.initialize(serde_json::to_value(ServerCapabilities {
-        text_document_sync: Some(sync.into()),
-        hover_provider: Some(HoverProviderCapability::Simple(true)),
-        completion_provider: Some(CompletionOptions::default()),
-        definition_provider: Some(OneOf::Left(true)),
-        document_formatting_provider: Some(OneOf::Left(true)),
-        ..Default::default()
-    })?)?;
-    let mut server = Server { connection, documents: HashMap::new() };
-    while let Ok(message) = server.connection.receiver.recv() {
-        match message {
-            Message::Request(request) if server.connection.handle_shutdown(&request)? => {
-                drop(server);
-                return Ok(threads.join().map(|()| 0)?);
+pub(super) fn serve() -> io::Result<u8> {
+    let mut workspace = Workspace::default();
+    let mut stage = Stage::Starting;
+    loop {
+        match Message::read(&mut io::stdin().lock()) {
+            Ok(None) => break,
+            Ok(Some(Message::Notification(news))) if news.method == "exit" => break,
+            Ok(Some(Message::Notification(news))) if stage == Stage::Serving => {
+                // A notification has no answer, so one that is malformed can only be logged.
+                let published = hear(&mut workspace, &news).unwrap_or_else(|(_, why)| {
+                    complain(&format!("{}: {why}\n", news.method));
+                    Vec::new()
+                });
+                for report in published {
+                    send(Notification::new("textDocument/publishDiagnostics".to_owned(), report))?;
+                }
             }
-            Message::Request(request) => server.connection.sender.send(server.answer(request).into())?,
-            // A notification has no answer, so one that is malformed can only be logged.
-            Message::Notification(news) => {
-                server.hear(news).unwrap_or_else(|error| super::complain(&format!("{error}\n")))
-            }
-            Message::Response(_) => {}
+            Ok(Some(Message::Request(request))) => send(match answer(&workspace, &mut stage, &request) {
+                Ok(result) => Response::new_ok(request.id, result),
+                Err((code, why)) => Response::new_err(request.id, code as i32, why),
+            })?,
+            Ok(Some(_)) => {}
+            Err(error) if is_in_the_body(&error) => refuse_unreadable(&error)?,
+            Err(error) => return Err(error),
         }
     }
     // The protocol asks for 1 when the editor leaves without `shutdown`.
-    Ok(1)
+    Ok(u8::from(stage != Stage::ShutDown))
 }
 
-impl Server {
-    fn answer(&self, request: Request) -> Response {
-        let document = |uri: &Uri| self.documents.get(uri.as_str());
-        match request.method.as_str() {
-            request::HoverRequest::METHOD => reply::<request::HoverRequest>(request, |asked| {
-                let at = asked.text_document_position_params;
-                document(&at.text_document.uri)?.hover(at.position)
-            }),
-            request::GotoDefinition::METHOD => reply::<request::GotoDefinition>(request, |asked| {
-                let at = asked.text_document_position_params;
-                document(&at.text_document.uri)?.definition(at.position).map(Into::into)
-            }),
-            request::Completion::METHOD => reply::<request::Completion>(request, |asked| {
-                let at = asked.text_document_position;
-                Some(document(&at.text_document.uri)?.completions(at.position).into())
-            }),
-            request::Formatting::METHOD => {
-                reply::<request::Formatting>(request, |asked| document(&asked.text_document.uri)?.formatting())
-            }
-            other => Response::new_err(
-                request.id.clone(),
-                ErrorCode::MethodNotFound as i32,
-                format!("grundy does not serve {other}"),
-            ),
-        }
-    }
-
-    fn hear(&mut self, news: Notification) -> Outcome<()> {
-        match news.method.as_str() {
-            notification::DidOpenTextDocument::METHOD => {
-                let opened: lsp_types::DidOpenTextDocumentParams = serde_json::from_value(news.params)?;
-                self.update(opened.text_document.uri, &opened.text_document.text)
-            }
-            notification::DidChangeTextDocument::METHOD => {
-                let mut changed: lsp_types::DidChangeTextDocumentParams = serde_json::from_value(news.params)?;
-                changed
-                    .content_changes
-                    .pop()
-                    .map_or(Ok(()), |change| self.update(changed.text_document.uri, &change.text))
-            }
-            // Any other open file may use the one that was saved.
-            notification::DidSaveTextDocument::METHOD => {
-                let open: Vec<(Uri, String)> = self
-                    .documents
-                    .values()
-                    .map(|document| (document.uri.clone(), document.text().to_owned()))
-                    .collect();
-                open.into_iter().try_for_each(|(uri, text)| self.update(uri, &text))
-            }
-            notification::DidCloseTextDocument::METHOD => {
-                let closed: lsp_types::DidCloseTextDocumentParams = serde_json::from_value(news.params)?;
-                self.documents.remove(closed.text_document.uri.as_str());
-                self.publish(closed.text_document.uri, Vec::new())
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn update(&mut self, uri: Uri, text: &str) -> Outcome<()> {
-        let (document, diagnostics) = Document::new(uri.clone(), text, self.documents.remove(uri.as_str()));
-        self.documents.insert(uri.as_str().to_owned(), document);
-        self.publish(uri, diagnostics)
-    }
-
-    fn publish(&self, uri: Uri, diagnostics: Vec<lsp_types::Diagnostic>) -> Outcome<()> {
-        let news = Notification::new(
-            notification::PublishDiagnostics::METHOD.to_owned(),
-            PublishDiagnosticsParams::new(uri, diagnostics, None),
-        );
-        Ok(self.connection.sender.send(news.into())?)
-    }
+fn send(message: impl Into<Message>) -> io::Result<()> {
+    message.into().write(&mut io::stdout().lock())
 }
 
-fn reply<R: request::Request>(request: Request, answer: impl FnOnce(R::Params) -> R::Result) -> Response {
-    match serde_json::from_value(request.params) {
-        Ok(asked) => Response::new_ok(request.id, answer(asked)),
-        Err(error) => Response::new_err(request.id, ErrorCode::InvalidParams as i32, error.to_string()),
-    }
+/// After a bad body, the next message can still be found. After a bad header it cannot.
+fn is_in_the_body(error: &io::Error) -> bool {
+    let is_not_text = error.get_ref().is_some_and(|cause| cause.is::<std::string::FromUtf8Error>());
+    is_not_text || error.to_string().starts_with("malformed LSP payload")
+}
+
+/// The answer's id is null, which a `Response` cannot have.
+fn refuse_unreadable(error: &io::Error) -> io::Result<()> {
+    let message = crate::value::brief(error);
+    complain(&format!("a message could not be read: {message}\n"));
+    let error = json!({"code": ErrorCode::ParseError as i32, "message": message});
+    let body = json!({"jsonrpc": "2.0", "id": null, "error": error}).to_string();
+    write!(io::stdout(), "Content-Length: {}\r\n\r\n{body}", body.len()).and_then(|()| io::stdout().flush())
+}
+
+fn answer(workspace: &Workspace, stage: &mut Stage, request: &Request) -> Result<Value, Refusal> {
+    let document = || text_at(&request.params, "/textDocument/uri").map(|uri| workspace.document(uri));
+    let place = || {
+        let position = serde_json::from_value(request.params["position"].clone());
+        let position =
+            position.map_err(|error| (ErrorCode::InvalidParams, format!("the position is wrong: {error}")))?;
+        Ok(document()?.map(|document| (document, position)))
+    };
+    Ok(match (*stage, request.method.as_str()) {
+        (Stage::Starting, "initialize") => {
+            *stage = Stage::Serving;
+            json!({"capabilities": capabilities(), "serverInfo": {"name": "grundy", "version": env!("CARGO_PKG_VERSION")}})
+        }
+        (Stage::Starting, _) => return Err((ErrorCode::ServerNotInitialized, "send `initialize` first".to_owned())),
+        (Stage::ShutDown, _) => return Err((ErrorCode::InvalidRequest, "the server has been shut down".to_owned())),
+        (_, "initialize") => return Err((ErrorCode::InvalidRequest, "the server is already initialized".to_owned())),
+        (_, "shutdown") => {
+            *stage = Stage::ShutDown;
+            Value::Null
+        }
+        (_, "textDocument/hover") => json!(place()?.and_then(|(document, at)| document.hover(at))),
+        (_, "textDocument/completion") => json!(place()?.map(|(document, at)| document.completions(at))),
+        (_, "textDocument/definition") => json!(place()?.and_then(|(document, at)| workspace.definition(document, at))),
+        (_, "textDocument/formatting") => json!(document()?.and_then(|document| document.formatting())),
+        (_, "textDocument/semanticTokens/full") => {
+            json!(document()?.map(|document| json!({"data": document.colours()})))
+        }
+        (_, other) => return Err((ErrorCode::MethodNotFound, format!("grundy does not serve {other}"))),
+    })
+}
+
+fn capabilities() -> Value {
+    const WHOLE_TEXT: u8 = 1;
+    json!({
+        "textDocumentSync": {"openClose": true, "change": WHOLE_TEXT, "save": true},
+        "hoverProvider": true,
+        "completionProvider": {},
+        "definitionProvider": true,
+        "documentFormattingProvider": true,
+        "semanticTokensProvider": {"legend": {"tokenTypes": outline::LEGEND, "tokenModifiers": []}, "full": true},
+    })
+}
+
+/// Gives the diagnostics to publish.
+fn hear(workspace: &mut Workspace, news: &Notification) -> Result<Vec<Value>, Refusal> {
+    // An address stays the editor's own string, since editors send some that a strict parser refuses.
+    let uri = || text_at(&news.params, "/textDocument/uri");
+    Ok(match news.method.as_str() {
+        "textDocument/didOpen" => workspace.update(uri()?, Some(text_at(&news.params, "/textDocument/text")?)),
+        "textDocument/didChange" => match news.params["contentChanges"].as_array().and_then(|changes| changes.last()) {
+            Some(change) => workspace.update(uri()?, Some(text_at(change, "/text")?)),
+            None => Vec::new(),
+        },
+        "textDocument/didClose" => workspace.update(uri()?, None),
+        "textDocument/didSave" => workspace.check_again(|_| true),
+        _ => Vec::new(),
+    })
+}
+
+fn text_at<'a>(parameters: &'a Value, pointer: &str) -> Result<&'a str, Refusal> {
+    let text = parameters.pointer(pointer).and_then(Value::as_str);
+    text.ok_or_else(|| (ErrorCode::InvalidParams, format!("a string is missing at {pointer}")))
 }

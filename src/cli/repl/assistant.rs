@@ -10,6 +10,7 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{Context, Helper};
 
 use super::commands::COMMANDS;
+use crate::cli::tokens::tokens;
 
 use crate::cli::terminal::colour;
 use crate::engine::{Engine, Session};
@@ -131,30 +132,4 @@ impl Validator for Assistant {
         let goes_on = !text.ends_with("\n\n") && super::pasted::inputs(text).last().is_some_and(is_open);
         Ok(if goes_on { ValidationResult::Incomplete } else { ValidationResult::Valid(None) })
     }
-}
-
-/// Words, strings, comments and single marks. Unlike the parser, this takes text that is half typed.
-fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let first = rest.chars().next()?;
-        let mut escaped = true;
-        let length = match first {
-            '#' => rest.find('\n'),
-            '"' => {
-                let closes = |one: char| {
-                    !std::mem::replace(&mut escaped, false)
-                        && (one == '"' || one == '\n' || {
-                            escaped = one == '\\';
-                            false
-                        })
-                };
-                rest.find(closes).map(|end| end + 1)
-            }
-            _ if is_word_character(first) => rest.find(|one: char| !is_word_character(one)),
-            _ => Some(first.len_utf8()),
-        };
-        let token;
-        (token, rest) = rest.split_at(length.unwrap_or(rest.len()));
-        Some(token)
-    })
 }
