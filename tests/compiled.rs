@@ -141,3 +141,14 @@ fn a_graph_with_cycles_keeps_its_answers_when_its_keys_get_codes() {
         agrees(&["+native,+scripts,bounds", "+native,+scripts,loose=200"], &code);
     }
 }
+
+/// A table for any of these would have 10 ** 12 cells or more.
+#[test]
+fn heaps_that_are_large_only_together_keep_their_theorem() {
+    let rule = "game w(a, b) where a >= 0 and b >= 0 { move w(a - k, b) for k in [1, 3, 4]; move w(a, b - k) for k in [2, 5] }";
+    for start in [1_000_006, 3_999_996, 5_000_002] {
+        // Both heaps have period 7.
+        let total = |start: u32| format!("{rule}\nsum(sg(w({start} + a, {start} + b)) for a in 0..<420, b in 0..<420)");
+        assert_eq!(under("", &total(start)).0, under("", &total(start % 7)).0);
+    }
+}

@@ -62,6 +62,13 @@ impl Engine {
         with(variants)
     }
 
+    pub(super) fn fold_varying<T>(&self, atom: &Atom, start: T, add: impl FnMut(T, &Value) -> T) -> T {
+        self.variants(atom.game.id, |variants| {
+            let arguments = atom.arguments.iter().zip(&variants.is_fixed);
+            arguments.filter(|(_, fixed)| !**fixed).map(|(argument, _)| argument).fold(start, add)
+        })
+    }
+
     /// Computes the pure `let`s that the rule reads, if that is quick, since reading a rule computes none.
     fn try_lets(&self, game: GameId) {
         if !self.variants(game, |variants| std::mem::replace(&mut variants.has_tried_lets, true)) {

@@ -183,10 +183,10 @@ impl Jit<'_> {
     /// A recognised rule has a table for its small heaps only. Code that reads the table comes here for the others.
     #[inline]
     fn by_formula(&self, instance: &Instance, key: &[i64]) -> Option<i64> {
-        // A loop that asks about most heaps is quicker with its table.
+        // A loop that asks about most heaps is quicker with its table, which has a cell for each choice of them all.
         let asked = &instance.counts.by_formula;
         let least = (POSITIONS_PER_FORMULA * asked.get()).max(self.searcher.thresholds.large_heap.into());
-        if key.iter().all(|word| *word < least) {
+        if key.iter().fold(1i64, |cells, word| cells.saturating_mul(word.saturating_add(1).max(1))) <= least {
             return None;
         }
         let find = || {

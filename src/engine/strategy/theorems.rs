@@ -24,12 +24,20 @@ impl Engine {
     }
 
     fn recognised_rule(&self, atom: &Atom) -> Option<Rc<Recognised>> {
-        let large = i64::from(self.strategy.thresholds.large_heap);
-        let is_large = |argument: &Value| {
-            matches!(argument, Value::Big(_)) || matches!(argument, Value::Int(number) if *number >= large)
+        if !self.strategy.recognises() {
+            return None;
+        }
+        let large = u64::from(self.strategy.thresholds.large_heap);
+        let extent = |argument: &Value| match argument {
+            Value::Int(number) => u64::try_from(*number).unwrap_or(0) + 1,
+            Value::Big(_) => u64::MAX,
+            _ => 1,
         };
-        let need = if atom.arguments.iter().any(is_large) { Need::Answer } else { Need::Speed };
-        if self.strategy.recognises() { self.rule_for(need, atom) } else { None }
+        // A table has a cell for each choice of the arguments that vary.
+        let is_large = atom.arguments.iter().any(|argument| extent(argument) > large)
+            || (atom.arguments.len() > 1
+                && self.fold_varying(atom, 1, |cells: u64, one| cells.saturating_mul(extent(one))) > large);
+        self.rule_for(if is_large { Need::Answer } else { Need::Speed }, atom)
     }
 
     fn nim_heaps(&self, sum: &Position) -> Option<Vec<IBig>> {

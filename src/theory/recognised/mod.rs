@@ -103,7 +103,8 @@ impl Recognised {
     }
 
     fn is_worthwhile(&self, searcher: &Searcher, measure: Measure, numbers: &[IBig]) -> bool {
-        self.always_answers(measure) || numbers.iter().any(|number| *number >= searcher.thresholds.large_heap.into())
+        let cells = || numbers.iter().map(|number| number + 1).product::<IBig>();
+        self.always_answers(measure) || cells() > searcher.thresholds.large_heap.into()
     }
 
     /// The answer, and the name of the method.
