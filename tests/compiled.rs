@@ -152,3 +152,35 @@ fn heaps_that_are_large_only_together_keep_their_theorem() {
         assert_eq!(under("", &total(start)).0, under("", &total(start % 7)).0);
     }
 }
+
+#[test]
+fn an_edited_copy_leaves_the_original_and_each_earlier_reading_alone() {
+    let starts =
+        ["xs", "xs[0..]", "[xs[0], xs[1], xs[2]]", "[x for x in xs]", "[[xs[0], xs[1]], [xs[2], k]][0] + [xs[2]]"];
+    let statements = [
+        "next[i] /= 2",
+        "next[(i + 1) % 3] = next[i] % (xs[(i + 1) % 3] + 1)",
+        "next[2] = min(next[2], k)",
+        "next[0] /= 2 if k == 1",
+        "for j in 0..<i { next[j] /= k }",
+        "let before = next; next[1] /= 3; move g(before) if sum(before) < sum(xs)",
+        "let lazy = (x / 2 for x in next); next[i] = 0; move g(list(lazy)) if sum(xs) > 0",
+        "move g(next) if sum(next) < sum(xs)",
+        "var grid = [next, xs]; grid[1][i] /= 2; grid[0] = grid[1]; move g(grid[0]) if xs[i] > 0",
+        "var word = join(next, \",\"); word[0] = \"0\"; move g([int(w) for w in split(word, \",\")]) if next[0] > 0",
+        "continue if next[k] == 0",
+        "next[k + i] = 0 if sum(xs) == 11",
+    ];
+    let mut rng = Rng::with_seed(2);
+    for _ in 0..80 {
+        let body: Vec<&str> = (0..rng.usize(1..5)).filter_map(|_| rng.choice(statements)).collect();
+        let code = format!(
+            "game g(xs) {{ for i in 0..2, k in 1..2 {{\nvar next = {}\n{}\nmove g(next) if sum(next) < sum(xs)\n}} }}\n\
+             [sg(g([a, b, c])) for a in 0..5, b in 0..5, c in 0..{}]",
+            rng.choice(starts).unwrap(),
+            body.join("\n"),
+            if body.iter().any(|statement| statement.contains("k + i")) { 0 } else { 5 },
+        );
+        agrees(&["+native", "+native,+coding,loose=0", "+native,+coding,bounds"], &code);
+    }
+}

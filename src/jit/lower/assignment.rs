@@ -101,7 +101,7 @@ impl<'a> Lowering<'a> {
             self.leave_past(mutable, target.words[1], LARGEST_MERGED);
         }
         let deeper: Vec<Typed> = deeper.iter().copied().map(Typed::int).collect();
-        let item = self.changed(target, &deeper, op, value, span)?;
+        let item = self.changed(target, &deeper, (op, value), LONGEST_COPIED, span)?;
         let (Some((index, leading)), Some(list)) = (inside.split_last(), reached.last()) else {
             return self.assign(variable, mutable, item);
         };
@@ -243,7 +243,7 @@ impl<'a> Lowering<'a> {
         }
         let whole = self.borrow(variable)?;
         let path: Vec<Typed> = indices.iter().copied().map(Typed::int).collect();
-        let changed = self.changed(whole, &path, Some(BinaryOp::Add), more, span)?;
+        let changed = self.changed(whole, &path, (Some(BinaryOp::Add), more), LONGEST_COPIED, span)?;
         self.assign(variable, mutable, changed)
     }
 
@@ -291,13 +291,13 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// What `target` becomes by `target[path…] op= value`.
-    fn changed(
+    /// What `target` becomes by `target[path…] op= value`. The code fails rather than copy a list past `longest`.
+    pub(super) fn changed(
         &mut self,
         target: Typed,
         path: &[Typed],
-        op: Option<BinaryOp>,
-        value: Typed,
+        (op, value): (Option<BinaryOp>, Typed),
+        longest: i64,
         span: Span,
     ) -> Lowered<Typed> {
         let Some((index, deeper)) = path.split_first() else {
@@ -309,9 +309,9 @@ impl<'a> Lowering<'a> {
         let target = self.opened(target)?;
         let index = self.coerce(index.clone(), &Type::Int)?;
         let item = self.index_into(target.clone(), index.clone(), span)?;
-        let item = self.changed(item, deeper, op, value, span)?;
+        let item = self.changed(item, deeper, (op, value), longest, span)?;
         if let Type::Sequence(..) = target.ty {
-            self.guard(Test::AtMost, target.words[1], LONGEST_COPIED);
+            self.guard(Test::AtMost, target.words[1], longest);
             return self.replaced(target, index.words[0], item);
         }
         if let Type::Tuple(_) = target.ty

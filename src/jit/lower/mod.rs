@@ -19,6 +19,7 @@ mod condition;
 mod constants;
 mod cycles;
 mod descent;
+mod edited_copy;
 mod examination;
 mod expression;
 mod fold;

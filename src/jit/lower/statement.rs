@@ -42,6 +42,10 @@ impl<'a> Lowering<'a> {
                 _ if self.code.dead => break,
                 true => self.resumable_statement(&block[index..], targets)?,
                 false if self.gather_parts(&block[index..])? => {}
+                false if let Stmt::Let { pattern, value, mutable: true } = statement => {
+                    let value = self.value_to_store(value)?;
+                    self.declare_edited(pattern, value, &block[index + 1..])?
+                }
                 false => {
                     targets.may_lose_power = !self.assumptions.has_other_powers && Powers::is_last_use(block, index);
                     self.statement(statement, targets)?
@@ -68,6 +72,9 @@ impl<'a> Lowering<'a> {
                 Some(Binding::ByReference(address, key, ty)) => {
                     let (change, operand) = change_of(*variable, path, *op, value);
                     self.referenced_assignment(*variable, (address, key, &ty), path, change, operand)?
+                }
+                Some(Binding::Value(_)) if self.scope.replaced.contains(variable) => {
+                    self.replace_in(*variable, path, *op, value, *span)?
                 }
                 _ => return Err(Stop::Unsupported("it assigns a variable from outside")),
             },

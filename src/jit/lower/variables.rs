@@ -18,6 +18,8 @@ pub(super) struct Scope {
     pub known: HashMap<Variable, Word>,
     pub sums: HashMap<Variable, super::running_sum::RunningSum>,
     pub moving: bool,
+    /// The `var`s that are bound as values, and bound again at each edit.
+    pub replaced: hashbrown::HashSet<Variable>,
     pub inlined_through: u64,
     /// Where `return` goes.
     pub returns: Option<Meeting>,
