@@ -184,3 +184,14 @@ fn an_edited_copy_leaves_the_original_and_each_earlier_reading_alone() {
         agrees(&["+native", "+native,+coding,loose=0", "+native,+coding,bounds"], &code);
     }
 }
+
+#[test]
+fn numbers_are_read_from_text_as_the_interpreter_reads_them() {
+    let texts = r#"["0", "007", "-5", "+5", "999999999999999999", "9223372036854775807", "9223372036854775808", "1/", "1:", ""]"#;
+    for last in 0..10 {
+        let code = format!(
+            "let texts = {texts}\nfor i in [0, 1, {last}] {{ print(sum(int(texts[k]) % 1009 for k in [0, i])) }}"
+        );
+        agrees(&["+scripts", "+scripts,bounds"], &code);
+    }
+}

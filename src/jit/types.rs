@@ -215,7 +215,13 @@ impl Type {
         matches!(self, Type::Tuple(_) | Type::Record(..) | Type::Optional(_))
     }
 
+    /// Helpers ask this of each list that they are given, so the commonest answer takes no call.
+    #[inline(always)]
     pub fn width(&self) -> usize {
+        if matches!(self, Type::Int) { 1 } else { self.any_width() }
+    }
+
+    fn any_width(&self) -> usize {
         match self {
             Type::Never | Type::None => 0,
             Type::Int | Type::Bool | Type::Char | Type::Mask | Type::Coded(_) | Type::Boxed => 1,

@@ -28,8 +28,7 @@ impl Lowering<'_> {
             }
             (Id::Int, [text]) if is_text(text) => {
                 let text = self.opened(text.clone())?;
-                helper!(self, PARSE, text.words[0], text.words[1]);
-                self.result(&Type::Int)
+                self.parsed(&text)?
             }
             (Id::Ord, [text]) if is_text(text) => Typed::int(self.coerce(text.clone(), &Type::Char)?.words[0]),
             (Id::Chr, [number]) => {
@@ -47,6 +46,30 @@ impl Lowering<'_> {
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// Up to 18 plain digits cannot overflow, and are read in line.
+    fn parsed(&mut self, text: &Typed) -> Lowered<Typed> {
+        let other = self.code.cold_label();
+        let number = self.code.variable(0);
+        self.path(|this| {
+            this.code.require(Test::Greater, text.words[1], 0, other);
+            this.code.require(Test::AtMost, text.words[1], 18, other);
+            this.count(0.into(), text.words[1], |this, index, _| {
+                let character = this.item(text, index)?.words[0];
+                let digit = this.code.op(Op::Subtract, character, i64::from(b'0'));
+                this.code.require(Test::Below, digit, 10, other);
+                this.code.update(number, Op::Multiply, 10);
+                this.code.update(number, Op::Add, digit);
+                Ok(())
+            })
+        })?;
+        self.aside(other, |this| {
+            helper!(this, PARSE, text.words[0], text.words[1]);
+            let result = this.result(&Type::Int).words[0];
+            this.code.set(number, result);
+        });
+        Ok(Typed::int(self.code.read(number, Bounds::ANY)))
     }
 
     /// The parts as `print` shows them, one after the other.

@@ -114,6 +114,11 @@ fn merge_numbers(a: &[i64], b: &[i64], keeps: i64, merged: &mut [i64]) -> usize 
 pub(super) fn sort(_: &Jit, all: &mut [i64], width: usize, distinct: i64) -> i64 {
     let length = if width == 1 { all.len() } else { all.len() / width };
     match width {
+        1 if distinct != 0
+            && let Some(length) = sort_as_bits(all) =>
+        {
+            return length;
+        }
         1 => all.sort_unstable(),
         2 => all.as_chunks_mut::<2>().0.sort_unstable(),
         _ => {
@@ -134,6 +139,17 @@ pub(super) fn sort(_: &Jit, all: &mut [i64], width: usize, distinct: i64) -> i64
         }
     }
     kept as i64
+}
+
+/// For a set of small numbers or of ASCII characters.
+fn sort_as_bits(all: &mut [i64]) -> Option<i64> {
+    let mut bits = all.iter().try_fold(0u128, |bits, item| (0..128).contains(item).then(|| bits | 1 << item))?;
+    let length = bits.count_ones() as usize;
+    for slot in &mut all[..length] {
+        *slot = bits.trailing_zeros().into();
+        bits &= bits - 1;
+    }
+    Some(length as i64)
 }
 
 pub(super) fn next_combination(_: &Jit, indices: &mut [i64], limit: usize) -> i64 {

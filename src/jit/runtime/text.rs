@@ -113,12 +113,6 @@ pub(super) fn split(jit: &Jit, text: &[i64], separator: &[i64]) -> i64 {
 
 /// Leaves the integer that the string spells.
 pub(super) fn parse(jit: &Jit, text: &[i64]) -> i64 {
-    let digit = |code: &i64| Some(code - i64::from(b'0')).filter(|digit| (0..10).contains(digit));
-    if (1..=18).contains(&text.len())
-        && let Some(number) = text.iter().try_fold(0, |number, code| Some(10 * number + digit(code)?))
-    {
-        return jit.context.give(&[number]);
-    }
     let text: String = text.iter().filter_map(|code| char::from_u32(*code as u32)).collect();
     let number = (Id::Int.builtin().body)(&jit.searcher.interpreter, &[text.into()]);
     number.map_or(FAILED, |number| give(jit, number, &Type::Int))
@@ -139,6 +133,7 @@ pub(super) fn read(jit: &Jit, reading: &Reading, count: i64) -> i64 {
 pub(super) fn find(text: &[i64], part: &[i64]) -> Option<usize> {
     match part {
         [] => return Some(0),
+        [only] => return text.iter().position(|code| code == only),
         [first, rest @ ..] if rest.len() < SHORT_PART => {
             return text.windows(part.len()).position(|here| here[0] == *first && here[1..] == *rest);
         }
