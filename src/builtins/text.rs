@@ -55,7 +55,7 @@ pub(super) const ALL: &[Builtin] = &[
         ("chr(97)", "\"a\""),
         |_, args| {
             let character = u32::try_from(args[0].integer()?).ok().and_then(char::from_u32);
-            Ok(character.ok_or_else(|| args[0].is_not("the Unicode number of a character"))?.to_string().into())
+            Ok(character.ok_or_else(|| args[0].is_not("the Unicode number of a character"))?.into())
         },
     ),
     Builtin::new(

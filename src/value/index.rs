@@ -14,7 +14,7 @@ impl Value {
         match (self, index) {
             (_, Value::Range(range)) => self.slice(range),
             (Value::List(items) | Value::Tuple(items), _) => Ok(items.at(index.below(items.len())?)),
-            (Value::Text(text), _) => Ok(text.at(index.below(text.len())?).to_string().into()),
+            (Value::Text(text), _) => Ok(text.at(index.below(text.len())?).into()),
             (Value::Range(range), _) => match index.integer()? {
                 at if at >= IBig::ZERO && range.len().is_none_or(|length| at < length) => Ok(range.at(&at).into()),
                 _ => {

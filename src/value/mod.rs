@@ -196,7 +196,23 @@ impl From<IBig> for Value {
 
 impl From<String> for Value {
     fn from(text: String) -> Self {
-        Value::Text(Rc::new(Text::new(text)))
+        match text.as_bytes() {
+            [only] => char::from(*only).into(),
+            _ => Value::Text(Rc::new(Text::new(text))),
+        }
+    }
+}
+
+/// ASCII characters are shared, since a list of millions of them, such as outcomes, would take 100 bytes for each.
+impl From<char> for Value {
+    fn from(character: char) -> Self {
+        thread_local! {
+            static ASCII: [OnceCell<Rc<Text>>; 128] = const { [const { OnceCell::new() }; 128] };
+        }
+        let new = || Rc::new(Text::new(character.to_string()));
+        Value::Text(
+            ASCII.with(|all| all.get(character as usize).map_or_else(new, |one| Rc::clone(one.get_or_init(new)))),
+        )
     }
 }
 

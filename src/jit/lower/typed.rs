@@ -82,7 +82,7 @@ impl Typed {
         match (&self.ty, self.words.first()) {
             (Type::Int, Some(Word::Constant(number))) => Some(Value::Int(*number)),
             (Type::Bool, Some(Word::Constant(truth))) => Some(Value::Bool(*truth != 0)),
-            (Type::Char, Some(Word::Constant(code))) => Some(char::from_u32(*code as u32)?.to_string().into()),
+            (Type::Char, Some(Word::Constant(code))) => Some(char::from_u32(*code as u32)?.into()),
             (Type::Range(end), _) => {
                 let [start, last, step] = [0, 1, 2].map(|at| self.words[at].constant().map(Into::into));
                 let last = if *end == End::Open { None } else { Some(last?) };

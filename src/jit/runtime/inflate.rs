@@ -36,7 +36,7 @@ impl Inflater<'_> {
             Type::Never | Type::None => Value::None,
             Type::Int => Value::Int(words[0]),
             Type::Bool => Value::Bool(words[0] != 0),
-            Type::Char => char::from_u32(words[0] as u32)?.to_string().into(),
+            Type::Char => char::from_u32(words[0] as u32)?.into(),
             Type::Board => super::board::unpack(words[0], words[1]),
             Type::Mask => super::mask::unpack(words[0]),
             Type::Coded(coding) => decoded(coding, words[0])?,
@@ -123,7 +123,7 @@ fn decoded(coding: &Coding, code: i64) -> Option<Value> {
     let row = |items: &[i64]| -> Option<Value> {
         Some(match (kind, &**item) {
             (Sequence::Text, _) => items.iter().map(letter).collect::<Option<String>>()?.into(),
-            (_, Type::Char) => Value::list(items.iter().filter_map(letter).map(|letter| letter.to_string().into())),
+            (_, Type::Char) => Value::list(items.iter().filter_map(letter).map(|letter| letter.into())),
             (_, Type::Bool) => Value::list(items.iter().map(|item| Value::Bool(*item != 0))),
             _ => List::from(items.to_vec()).into(),
         })
