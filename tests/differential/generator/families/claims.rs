@@ -39,7 +39,7 @@ pub static FAMILIES: [Family; 7] = [
         moves: &[
             "move @(replace(xs, i, k)) for (i, x) in enumerate(xs), k in 0..<x$(x k)$?",
             "move @(replace(xs, i, x - k)) for (i, x) in enumerate(xs), k in 1..min(x, ${1,3})",
-            "for (i, x) in enumerate(xs), k in 1..min(x, 2) {\nvar next = xs\nnext[i] -= k\nnext[0] /= 2$[| if k == 1]\nmove @(next)\n}",
+            "for (i, x) in enumerate(xs), k in 1..min(x, 2) {\nvar next = xs\nnext[i] -= k\nnext[i] /= 2$[| if k == 1]\nmove @(next)\n}",
             "move @(replace(xs, i, k) + [x - 2 - k]) for (i, x) in enumerate(xs), k in 1..x / 2 - 1",
         ],
         is_closed: true,
