@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use crate::engine::Disk;
 use crate::syntax::MAX_SOURCE_BYTES;
 
-pub(crate) const DISK: Disk = Disk { read: read_file, write: write_file };
+pub(crate) const DISK: Disk = Disk { read: read_file, identity, write: write_file };
 
 /// More than any system follows.
 const MOST_LINKS: usize = 256;

@@ -22,6 +22,8 @@ const BYTES_TO_PARSE_ONE: usize = 64;
 #[derive(Clone, Copy)]
 pub(crate) struct Disk {
     pub read: fn(&Path) -> io::Result<Contents>,
+    /// A path that is the same however the file is named.
+    pub identity: fn(&Path) -> PathBuf,
     /// All or nothing.
     pub write: fn(&Path, &[u8]) -> io::Result<()>,
 }
@@ -86,7 +88,7 @@ impl Engine {
         open: IndexMap<PathBuf, Rc<str>>,
     ) -> Result<Unit, Vec<Diagnostic>> {
         self.loaded.unsaved = open;
-        self.load_source(path, crate::disk::identity(path), source)
+        self.load_source(path, (self.loaded.disk.identity)(path), source)
     }
 
     fn load_source(&mut self, path: &Path, identity: PathBuf, source: SourceId) -> Result<Unit, Vec<Diagnostic>> {
@@ -134,7 +136,7 @@ impl Engine {
     }
 
     pub(super) fn read(&mut self, path: &Path) -> Result<(PathBuf, SourceId)> {
-        let identity = (!self.loaded.unsaved.is_empty()).then(|| crate::disk::identity(path));
+        let identity = (!self.loaded.unsaved.is_empty()).then(|| (self.loaded.disk.identity)(path));
         let contents = match identity.and_then(|identity| self.loaded.unsaved.get_key_value(&identity)) {
             Some((identity, text)) => Ok((identity.clone(), text.as_bytes().to_vec())),
             None => (self.loaded.disk.read)(path),

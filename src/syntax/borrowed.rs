@@ -107,10 +107,9 @@ pub(crate) fn for_member(name: &str) -> Option<&'static str> {
 }
 
 /// For `owner.name(…)`, where the owner may be a value or a module.
-pub(super) fn for_method(name: &str) -> String {
-    let builtin = || Some(format!("call the function by itself, as in `{}`", crate::builtins::find(name)?.example.0));
-    let other = || "give the value to a function, as in `len(xs)`; `grundy reference` lists them all".to_owned();
-    for_member(name).map(str::to_owned).or_else(builtin).unwrap_or_else(other)
+pub(super) fn for_method(name: &str) -> &'static str {
+    for_member(name)
+        .unwrap_or("call a function by itself, as in `len(xs)` or `gcd(a, b)`; `grundy reference` lists them all")
 }
 
 pub(super) fn for_named_argument(name: &str) -> &'static str {
