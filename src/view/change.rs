@@ -163,13 +163,13 @@ impl Viewer<'_> {
             Outcome::Won => self.if_quick(|| self.searcher.finite_value(position))?.flatten(),
             Outcome::Lost => return Ok("value 0, P: the player to move loses".to_owned()),
             Outcome::Drawn => {
-                let way = self.drawing_move(position)?.map(|next| self.move_in_prose(position, &next)).transpose()?;
+                let way = self.drawing_move(position)?.map(|next| self.describe_move(position, &next)).transpose()?;
                 return Ok(format!("D: draw by {}", way.unwrap_or_default()));
             }
         };
         let value = value.map_or(String::new(), |value| format!("value {}, ", abridged(&value)));
         Ok(match self.searcher.best_move(position)? {
-            Some(next) => format!("{value}N: win by {}", self.move_in_prose(position, &next)?),
+            Some(next) => format!("{value}N: win by {}", self.describe_move(position, &next)?),
             None => format!("{value}N: the player to move has won"),
         })
     }
