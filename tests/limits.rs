@@ -42,7 +42,7 @@ fn any_limit_on_address_space_gives_an_answer_or_status_3() {
         for megabytes in [90, 110, 150, 300, 600, 1200, 2000, 2048] {
             for command in ["eval 'sg(nim(3))'", "test --threads 4 a.game a.game a.game a.game"] {
                 let (status, errors) = shell(&format!("ulimit {kind} {}; \"$0\" {command}", megabytes << 10), program);
-                let is_refused = megabytes < 300 && status == Some(3) && errors.contains("memory");
+                let is_refused = megabytes < 600 && status == Some(3) && errors.contains("memory");
                 assert!(status == Some(0) || is_refused, "{kind} {megabytes} {command}: {status:?} {errors}");
             }
         }

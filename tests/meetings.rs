@@ -182,7 +182,7 @@ fn a_session_with_an_endless_var_is_saved_without_it() {
     let typed = b"var xs = (x for x in 0..)\nvar n = 3\n:save s.game\n";
     assert_eq!(run_in(folder.path(), &["repl", "--time-limit", "20"], typed).status, 0);
     let saved = std::fs::read_to_string(folder.path().join("s.game")).unwrap();
-    assert_eq!(saved, "# var xs = an endless list, which cannot be written out\n\nvar n = 3\n");
+    assert_eq!(saved, "# `xs` is left out: it holds an endless list\n\nvar n = 3\n");
 }
 
 #[test]

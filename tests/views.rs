@@ -174,7 +174,7 @@ fn no_text_makes_a_picture_ill_formed() {
     let folder = support::folder_with(&[]);
     let code = "let odd = chr(0xfffe) + chr(0xffff) + chr(1)\n\
                 save(plot(len(s) for s in [odd, \"a\"]), \"a.svg\")\n\
-                save(plot(odd * (a + b) for a in 0..1, b in 0..1), \"b.svg\")\n\
+                save(plot(len(a + b) for a in [odd, \"\"], b in [odd, \"\"]), \"b.svg\")\n\
                 game g(n) { move 0 as (odd + \"&\") * 17000 }\nsave(graph(g(1)), \"a.dot\")";
     assert_eq!(support::run_in(folder.path(), &["eval", code], b"").errors, "");
     for name in ["a.svg", "b.svg", "a.dot"] {
