@@ -51,12 +51,20 @@ pub(crate) fn most_threads() -> usize {
 }
 
 /// The size for a mapping that may never be touched: as near `wanted` as the system grants, and at least `least`.
-/// Where address space is limited, most of what is left stays free for tables and for other threads.
 pub(crate) fn affordable(wanted: u64, least: u64) -> usize {
-    let share = if address_space().is_some() { 4 } else { 1 };
-    let is_granted = |bytes: &u64| usize::try_from(bytes * share).is_ok_and(|bytes| MmapMut::map_anon(bytes).is_ok());
-    let halves = std::iter::successors(Some(wanted), |bytes| Some(bytes / 2));
-    halves.take_while(|bytes| *bytes > least).find(is_granted).unwrap_or(least).next_multiple_of(1 << 12) as usize
+    let bytes = match address_space() {
+        // Most of what is left stays free for tables and other threads. A trial mapping would take it from them.
+        Some(limit) => {
+            let mapped = memory_stats::memory_stats().map_or(0, |stats| stats.virtual_mem as u64);
+            wanted.min(limit.saturating_sub(mapped) / 4)
+        }
+        None => {
+            let is_granted = |bytes: &u64| usize::try_from(*bytes).is_ok_and(|bytes| MmapMut::map_anon(bytes).is_ok());
+            let halves = std::iter::successors(Some(wanted), |bytes| Some(bytes / 2));
+            halves.take_while(|bytes| *bytes > least).find(is_granted).unwrap_or(least)
+        }
+    };
+    bytes.max(least).next_multiple_of(1 << 12) as usize
 }
 
 /// A recursion millions of calls deep otherwise spends most of its time on page faults.

@@ -17,6 +17,12 @@ pub(super) fn prepare() {
         let kibibytes = (bytes >> 15).min(1 << 20);
         // SAFETY: no other thread has started, and any size is valid.
         unsafe { mimalloc::sys::mi_option_set(mimalloc::sys::mi_option_arena_reserve, kibibytes as _) };
+        // The C library would reserve 64 MiB for each thread, for the few bytes that it allocates itself.
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
+        // SAFETY: as above.
+        unsafe {
+            libc::mallopt(libc::M_ARENA_MAX, 1)
+        };
     }
     // A stack cannot be asked for in a way that may fail: stacker and Rust's threads both panic, with the system's error.
     #[cfg(unix)]
