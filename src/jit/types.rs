@@ -150,7 +150,8 @@ impl Type {
             _ => (1, 0),
         };
         let is_shared = is_in_shared || (depth > 0 && owners > 1);
-        if is_shared && copied > 0 {
+        // A single character or item takes no more room than the place that refers to it.
+        if is_shared && copied > 1 {
             *repeated += copied;
             if *repeated > MAX_REPEATED {
                 return Type::Boxed;
@@ -411,4 +412,15 @@ pub(super) fn split<'a, W>(types: &'a [Type], mut words: &'a [W]) -> impl Iterat
         words = rest;
         (ty, inner)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shared_characters_are_never_too_many_to_copy() {
+        let letters = Value::list(std::iter::repeat_n(Value::from('a'), MAX_REPEATED + 1));
+        assert_eq!(Type::of(&letters), Type::list(Type::Char));
+    }
 }
