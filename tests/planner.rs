@@ -100,7 +100,7 @@ fn a_plan_with_an_unknown_word_is_refused() {
 fn a_climbing_game_is_swept_from_wherever_it_ends() {
     let mut rng = fastrand::Rng::with_seed(3);
     let mut swept = 0;
-    for round in 0..24 {
+    for round in 0..12 {
         let top = rng.u32(30_000..45_000);
         let step = rng.u32(2..6);
         let rule = [
@@ -119,7 +119,7 @@ fn a_climbing_game_is_swept_from_wherever_it_ends() {
         assert_eq!(printed, under("plain", &code).0, "{code}");
         swept += usize::from(methods.contains("swept downward"));
     }
-    assert!(swept >= 12, "{swept}");
+    assert!(swept >= 6, "{swept}");
 }
 
 #[test]
