@@ -158,7 +158,7 @@ fn reload_follows_the_file_and_save_keeps_a_backup() {
 fn what_is_saved_loads_and_means_the_same_or_is_named() {
     let folder = folder_with(&[("r.game", b"var loaded = 1\n")]);
     let session = "\
-        :load r.game\nloaded = 2\n\
+        :load r.game\nloaded += 1\n\
         var kept = [genus(nim(2)), set([nim(1) + nim(2)]), \"a\\n\"]\n\
         var t = table(n for n in 0..3)\nvar inside = [t]\nlet copy = t\nfn shows() = copy\n\
         test \"needs it\" { print(shows()) }\n\
@@ -252,6 +252,15 @@ fn comparing_positions_gets_a_note_whose_advice_runs() {
     let advised = piped(run.errors.rsplit('`').nth(1).unwrap());
     assert_eq!((advised.output.as_str(), advised.errors.as_str()), ("true\n", ""));
     assert_eq!(support::run(&["eval", "kayles(3) == nim(3)"]).errors, "");
+}
+
+#[test]
+fn a_large_variable_is_saved_in_little_memory_and_a_saved_one_loads() {
+    let folder = folder_with(&[]);
+    let session = b"var big = [0] * 3_000_000\n:save big.game\nvar big = [nim(2), 7]\n:save small.game\n";
+    assert_eq!(run_in(folder.path(), &["--memory-limit", "400M"], session).errors, "");
+    assert_eq!(support::read(folder.path().join("big.game")).len(), "var big = \n".len() + 9_000_000);
+    assert_eq!(run_in(folder.path(), &["repl", "small.game"], b"big[1] += 1\nbig\n").output, "[nim(2), 8]\n");
 }
 
 #[test]

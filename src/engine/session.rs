@@ -12,10 +12,15 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Engine;
 use super::load::folder_of;
-use crate::check::{Definition, File, ModuleId, Namespace, Unit};
+use crate::check::tree::Stmt;
+use crate::check::{Definition, File, ModuleId, Namespace, Node, Unit};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::interpret::Withheld;
 use crate::syntax::ast::{Item, ItemKind};
 use crate::syntax::is_word_character;
+
+/// Loading must stay quick. A `var` that takes longer, or fails, stays without a value.
+const STEPS_FOR_A_VAR: u64 = 2_000_000;
 
 #[derive(Clone, Default)]
 pub(crate) struct Session {
@@ -103,13 +108,23 @@ impl Session {
     pub fn load(&mut self, engine: &mut Engine, path: &Path) -> Result<(), Errors> {
         let file = engine.read(path).and_then(|(_, source)| engine.parse(source)).map_err(|error| vec![error])?;
         let mut items = file.items;
+        let all = items.len();
         items.retain(|item| !matches!(item.kind, ItemKind::Statement(_)) || !item.names().is_empty());
+        let only_defines = items.len() == all;
         let names: Vec<Rc<str>> = items.iter().flat_map(|item| item.names()).collect();
         let removed: Vec<Rc<str>> =
             self.files.get(path).into_iter().flatten().filter(|name| !names.contains(name)).cloned().collect();
-        let (mut next, _) = self.with(engine, items, &folder_of(path), &removed, true)?;
+        let (mut next, unit) = self.with(engine, items, &folder_of(path), &removed, true)?;
         next.files.insert(path.to_owned(), names);
         self.adopt(next, engine);
+        // In a file with no statement that could change it, such as a saved session, a `var` is its first value.
+        for script in unit.statements.iter().filter(|_| only_defines) {
+            let effects = engine.program.effects(Node::Block(&script.body));
+            if matches!(script.body[..], [Stmt::Let { mutable: true, .. }]) && effects.is_pure() && !effects.query {
+                let run = || engine.budget.within(STEPS_FOR_A_VAR, || engine.run_scripts(std::slice::from_ref(script)));
+                drop(engine.globals.withholding(Withheld::Impure, run));
+            }
+        }
         Ok(())
     }
 

@@ -8,6 +8,7 @@ use crate::cli::terminal::complain;
 use crate::cli::{describe, testing};
 use crate::diagnostic::{Diagnostic, Result, closest};
 use crate::disk::{back_up, write_file};
+use crate::syntax::ast::ItemKind;
 
 /// Each with its argument and what it does.
 pub(super) const COMMANDS: [(&str, &str, &str); 9] = [
@@ -82,8 +83,11 @@ impl Repl {
             complain(&format!("the earlier file is kept as {}\n", backup.display()));
         }
         write_file(path, text.as_bytes()).map_err(cannot)?;
-        let waiting = self.waiting.0.iter().flat_map(|item| item.names());
-        let waiting = waiting.map(|name| format!("`{name}` is left out: it uses a name that is not defined yet"));
+        let waiting = self.waiting.0.iter().map(|item| match &item.kind {
+            ItemKind::Test { name, .. } => format!("the test {name:?}"),
+            _ => format!("`{}`", item.names().join("`, `")),
+        });
+        let waiting = waiting.map(|name| format!("{name} is left out: it uses a name that is not defined yet"));
         written.omissions.into_iter().chain(waiting).for_each(|omission| complain(&format!("{omission}\n")));
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! A session as a program that loads and means the same.
 //!
-//! Each piece is read back before it is written. One that would not read back the same is left out, with all that uses
+//! Each piece that is not plain data is read back before it is written. One that would not read back the same is left out, with all that uses
 //! it, and stays in the text as a comment.
 
 use std::path::Path;
@@ -17,6 +17,10 @@ use crate::interpret::Frame;
 use crate::syntax::MAX_SOURCE_BYTES;
 use crate::syntax::ast::Item;
 use crate::value::Value;
+
+/// A little less than the parser takes.
+const MOST_NESTING: usize = 254;
+const MOST_READ_BACK: usize = 1 << 21;
 
 pub(crate) struct Written {
     pub text: String,
@@ -38,8 +42,10 @@ impl Session {
     /// `path_text` gives the way to write the path of a `use`.
     pub fn source(&self, engine: &mut Engine, path_text: impl Fn(&Path) -> String) -> Result<Written> {
         let mut blocks = Vec::new();
-        // The values share half of what a file may hold.
-        let mut room = MAX_SOURCE_BYTES / 2;
+        // The values share what a file may hold beside the code, with a margin for names and comments.
+        let code = self.entries.iter().filter_map(|entry| entry.item.as_ref()).chain(self.tests.values());
+        let code: usize = code.map(|item| engine.sources.text(item.span).len() + 2 * item.doc.len()).sum();
+        let mut room = MAX_SOURCE_BYTES.saturating_sub(code + (1 << 18));
         for entry in &self.entries {
             match entry.item.as_ref().filter(|_| !has_been_given_values(entry, engine)) {
                 Some(item) => blocks.push(self.definition(engine, item, entry)),
@@ -111,10 +117,20 @@ impl Session {
             Some((Value::Lazy(_), _)) => Err("it holds an endless list"),
             Some((Value::View(_), _)) => Err("it holds a view; `save(view, name)` writes one to a file"),
             Some((_, text)) if text.len() > room => Err("its value is too large for a program's file"),
-            Some((value, text)) => self
-                .read_back(engine, &text, &value)?
-                .map(|uses| (text, uses))
-                .ok_or("its value would not read back the same, as with a view or a position of a replaced game"),
+            Some((value, text)) => {
+                // Reading takes a hundred times the text's memory, so plain data is spared it.
+                let mut doubtful = IndexSet::new();
+                let is_shallow = gather_doubtful(&value, MOST_NESTING, self.defines(engine, "set"), &mut doubtful);
+                let doubtful = Value::list(doubtful);
+                let code = engine.budget.run(|| crate::value::cut(&doubtful.without_symbols(), MOST_READ_BACK));
+                match code.len() {
+                    _ if !is_shallow => Err("its value is nested too deeply for a program"),
+                    MOST_READ_BACK.. => Err("it holds too many positions to check"),
+                    _ => self.read_back(engine, &code, &doubtful)?.map(|uses| (text, uses)).ok_or(
+                        "its value would not read back the same, as with a view or a position of a replaced game",
+                    ),
+                }
+            }
         })
     }
 
@@ -145,6 +161,25 @@ impl Block {
         match self.omission() {
             Some(omission) => omission.lines().chain(self.text.lines()).map(|line| format!("# {line}\n")).collect(),
             None => format!("{}\n", self.text),
+        }
+    }
+}
+
+/// Gathers the parts of a value whose text may not read back. False if it is nested deeper than the levels left.
+fn gather_doubtful(value: &Value, levels: usize, is_set_hidden: bool, doubtful: &mut IndexSet<Value>) -> bool {
+    let brackets = if matches!(value, Value::Set(_)) { 2 } else { 1 };
+    let Some(deeper) = levels.checked_sub(brackets) else { return false };
+    let mut gather = |part: &Value| gather_doubtful(part, deeper, is_set_hidden, doubtful);
+    match value {
+        Value::None | Value::Bool(_) | Value::Int(_) | Value::Big(_) | Value::Range(_) => true,
+        Value::Text(text) if !text.as_str().contains(char::REPLACEMENT_CHARACTER) => true,
+        Value::List(items) | Value::Tuple(items) => items.iter().all(|item| gather(&item)),
+        Value::Set(items) if !is_set_hidden => items.iter().all(|item| gather(&item)),
+        Value::Record(record) => record.values().all(gather),
+        _ => {
+            // Read back as deep as it lies, since it may have brackets of its own.
+            doubtful.insert((levels..MOST_NESTING).fold(value.clone(), |inner, _| Value::list([inner])));
+            true
         }
     }
 }
