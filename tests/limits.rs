@@ -70,6 +70,17 @@ fn a_far_end_is_too_large_and_never_endless() {
 }
 
 #[test]
+fn a_limit_on_a_huge_position_says_that_no_theorem_applies() {
+    let run = run(&[
+        "eval",
+        "game g(n) { move g(n - p) for p in 2..n if is_prime(p) }\nsg(g(10 ** 20))",
+        "--time-limit",
+        "1",
+    ]);
+    assert!(run.status == 3 && run.errors.contains("no theorem"), "{run:?}");
+}
+
+#[test]
 fn a_near_end_is_reached_at_any_size() {
     for (code, expected) in [
         ("game g(n) { move g(n - 1) if n % 2 ** 18 != 0 }\nsteps(g(10 ** 30 - 1))", "262143\n"),
@@ -77,6 +88,9 @@ fn a_near_end_is_reached_at_any_size() {
         ("game g(n, k) { move g(n - 1, k - 1) if k != 0 }\nsteps(g(10 ** 30, 250_000))", "250000\n"),
         ("game g(n) { move g(n - 1) if isqrt(n) ** 2 != n }\nsteps(g(10 ** 12 - 1))", "1999998\n"),
         ("game g(n) where bit_length(n) < 23 { move g(n + 1) }\nsteps(g(0))", "4194303\n"),
+        ("fn low() = 10 ** 30\ngame g(n) { move g(n - 1) if n != low() }\nsteps(g(low() + 250_000))", "250000\n"),
+        ("game g(n, r) { move g(n - 1, r) if n % 2 ** r.e != 0 }\nsteps(g(10 ** 30 - 1, {e: 18}))", "262143\n"),
+        ("game g(n, k) { move g(n - k, k + k / 10000 + 1) if k <= n }\nsteps(g(10 ** 30, 1)) > 200_000", "true\n"),
     ] {
         assert_eq!(support::eval(code), expected, "{code}");
     }

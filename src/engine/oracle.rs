@@ -4,7 +4,7 @@ use dashu_int::IBig;
 
 use super::Engine;
 use crate::builtins::Oracle;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::game::{Flow, Measure, MoveVisitor, Outcome};
 use crate::search::Searcher;
 use crate::value::{Position, Value};
@@ -74,6 +74,21 @@ impl Engine {
             self.pause_after.set(Some(work));
             return outcome;
         }
-        query(&searcher)
+        query(&searcher).map_err(|error| with_word_on_size(error, position))
+    }
+}
+
+/// A search that meets a limit on such a position would most likely meet any other.
+#[cold]
+fn with_word_on_size(error: Diagnostic, position: &Position) -> Diagnostic {
+    const NOTE: &str = "no theorem has answered this, and a position this large is seldom within reach of a search";
+    let is_huge = |number: &Value| number.is_integer() && *number >= Value::Int(1_000_000_000_000_000);
+    let mut parts = position.convention().0.parts().iter().filter_map(Position::atom);
+    let was_searching = error.kind == Kind::Limit && error.trail.len() > 0;
+    let is_said = error.notes.iter().chain(&error.help).any(|note| note.contains("no theorem"));
+    if was_searching && !is_said && parts.any(|part| part.arguments.iter().any(is_huge)) {
+        error.note(NOTE)
+    } else {
+        error
     }
 }

@@ -7,7 +7,7 @@ use dashu_int::ops::{Abs, BitTest, RemEuclid};
 
 use crate::analysis::constants;
 use crate::check::Node;
-use crate::check::tree::ExprKind;
+use crate::check::tree::{ExprKind, Variable};
 use crate::diagnostic::Kind;
 use crate::game::STOP;
 use crate::interpret::Interpreter;
@@ -15,7 +15,7 @@ use crate::value::{Atom, Value};
 
 /// No memory holds a longer line.
 const LONGEST_LINE: u64 = 1 << 32;
-/// A line may stop by chance, at a square for instance. This far from its end, such stops are out of reach too.
+/// A line may stop by chance, at a square for instance. With this far to go for its integer, such stops are out of reach too.
 const HOPELESS: u64 = 10_000_000_000_000_000;
 /// The nearest positions ahead are tried one stretch apart, and the later ones at growing distances.
 const NEAR_SAMPLES: u8 = 48;
@@ -74,13 +74,16 @@ pub(super) fn outlook(interpreter: Interpreter, earlier: &Atom, latest: &Atom, m
         return Outlook::Aimless;
     }
     let stop = samples.into_iter().find(|(goes_on, _)| *goes_on != Some(true)).map(|(_, stretches)| stretches);
-    let left = stop.into_iter().chain(to_zero).min().unwrap_or_default() * moves;
+    let stretches = stop.into_iter().chain(to_zero).min().unwrap_or_default();
+    let left = &stretches * moves;
+    let is_far = left >= (LONGEST_LINE << 8).into()
+        && drifts.iter().any(|drift| drift.change.clone().abs() * &stretches >= HOPELESS.into());
     // Play may stop at a constant or at a multiple of one. It has already passed many multiples of the small ones.
     let is_near =
         |constant: &IBig| drifts.iter().any(|drift| drift.to_multiple(constant) * moves < LONGEST_LINE.into());
     let may_stop = constants.iter().filter(|constant| **constant > IBig::from(moves / 2)).any(is_near);
     let is_steady = earlier.arguments.iter().zip(&latest.arguments).all(|(old, new)| new.is_integer() || old == new);
-    if left >= HOPELESS.into() && is_steady && !may_stop { Outlook::TooLong(left) } else { Outlook::MayEnd }
+    if is_far && is_steady && !may_stop { Outlook::TooLong(left) } else { Outlook::MayEnd }
 }
 
 /// Whether the position so many stretches ahead exists and has a move. `None` if that cannot be told quickly.
@@ -109,12 +112,18 @@ fn constants_of(interpreter: Interpreter, latest: &Atom, drifts: &[Drift]) -> Ve
     let is_held = |slot: &usize| drifts.iter().all(|drift| drift.slot != *slot);
     let mut values: Vec<Value> =
         (0..latest.arguments.len()).filter(is_held).map(|slot| latest.arguments[slot].clone()).collect();
+    let held = |variable: Variable| match variable {
+        Variable::Local(slot) if is_held(&slot) => latest.arguments.get(slot).cloned(),
+        _ => None,
+    };
     for part in program.game(latest.game.id).nodes() {
         let helpers = program.functions_reached(part).into_iter().map(|id| Node::Block(&program.function(id).body));
-        for node in helpers.chain([part]) {
+        for (node, is_rule) in helpers.map(|helper| (helper, false)).chain([(part, true)]) {
             node.each_expression(&mut |expr| {
-                if matches!(expr.kind, ExprKind::Constant(_) | ExprKind::Variable(_) | ExprKind::Binary(..)) {
-                    let value = || Ok(constants::evaluate(interpreter, expr, |_| None).ok());
+                if !matches!(expr.kind, ExprKind::Generator(_) | ExprKind::Range(_)) {
+                    let value = || {
+                        Ok(constants::evaluate(interpreter, expr, |variable| held(variable).filter(|_| is_rule)).ok())
+                    };
                     let budget = interpreter.budget;
                     values
                         .extend(budget.unpaused(|| budget.within(STEPS_FOR_A_SAMPLE, value)).ok().flatten().flatten());
@@ -128,6 +137,10 @@ fn constants_of(interpreter: Interpreter, latest: &Atom, drifts: &[Drift]) -> Ve
             Value::List(items) | Value::Tuple(items) | Value::Set(items) => {
                 values.extend(items.iter().take(MOST_CONSTANTS.saturating_sub(values.len())));
                 items.len().into()
+            }
+            Value::Record(record) => {
+                values.extend(record.values().cloned());
+                IBig::ZERO
             }
             other => other.integer().unwrap_or_default().abs(),
         });

@@ -18,8 +18,8 @@ use crate::value::{Atom, Position, Shape, Value};
 const CHECK_EVERY: usize = 1024;
 const COSTLY_DEPTH: usize = 2_000_000;
 const COSTLY_BYTES: u64 = 512 << 20;
-/// A line is judged from this depth on, or once it has taken a quarter of the costly bytes.
-const TELLING_DEPTH: usize = 100_000;
+/// A line is judged from this depth on, or once it has taken an eighth of the costly bytes.
+const TELLING_DEPTH: usize = 60_000;
 
 /// Watches one search's depth.
 #[derive(Default)]
@@ -30,6 +30,8 @@ pub(crate) struct Depth {
     /// For each game on the line, the depth and the position from which its pace is next measured.
     marks: Vec<(usize, Atom)>,
     is_heading_for_an_end: bool,
+    /// The moves that were left by the latest outlook, if that was hopeless.
+    estimate: Option<IBig>,
 }
 
 impl Depth {
@@ -66,7 +68,7 @@ impl Depth {
                 let grown =
                     resident_bytes().saturating_sub(*self.memory_at_first_check.get_or_insert_with(resident_bytes));
                 if let Some(atom) = first_part {
-                    self.judge(searcher, depth, atom, depth >= TELLING_DEPTH || grown >= COSTLY_BYTES / 4)?;
+                    self.judge(searcher, depth, atom, depth >= TELLING_DEPTH || grown >= COSTLY_BYTES / 8)?;
                 }
                 if self.is_heading_for_an_end || (depth < COSTLY_DEPTH && grown < COSTLY_BYTES) {
                     return Ok(());
@@ -103,8 +105,16 @@ impl Depth {
             return Ok(());
         }
         let (since, earlier) = std::mem::replace(mark, (depth, atom.clone()));
+        let estimate = self.estimate.take();
         self.is_heading_for_an_end = match outlook(searcher.interpreter, &earlier, atom, depth - since) {
-            Outlook::TooLong(moves) => return Err(too_large(searcher, atom, &moves)),
+            // A line that is speeding up may end far sooner than its pace says.
+            Outlook::TooLong(moves) if estimate.is_some_and(|before| before < &moves * 4) => {
+                return Err(too_large(searcher, atom, &moves));
+            }
+            Outlook::TooLong(moves) => {
+                self.estimate = Some(moves);
+                true
+            }
             Outlook::MayEnd => true,
             Outlook::Aimless => false,
         };
