@@ -189,11 +189,15 @@ fn a_block_from_the_manual_runs_with_its_prompts_and_results() {
     let results: String = block.split_inclusive('\n').filter(|line| !line.starts_with(['»', '…'])).collect();
     assert_eq!(piped(block), support::Run { status: 0, output: results, errors: String::new() });
     assert_eq!(piped("» let x = 1\n» x\n1\nx + 1\n").output, "1\n2\n");
+    let shown = piped("» test \"t\" { }\n» :test\n  ok    t\n1 passed, 0 failed\n» best_move(nim(1))\nnim(0)\n");
+    assert_eq!((shown.errors.as_str(), shown.output.matches("nim(0)").count()), ("", 1));
 
     let folder = folder_with(&[]);
     let session = &mut terminal(folder.path(), &[]);
     type_in(session, "\x1b[200~» fn f(n) =\n…   n * 2\n» f(2)\nno code\n» f(333)\x1b[201~\r", "4\r\n666");
     type_in(session, "» f(\r… 444)\r", "888");
+    // Lines that come at once, with no marks of a paste around them, are all kept.
+    type_in(session, "let a = 111\rlet b = 2 * a\ra + b\r", "333");
 }
 
 #[test]
@@ -209,6 +213,7 @@ fn help_exit_and_quit_are_commands_until_they_are_defined() {
 fn two_empty_lines_end_an_unclosed_bracket_in_a_pipe() {
     let run = piped("max(1,\n\n2)\nmax(1,\n\n\n40 + 2\n");
     assert!(run.output == "2\n42\n" && run.errors.contains("never closed"), "{run:?}");
+    assert_eq!(piped("var t = 0\nif t > 5 {\n\n\n  t = 100\n\n\n}\nt\n").output, "0\n");
 }
 
 #[test]

@@ -144,6 +144,7 @@ impl Engine {
         self.loaded.seen.insert(path.to_owned(), contents.as_ref().ok().cloned());
         let (identity, bytes) = contents.map_err(|error| {
             let help = match error.kind() {
+                io::ErrorKind::NotFound if path.extension().is_none() => "write the whole name, with its `.game`",
                 io::ErrorKind::NotFound => "check the name; a `use` is relative to the file that it stands in",
                 io::ErrorKind::IsADirectory => "name a `.game` file in that folder",
                 _ => "check that the file can be opened",

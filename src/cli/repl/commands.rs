@@ -27,6 +27,7 @@ impl Repl {
     pub(super) fn command(&mut self, line: &str) -> Result<(), Errors> {
         let (word, argument) =
             line.split_once(char::is_whitespace).map_or((line, ""), |(word, rest)| (word, rest.trim()));
+        let word = if word == "exit" { "quit" } else { word };
         let Some((name, takes, _)) = COMMANDS.iter().find(|(name, ..)| !word.is_empty() && name.starts_with(word))
         else {
             let help = closest(word, COMMANDS.map(|(name, ..)| name))

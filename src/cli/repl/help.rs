@@ -22,12 +22,13 @@ use \"other.game\"
 ";
 
 pub(super) fn about(name: &str, engine: &Engine, session: &Session) -> Result<String> {
+    let is_command = name.starts_with(':');
     let name = name.trim_start_matches(':').trim_end_matches(['(', ')']);
     let known = of_session(engine, session);
     if name.is_empty() {
         return Ok(overview(engine));
     }
-    if let Some(Entry { heading, doc, example, .. }) = known.get(name) {
+    if let Some(Entry { heading, doc, example, .. }) = known.get(name).filter(|_| !is_command) {
         let example = example.iter().map(|(code, printed)| format!("» {code}\n{printed}"));
         let lines = [doc.clone()]
             .into_iter()

@@ -44,6 +44,7 @@ impl Repl {
         let first = words.next()?;
         let command = match (first, words.next(), words.next()) {
             ("help", name, None) => format!(":help {}", name.unwrap_or_default()),
+            ("?", None, None) => ":help".to_owned(),
             ("exit" | "quit", None | Some("0"), None) => ":quit".to_owned(),
             _ => return None,
         };
@@ -59,8 +60,7 @@ impl Repl {
             let assistant = self.prompt.is_interactive().then(|| Assistant::new(&self.engine, &self.session));
             match self.prompt.read("» ", assistant) {
                 Line::Text(text) if self.prompt.is_interactive() => self.reading.queued.extend(inputs(&text)),
-                Line::Text(line)
-                    if self.reading.printed.pop_front_if(|shown| shown.trim() == line.trim()).is_some() => {}
+                Line::Text(line) if self.reading.printed.pop_front_if(|shown| is_result(shown, &line)).is_some() => {}
                 Line::Text(line) => {
                     self.reading.printed.clear();
                     self.reading.is_transcript = starts_with_prompt(&line);
@@ -74,17 +74,18 @@ impl Repl {
         None
     }
 
-    /// Reads on from a pipe until the code is complete, or two lines are empty. After an `if`, the next line may still
-    /// be its `else`.
+    /// Reads on from a pipe until the code is complete, or two lines are empty and the next is not plainly inside it.
+    /// After an `if`, the next line may still be its `else`.
     fn rest_of(&mut self, mut text: String) -> String {
-        while !text.ends_with("\n\n") {
+        loop {
             let may_have_else = text.trim_start().starts_with("if") && text.trim_end().ends_with('}');
             let unfinished = is_unfinished(&text);
             let Some(Line::Text(line)) = (unfinished || may_have_else).then(|| self.prompt.read("", None)) else {
                 break;
             };
             let more = without_prompt(&line);
-            if !unfinished && !more.trim_start().starts_with("else") {
+            let is_cut = text.ends_with("\n\n") && !more.is_empty() && !more.starts_with([' ', '\t', ')', ']', '}']);
+            if is_cut || (!unfinished && !more.trim_start().starts_with("else")) {
                 self.prompt.ahead = Some(line);
                 break;
             }
@@ -92,4 +93,9 @@ impl Repl {
         }
         text
     }
+}
+
+/// The manual may show a position without the comment that the REPL puts beside it.
+fn is_result(printed: &str, line: &str) -> bool {
+    printed.trim().strip_prefix(line.trim()).is_some_and(|rest| rest.is_empty() || rest.starts_with("  # "))
 }

@@ -60,11 +60,9 @@ pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
     while let Some(input) = repl.read() {
         rearm(&repl.engine);
         repl.engine.style.set(Style { annotates: true, ..terminal::style(flags) });
-        let outcome = match input.trim().strip_prefix(':') {
-            Some(command) => repl.command(command),
-            None if repl.reading.is_transcript => repl.code_of_transcript(&input),
-            None => repl.code(&input),
-        };
+        // A game shows its position before it reads a move.
+        let is_held_back = repl.reading.is_transcript && !input.trim().starts_with(":p");
+        let outcome = if is_held_back { repl.take_from_transcript(&input) } else { repl.take(&input) };
         repl.report(outcome);
     }
     repl.stop_waiting();
@@ -77,9 +75,16 @@ pub(super) fn run(files: &[PathBuf], flags: &Flags) -> u8 {
 }
 
 impl Repl {
-    fn code_of_transcript(&mut self, text: &str) -> Result<(), Errors> {
+    fn take(&mut self, input: &str) -> Result<(), Errors> {
+        match input.trim().strip_prefix(':') {
+            Some(command) => self.command(command),
+            None => self.code(input),
+        }
+    }
+
+    fn take_from_transcript(&mut self, text: &str) -> Result<(), Errors> {
         let console = Rc::clone(&self.engine.console);
-        let (printed, outcome) = console.capture(|| self.code(text));
+        let (printed, outcome) = console.capture(|| self.take(text));
         self.reading.printed = printed.lines().map(str::to_owned).collect();
         outcome.and(console.write(&printed).and(console.flush()).map_err(|error| vec![error]))
     }
