@@ -185,6 +185,9 @@ fn counting_booleans_warns_and_keeps_its_result() {
         ("fn big(x) = x > 1\nlet all_big = [big(x) for x in 1..3]\ncount(all_big)", 1),
         ("game g(n) { same 0 if n == 0; move 0 if count(wins(nim(k)) for k in 1..n) > 0 }\n2 + sg(g(1))", 1),
         ("count(x > 1 for x in 1..9 if x < 4)", 0),
+        ("let m = 3\n--m", 1),
+        ("let m = 3\n-(-m)", 0),
+        ("game g(n) { }\nif g(0) == 0 { 1 } else { 3 }", 1),
         ("count(x for x in 1..3)", 0),
         ("len([x > 1 for x in 1..3])", 0),
     ] {

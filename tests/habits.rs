@@ -31,7 +31,7 @@ fn each_habit_gets_advice_that_fits_and_runs() {
     let mut wrong = Vec::new();
     for line in read("tests/habits.txt").lines() {
         let (code, words) = line.split_once("  ⇒ ").unwrap();
-        let error = Solver::new(Mode::Plain).run(code).expect_err(code).to_string();
+        let error = Solver::new(Mode::Plain).run(&code.replace('⏎', "\n")).expect_err(code).to_string();
         let advice = error.split_once("help: ").map_or("", |(_, advice)| advice);
         if !advice.contains(words) {
             wrong.push(format!("{code}: {advice}"));

@@ -235,7 +235,7 @@ fn extreme(host: &dyn Host, args: &[Value], side: Ordering) -> Result<Value> {
     best.ok_or_else(|| {
         let name = if side.is_lt() { "min" } else { "max" };
         Diagnostic::error(format!("there is no `{name}` of nothing"))
-            .help(format!("add a fallback, as in `{name}([0] + xs)`"))
+            .help(format!("test for an empty list first, as in `if xs == [] then 0 else {name}(xs)`"))
     })
 }
 

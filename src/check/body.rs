@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 
 use super::tree::{Assertion, Block, Expr, ExprKind, Loop, LoopHead, LoopVariables, Pattern, Stmt, Variable};
 use super::{Definition, ModuleId, Namespace, Program};
+use crate::builtins::Id;
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::syntax::ast::{self, Clause, Name, StmtKind};
 
@@ -182,7 +183,18 @@ impl<'a> Body<'a> {
             || matches!(&value.bare().kind, ExprKind::Call(..) | ExprKind::If(..))
             || matches!(&value.bare().kind, ExprKind::Builtin(builtin, _) if builtin.effects.input);
         let unused = |help: &str| Err(Diagnostic::error("this value is not used").at(value.span).help(help));
+        let edits = [Id::Sorted, Id::Reversed, Id::Insert, Id::Remove, Id::Replace];
+        let is_in_definition = matches!(self.context, Context::Game(_) | Context::Function);
         match self.context {
+            _ if is_in_definition
+                && matches!(&value.bare().kind, ExprKind::Builtin(builtin, _) if edits.contains(&builtin.id)) =>
+            {
+                unused("it gives a new list and changes none: assign it, as in `xs = sorted(xs)`, or `return` it")
+            }
+            _ if is_in_definition && super::warnings::is_decrement(&value) => unused("write `x -= 1`"),
+            Context::Game(_) if matches!(value.kind, ExprKind::Compare(..)) => {
+                unused("assign with `=`, or put it after `if`")
+            }
             Context::Game(_) if !may_act => unused("to make it a move, write `move` before it"),
             Context::Function if !may_act => unused("to give it as the result, write `return` before it"),
             Context::Test(_) | Context::Script(_) if !acts => Ok(Stmt::Show(value)),

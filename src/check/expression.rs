@@ -237,8 +237,9 @@ fn arity(takes: RangeInclusive<usize>, heading: &str, given: usize, span: Span) 
         (least, most) => format!("{least} or {most} arguments"),
     };
     let name = heading.split('(').next().unwrap_or(heading);
-    let brackets = if *takes.end() == 1 && given > 1 { "; several items go in a list, `[a, b]`" } else { "" };
+    let is_one_list = *takes.end() == 1 && given > 1 && !matches!(name, "int" | "enumerate" | "count" | "str");
+    let brackets = if is_one_list { "; several items go in a list, `[a, b]`" } else { "" };
     Err(Diagnostic::error(format!("`{name}` takes {wanted}, not {given}"))
         .at(span)
-        .help(format!("write `{heading}`{brackets}")))
+        .help(format!("write `{}`{brackets}", heading.replace('?', ""))))
 }

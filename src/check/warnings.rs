@@ -3,14 +3,14 @@
 use super::tree::{BinaryOp, CompareOp, Expr, ExprKind, Stmt, UnaryOp, Variable};
 use super::{Node, Program, Unit};
 use crate::builtins::{Gives, Id};
-use crate::diagnostic::{Diagnostic, Kind, Sources};
+use crate::diagnostic::{Diagnostic, Kind, Sources, Span};
 use crate::value::Value;
 
 /// How many functions and `let`s are looked through to learn what an expression gives.
 const MOST_HOPS: usize = 4;
 
 impl Program {
-    /// Each `count` of booleans in what the unit defines and runs.
+    /// For what the unit defines and runs.
     pub fn warnings(&self, unit: &Unit) -> Vec<Diagnostic> {
         let scripts = unit.statements.iter().chain(unit.tests.iter().map(|test| &test.script));
         let mut code: Vec<Node> = scripts.map(|script| Node::Block(&script.body)).collect();
@@ -21,18 +21,35 @@ impl Program {
                 super::Definition::Global(_) => {}
             }
         }
-        let mut places = indexmap::IndexSet::new();
+        let mut found = indexmap::IndexMap::new();
         for node in code {
-            node.each_expression(&mut |expr| {
-                if matches!(&expr.kind, ExprKind::Builtin(builtin, items) if builtin.id == Id::Count && self.is_booleans(&items[0], MOST_HOPS))
-                {
-                    places.insert(expr.span);
-                }
-            });
+            node.each_expression(&mut |expr| found.extend(self.warning_on(expr).map(|warning| (expr.span, warning))));
         }
-        let warning = Diagnostic::new(Kind::Warning, "warning: `count` counts every item, the false ones too")
-            .help("put the condition in an `if` clause, as in `count(x for x in xs if x > 1)`");
-        places.into_iter().map(|span| warning.clone().at(span)).collect()
+        let warning = |(span, (message, help)): (Span, (&str, &str))| {
+            Diagnostic::new(Kind::Warning, format!("warning: {message}")).at(span).help(help)
+        };
+        found.into_iter().map(warning).collect()
+    }
+
+    /// The message and the way out.
+    fn warning_on(&self, expr: &Expr) -> Option<(&'static str, &'static str)> {
+        match &expr.kind {
+            ExprKind::Builtin(builtin, items) if builtin.id == Id::Count && self.is_booleans(&items[0], MOST_HOPS) => {
+                Some((
+                    "`count` counts every item, the false ones too",
+                    "put the condition in an `if` clause, as in `count(x for x in xs if x > 1)`",
+                ))
+            }
+            ExprKind::Compare(left, rest)
+                if let (ExprKind::Position(game, _), [(_, right)]) = (&left.kind, &rest[..])
+                    && !self.game(*game).is_classic()
+                    && right.literal().is_some() =>
+            {
+                Some(("a position is never equal to a number", "its value is `sg(p)`, and `wins(p)` says who wins"))
+            }
+            _ if is_decrement(expr) => Some(("`--` negates twice, and changes nothing", "write `x -= 1`")),
+            _ => None,
+        }
     }
 
     /// The note for input that is just `p == q` on two positions.
@@ -98,4 +115,12 @@ impl Program {
             _ => None,
         }
     }
+}
+
+/// `--x`.
+pub(super) fn is_decrement(expr: &Expr) -> bool {
+    let ExprKind::Unary(UnaryOp::Negate, inner) = &expr.kind else { return false };
+    inner.span.start == expr.span.start + 1
+        && inner.span.end == expr.span.end
+        && matches!(&inner.kind, ExprKind::Unary(UnaryOp::Negate, name) if name.span.end == expr.span.end && name.span.start == expr.span.start + 2 && matches!(name.kind, ExprKind::Variable(_)))
 }

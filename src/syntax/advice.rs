@@ -83,6 +83,55 @@ pub(super) fn advice(line_before: &str, found: &str, after: &str) -> Option<&'st
         _ if opening.is_some() => return opening,
         _ if [found, first].iter().any(|word| matches!(*word, "elif" | "elsif" | "elseif")) => "write `else if`",
         _ if last == "lambda" => FUNCTION,
+        _ if ends_with(&["--"]) => "write `x -= 1`, as a statement of its own",
+        "" if first == "if"
+            && !earlier.contains(&"then")
+            && !before.trim_end().ends_with(|last: char| "+-*/%<>=".contains(last)) =>
+        {
+            BLOCK
+        }
+        "move" | "return" | "break" | "continue" if last == "then" => BLOCK,
+        "move" if last == "for" => "`move` is a keyword; choose another name",
+        "=" if first == "game" && !earlier.contains(&"where") && !is_inside('(', ')') => {
+            "a game's moves stand in braces: `game heap(n) { move heap(n - 1) if n > 0 }`"
+        }
+        _ if line_before.trim_start().starts_with("fn ")
+            && line_before.trim_end_matches([' ', '{']).ends_with('=')
+            && (found == "{" || opens_braces)
+            && !braced.contains(':') =>
+        {
+            FUNCTION
+        }
+        "," if first == "game" && earlier.contains(&"where") => "join conditions with `and`",
+        "," if earlier.iter().rev().nth(1) == Some(&"for") => "unpack in brackets: `for (left, right) in [pair] { }`",
+        _ if earlier.contains(&"for")
+            && earlier.contains(&"if")
+            && before.contains(',')
+            && ["<", ">", "=", "!"].contains(&found) =>
+        {
+            "join conditions with `and`"
+        }
+        "," if matches!(first, "let" | "var") && before.contains('=') && after.contains('=') => {
+            "give each a line of its own: `var low = 1; var high = 2`"
+        }
+        "," if first == "return" => "return a tuple: `(a, b)`",
+        "[" if matches!(last, "let" | "var" | "for") => "unpack in round brackets: `let (left, right) = pair`",
+        "&" if !before.ends_with('&') && matches!(last, "for" | "in") => "there are no references; leave out the `&`",
+        "where" if earlier.is_empty() => "`where` stands in the heading: `game heap(n) where n >= 0 { }`",
+        "and" | "or" | "+" | "*" if line_before.trim().is_empty() => {
+            "a line goes on after an operator, so end the line above with it"
+        }
+        "as" if first == "move" && earlier.contains(&"for") => {
+            "a label comes before the clauses: `game heap(n) { move heap(n - k) as k for k in 1..n }`"
+        }
+        "=" if !is_inside('(', ')')
+            && first != "if"
+            && first != "while"
+            && before.contains(" = ")
+            && !earlier.contains(&"if") =>
+        {
+            SWAP
+        }
         "|" if after.contains('|') => FUNCTION,
         _ if earlier.contains(&"mut") => DECLARATION,
         "=" if is_in_heading && is_inside('(', ')') => "a parameter has no default; pass the value at each call",
@@ -109,7 +158,7 @@ pub(super) fn advice(line_before: &str, found: &str, after: &str) -> Option<&'st
         "is" => "write `x == none`, or `x != none`",
         "mod" => "write `a % b`",
         "div" => "write `a / b`, which rounds down",
-        "as" if first != "move" => "integers have one type; `int(c)` and `str(n)` convert",
+        "as" if first != "move" || is_inside('(', ')') => "integers have one type; `int(c)` and `str(n)` convert",
         _ if ends_with(&["(int)", "(long long)", "(ll)"]) => "integers have one type; `int(c)` and `str(n)` convert",
         "xor" if after.starts_with('(') => "write `a xor b`, or `nim_sum(xs)`",
         "step" | "to" | "until" | "downto" if first == "for" => "write a range as `1..n`, `0..<n` or `n..1 by -2`",
@@ -124,7 +173,6 @@ pub(super) fn advice(line_before: &str, found: &str, after: &str) -> Option<&'st
             borrowed::for_named_argument(last)
         }
         "=" if !matches!(first, "let" | "var") => "write `==` to compare",
-        "" if ends_with(&["--"]) => "write `x -= 1`",
         "" if matches!(first, "let" | "var") && !before.contains('=') => "give it a first value: `var total = 0`",
         "" if first == "if" && earlier.contains(&"then") => {
             "add the `else`, or write a statement as `if c { print(x) }`"
@@ -139,8 +187,10 @@ pub(super) fn advice(line_before: &str, found: &str, after: &str) -> Option<&'st
         "@" => "there are no decorators; a game's values are memoized by themselves",
         "{" if earlier.contains(&"if") && first != "if" => CONDITIONAL,
         _ if (found == "{" || opens_braces) && braced.contains(':') => borrowed::PAIRS,
-        _ if opens_braces || (found == "{" && (earlier.is_empty() || ends_with(&["=", "(", ",", "[", " in"]))) => {
-            "write a set as `set([1, 2])` or `set()`, and a list as `[1, 2]`"
+        _ if opens_braces
+            || (found == "{" && (earlier.is_empty() || ends_with(&["=", "(", ",", "[", " in", "return"]))) =>
+        {
+            "write a set as `set([1, 2])` or `set()`, and a list as `[1, 2]`; a game's values are memoized by themselves"
         }
         _ if matches!(first, "if" | "for" | "while")
             && (matches!(found, "break" | "continue" | "return" | "move" | "print")

@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, SourceId, Span};
 use crate::text::ZEROS_ADVICE;
 
 const SYMBOLS: [(&str, &str); 14] = [
-    ("^", "write `a ** b` for a power, or `a xor b` for exclusive or"),
+    ("^", "write `a ** b` for a power, or `a xor b` for exclusive or; positions are joined with `+`"),
     ("//", "write `/`, which rounds down; a comment starts with `#`"),
     ("/*", "a comment starts with `#` and runs to the end of the line"),
     ("&&", "write `and`"),

@@ -48,7 +48,7 @@ impl Value {
         Err(error.help(if negative {
             "the last item is `xs[len(xs) - 1]`"
         } else {
-            "indices run from 0 to `len(xs) - 1`"
+            "indices run from 0 to `len(xs) - 1`, as `0..<len(xs)` does; `..` includes its end"
         }))
     }
 

@@ -128,6 +128,9 @@ impl Value {
         match self {
             Value::Bool(truth) => Ok(*truth),
             Value::Int(_) | Value::Big(_) => Err(self.is_not("a boolean").help("compare it, as in `n != 0`")),
+            Value::Position(_) => {
+                Err(self.is_not("a boolean").help("ask `wins(p)`; for a choice of moves, write a `move` for each"))
+            }
             Value::Tuple(items) if matches!(items.iter().next(), Some(Value::Bool(_))) => {
                 Err(self.is_not("a boolean").help("leave out the brackets: `assert a != b, \"they must differ\"`"))
             }
