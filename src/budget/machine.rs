@@ -1,6 +1,7 @@
 //! The machine's memory: how much it offers, how much the process holds, and hints on how it is used.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use memmap2::MmapMut;
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
@@ -50,13 +51,31 @@ pub(crate) fn most_threads() -> usize {
     address_space().map_or(usize::MAX, |bytes| usize::try_from(bytes / ADDRESS_SPACE_OF_A_THREAD).unwrap_or(1).max(1))
 }
 
+static TENANTS: AtomicU64 = AtomicU64::new(0);
+
+/// Counts its holder among those that share the address space. Several may size their mappings at the same moment.
+pub(super) struct Tenant(());
+
+impl Tenant {
+    pub fn new() -> Self {
+        TENANTS.fetch_add(1, Ordering::Relaxed);
+        Self(())
+    }
+}
+
+impl Drop for Tenant {
+    fn drop(&mut self) {
+        TENANTS.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
 /// The size for a mapping that may never be touched: as near `wanted` as the system grants, and at least `least`.
 pub(crate) fn affordable(wanted: u64, least: u64) -> usize {
     let bytes = match address_space() {
         // Most of what is left stays free for tables and other threads. A trial mapping would take it from them.
         Some(limit) => {
             let mapped = memory_stats::memory_stats().map_or(0, |stats| stats.virtual_mem as u64);
-            wanted.min(limit.saturating_sub(mapped) / 4)
+            wanted.min(limit.saturating_sub(mapped) / 4 / TENANTS.load(Ordering::Relaxed).max(1))
         }
         None => {
             let is_granted = |bytes: &u64| usize::try_from(*bytes).is_ok_and(|bytes| MmapMut::map_anon(bytes).is_ok());

@@ -72,6 +72,7 @@ pub(crate) struct Budget {
     /// Raised when the work is no longer wanted.
     pub cancelled: Option<Arc<AtomicBool>>,
     observer: Option<Box<Observer>>,
+    _tenant: machine::Tenant,
 }
 
 impl Budget {
@@ -88,6 +89,7 @@ impl Budget {
             share: Default::default(),
             cancelled: None,
             observer: None,
+            _tenant: machine::Tenant::new(),
         }
     }
 

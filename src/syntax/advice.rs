@@ -7,7 +7,7 @@ const FUNCTION: &str = "define a function with `fn twice(x) = 2 * x` or `fn twic
 const DECLARATION: &str =
     "declare a constant with `let size = 3` and a variable with `var total = 0`; neither has a type";
 const CONDITIONAL: &str = "write `if c then a else b`, with the condition first";
-const BLOCK: &str = "a block stands in braces: `if c { print(x) }`";
+pub(super) const BLOCK: &str = "a block stands in braces: `if c { print(x) }`";
 const LOOP: &str = "write `for i in 0..<n { print(i) }`, or `for x in xs { print(x) }`";
 const SLICE: &str = "a slice takes a range: `xs[1..]`, `xs[0..<i]`";
 const TYPES: [&str; 14] = [

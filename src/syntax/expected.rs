@@ -23,17 +23,20 @@ pub(super) fn explain(error: &Error<Rule>, source: SourceId, text: &str) -> Diag
         _ => (Span::new(source, at, at + found.len()), format!("`{}`", found.escape_debug()).replace("\\\"", "\"")),
     };
     let wanted = wanted(positives);
-    let help = match super::advice::advice(line_before, found, line_after) {
-        Some(advice) => advice.to_owned(),
-        None if KEYWORDS.contains(&found) && wanted.contains(&NAME) => {
-            format!("`{found}` is a keyword; choose another name")
-        }
-        None if found.is_empty() => format!("finish the line with {}", wanted[0]),
-        None if wanted.contains(&OPERATOR) => {
-            "look for a missing operator, comma or bracket just before this".to_owned()
-        }
-        None => format!("write {} here", wanted[0]),
-    };
+    // After a line that is just `if c`, the parser fails at the statement below it.
+    let lacks_braces = line_before.trim().is_empty() && wanted.contains(&"`then`");
+    let help =
+        match super::advice::advice(line_before, found, line_after).or(lacks_braces.then_some(super::advice::BLOCK)) {
+            Some(advice) => advice.to_owned(),
+            None if KEYWORDS.contains(&found) && wanted.contains(&NAME) => {
+                format!("`{found}` is a keyword; choose another name")
+            }
+            None if found.is_empty() => format!("finish the line with {}", wanted[0]),
+            None if wanted.contains(&OPERATOR) => {
+                "look for a missing operator, comma or bracket just before this".to_owned()
+            }
+            None => format!("write {} here", wanted[0]),
+        };
     Diagnostic::error(format!("expected {}, but found {described}", alternatives(&wanted))).at(span).help(help)
 }
 
