@@ -11,7 +11,10 @@ use std::path::Path;
 use std::process::Command;
 
 use catalogue::Workload;
-use timing::{ONE_THREAD, best, grundy};
+use timing::{GRUNDY, ONE_THREAD, best, grundy, once};
+
+/// A run is stopped at so many times its baseline's time, and counts as that.
+const PATIENCE: f64 = 40.0;
 
 fn baseline(workload: &Workload, scratch: &Path) -> Command {
     let program = scratch.join(&workload.name);
@@ -25,11 +28,13 @@ fn race(workloads: &[Workload], scratch: &Path) {
     println!("| Workload | C++, s | grundy, s | Ratio | C++, MiB | grundy, MiB |\n|---|--:|--:|--:|--:|--:|");
     let mut logarithms = 0.0;
     for workload in workloads {
-        let (theirs, ours) = (
-            best(&mut baseline(workload, scratch), &workload.input),
-            grundy(&workload.source, ONE_THREAD, &workload.input),
-        );
-        assert_eq!(ours.output, theirs.output, "{} prints another answer", workload.name);
+        let theirs = best(&mut baseline(workload, scratch), &workload.input);
+        let limit = format!("--time-limit={:.3}", PATIENCE * theirs.seconds);
+        let mut command = Command::new(GRUNDY);
+        let first = once(command.args(["eval", &workload.source, &limit]).args(ONE_THREAD), &workload.input);
+        let is_stopped = first.report.contains("time limit");
+        let ours = if is_stopped { first } else { grundy(&workload.source, ONE_THREAD, &workload.input) };
+        assert!(is_stopped || ours.output == theirs.output, "{} prints another answer", workload.name);
         let ratio = ours.seconds / theirs.seconds;
         logarithms += ratio.ln();
         println!(

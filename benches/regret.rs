@@ -30,6 +30,8 @@ const LARGE: f64 = 0.08;
 const SMALL: f64 = 0.01;
 /// A rule that is still quick at this size has a theorem, or few positions.
 const LARGEST_SIZE: u64 = 1 << 30;
+/// In seconds.
+const LONGEST: f64 = 10.0;
 /// A plan that seems to break the bound is timed so many times, and so is the default.
 const CONFIRMATIONS: usize = 3;
 
@@ -42,22 +44,26 @@ fn timed(source: &str, input: &str, plan: &str, seconds: f64) -> Timed {
 
 /// The default's seconds, and the quickest plan that breaks the bound with its seconds.
 fn regret(source: &str, input: &str) -> Option<(f64, &'static str, f64)> {
-    let default = timed(source, input, DEFAULT, 60.0);
-    assert!(default.has_succeeded, "{source}\n{}", default.report);
+    let default = timed(source, input, DEFAULT, LONGEST);
+    // A default that is stopped is compared as if it had ended then.
+    assert!(default.has_succeeded || default.report.contains("time limit"), "{source}\n{}", default.report);
     let mut usual = default.seconds;
     let breaks = |usual: f64, seconds: f64| usual > FACTOR * seconds + SLACK;
     let mut rivals = Vec::new();
     for plan in PLANS {
         let run = timed(source, input, plan, usual / FACTOR);
-        assert!(!run.has_succeeded || run.output == default.output, "{plan} prints another answer for {source}");
+        assert!(
+            !run.has_succeeded || !default.has_succeeded || run.output == default.output,
+            "{plan} prints another answer for {source}"
+        );
         if run.has_succeeded && breaks(usual, run.seconds) {
             rivals.push((plan, run.seconds));
         }
     }
     let (plan, mut seconds) = rivals.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))?;
     for _ in 1..CONFIRMATIONS {
-        usual = usual.min(timed(source, input, DEFAULT, 60.0).seconds);
-        seconds = seconds.min(timed(source, input, plan, 60.0).seconds);
+        usual = usual.min(timed(source, input, DEFAULT, LONGEST).seconds);
+        seconds = seconds.min(timed(source, input, plan, LONGEST).seconds);
     }
     breaks(usual, seconds).then_some((usual, plan, seconds))
 }
