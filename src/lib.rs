@@ -17,6 +17,8 @@ mod diagnostic;
 
 mod budget;
 
+mod automata;
+
 mod syntax;
 
 mod value;

@@ -1,0 +1,173 @@
+//! The tuples that an automaton accepts, once some of its variables are given: the least, their number, and each.
+
+use std::ops::ControlFlow;
+
+use dashu_int::IBig;
+
+use super::automaton::MOST_TRACKS;
+use super::{Automaton, Numeration, Var};
+use crate::budget::Budget;
+use crate::diagnostic::Result;
+
+/// Variables with their values, which are natural numbers. One that is no track is passed over.
+pub(crate) type Given = [(Var, IBig)];
+
+impl Automaton {
+    /// For each place, the highest first, the symbols that have the given digits. There are `spare` places more than
+    /// the longest given number has.
+    fn layers(&self, given: &Given, spare: usize, budget: &Budget) -> Result<Vec<Vec<usize>>> {
+        let mut written = Vec::new();
+        for (variable, number) in given {
+            budget.spend(dashu_int::ops::BitTest::bit_len(number).pow(2) as u64 / 16)?;
+            written
+                .extend(self.tracks.binary_search(variable).ok().map(|index| (index, self.numeration.digits(number))));
+        }
+        let radix = self.numeration.radix();
+        let is_free = |symbol: &usize| written.iter().all(|(index, _)| self.digit(*symbol, *index) == 0);
+        let free: Vec<usize> = (0..self.symbols).filter(is_free).collect();
+        let length = written.iter().map(|(_, digits)| digits.len()).max().unwrap_or(0) + spare;
+        budget.reserve(length, 8 * free.len() + self.accepts.len())?;
+        let layer = |place: usize| {
+            let digit = |digits: &[u8]| digits.len().checked_sub(place + 1).map_or(0, |at| usize::from(digits[at]));
+            let fixed: usize = written.iter().map(|(index, digits)| digit(digits) * radix.pow(*index as u32)).sum();
+            free.iter().map(|symbol| symbol + fixed).collect()
+        };
+        Ok((0..length).rev().map(layer).collect())
+    }
+
+    /// Every track must be given.
+    pub fn holds(&self, given: &Given, budget: &Budget) -> Result<bool> {
+        Ok(self.is_accepting(self.layers(given, 0, budget)?.iter().fold(0, |state, layer| self.row(state)[layer[0]])))
+    }
+
+    /// The values of the wanted variables in the solution that is least in their order. No variable may be named twice.
+    pub fn least(&self, given: &Given, wanted: &[Var], budget: &Budget) -> Result<Option<Vec<IBig>>> {
+        let mut known = given.to_vec();
+        // A last round with no track shows that there is a solution, even if no variable is wanted.
+        for variable in wanted.iter().chain(wanted.is_empty().then_some(&Var::MAX)) {
+            let Some(number) = self.least_of(&known, *variable, budget)? else { return Ok(None) };
+            known.push((*variable, number));
+        }
+        Ok(Some(known.drain(given.len()..).take(wanted.len()).map(|(_, number)| number).collect()))
+    }
+
+    /// A solution with more spare places than there are states has a loop among them, and a smaller one without it.
+    fn least_of(&self, given: &Given, variable: Var, budget: &Budget) -> Result<Option<IBig>> {
+        let layers = self.layers(given, self.accepts.len(), budget)?;
+        // For each layer, from the last: the states from which the rest can be accepted.
+        let mut hopeful = vec![self.accepts.clone()];
+        for (layer, later) in layers.iter().rev().zip(0..) {
+            budget.spend((layer.len() * self.accepts.len()) as u64)?;
+            let leads_on = |row: &[u32]| layer.iter().any(|symbol| hopeful[later][row[*symbol] as usize]);
+            hopeful.push(self.next.chunks(self.symbols).map(leads_on).collect());
+        }
+        if !hopeful[layers.len()][0] {
+            return Ok(None);
+        }
+        let index = self.tracks.binary_search(&variable).ok();
+        let mut states = vec![0];
+        let mut digits = Vec::new();
+        for (layer, later) in layers.iter().zip(hopeful.iter().rev().skip(1)) {
+            budget.spend((8 * layer.len() * states.len()) as u64)?;
+            let step = |state: u32, symbol: usize| {
+                (index.map_or(0, |index| self.digit(symbol, index)), self.row(state)[symbol])
+            };
+            let steps = states.iter().flat_map(|state| layer.iter().map(move |symbol| step(*state, *symbol)));
+            let mut steps: Vec<(u8, u32)> = steps.filter(|(_, to)| later[*to as usize]).collect();
+            steps.sort_unstable();
+            steps.dedup();
+            digits.push(steps[0].0);
+            states = steps.iter().take_while(|(digit, _)| *digit == steps[0].0).map(|(_, to)| *to).collect();
+        }
+        Ok(Some(self.numeration.value(&digits)))
+    }
+
+    /// How many solutions there are, and the sum of each track over them. They must be finitely many.
+    pub fn totals(&self, given: &Given, budget: &Budget) -> Result<(IBig, Vec<IBig>)> {
+        let layers = self.layers(given, self.accepts.len(), budget)?;
+        let places: Vec<IBig> = self.numeration.places().take(layers.len()).collect();
+        let nothing = (IBig::ZERO, vec![IBig::ZERO; self.tracks.len()]);
+        let mut reached: hashbrown::HashMap<u32, (IBig, Vec<IBig>)> =
+            hashbrown::HashMap::from([(0, (IBig::ONE, nothing.1.clone()))]);
+        for (layer, place) in layers.iter().zip(places.iter().rev()) {
+            for (state, (count, sums)) in std::mem::take(&mut reached) {
+                budget.spend((64 * layer.len() * self.tracks.len()) as u64)?;
+                let unit = &count * place;
+                for symbol in layer.iter().filter(|symbol| self.row(state)[**symbol] != self.dead) {
+                    let totals = reached.entry(self.row(state)[*symbol]).or_insert_with(|| nothing.clone());
+                    totals.0 += &count;
+                    for (index, (total, sum)) in totals.1.iter_mut().zip(&sums).enumerate() {
+                        *total += sum + &unit * self.digit(*symbol, index);
+                    }
+                }
+            }
+        }
+        let accepted = reached.into_iter().filter(|(state, _)| self.is_accepting(*state));
+        Ok(accepted.fold(nothing, |(count, sums), (_, more)| {
+            (count + more.0, sums.iter().zip(more.1).map(|(sum, more)| sum + more).collect())
+        }))
+    }
+
+    /// In base 2: visits each solution of at most so many bits, with a value for each track. Gives the work done.
+    pub fn each_small(
+        &self,
+        given: &[Option<u32>],
+        bits: u32,
+        visit: &mut dyn FnMut(&[u32]) -> ControlFlow<()>,
+    ) -> u64 {
+        debug_assert!(self.numeration == Numeration::BINARY && given.len() == self.tracks.len());
+        let mut walk = Walk { automaton: self, fixed: [0; 32], free: 0, values: [0; MOST_TRACKS], work: 64, visit };
+        for (index, value) in given.iter().enumerate() {
+            walk.free |= usize::from(value.is_none()) << index;
+            walk.values[index] = value.unwrap_or(0);
+            (0..bits as usize).for_each(|bit| walk.fixed[bit] |= (walk.values[index] as usize >> bit & 1) << index);
+        }
+        let _ = walk.from(0, bits as usize);
+        walk.work
+    }
+}
+
+struct Walk<'a> {
+    automaton: &'a Automaton,
+    /// For each bit, the given tracks' part of the symbol.
+    fixed: [usize; 32],
+    /// A bit for each track that is not given.
+    free: usize,
+    values: [u32; MOST_TRACKS],
+    work: u64,
+    visit: &'a mut dyn FnMut(&[u32]) -> ControlFlow<()>,
+}
+
+impl Walk<'_> {
+    fn from(&mut self, state: u32, bits: usize) -> ControlFlow<()> {
+        let automaton = self.automaton;
+        let Some(bit) = bits.checked_sub(1) else {
+            let values = &self.values[..automaton.tracks.len()];
+            return if automaton.is_accepting(state) { (self.visit)(values) } else { ControlFlow::Continue(()) };
+        };
+        let row = automaton.row(state);
+        let mut chosen = 0;
+        loop {
+            self.work += 4;
+            let next = row[self.fixed[bit] | chosen];
+            if next != automaton.dead {
+                self.flip(chosen, bit);
+                self.from(next, bit)?;
+                self.flip(chosen, bit);
+            }
+            // The next subset of the free tracks.
+            chosen = chosen.wrapping_sub(self.free) & self.free;
+            if chosen == 0 {
+                return ControlFlow::Continue(());
+            }
+        }
+    }
+
+    #[inline]
+    fn flip(&mut self, mut tracks: usize, bit: usize) {
+        while tracks != 0 {
+            self.values[tracks.trailing_zeros() as usize] ^= 1 << bit;
+            tracks &= tracks - 1;
+        }
+    }
+}
