@@ -43,6 +43,8 @@ mod kernels;
 
 mod theory;
 
+mod laws;
+
 mod guess;
 
 mod view;

@@ -7,7 +7,8 @@ use std::path::Path;
 use support::{files, read};
 
 /// What a layer must not know, though it comes earlier.
-const BLIND_TO: [(&str, &[&str]); 5] = [
+const BLIND_TO: [(&str, &[&str]); 6] = [
+    ("laws", &["store", "search", "jit", "kernels", "theory"]),
     ("store", &["syntax", "value", "game", "builtins", "check", "interpret", "analysis"]),
     ("kernels", &["jit"]),
     ("guess", &["jit", "kernels"]),

@@ -27,7 +27,7 @@ pub(crate) use multiple::MOST_WRITTEN_OUT;
 pub(crate) use position::{Arguments, Atom, End, GameId, Position, Shape, Signature};
 pub(crate) use print::{brief, cut};
 pub(crate) use range::Range;
-pub(crate) use record::{Record, Remarks};
+pub(crate) use record::{Lookup, Record, Remarks};
 pub(crate) use text::Text;
 
 /// Immutable to the user. A value with one owner is edited in place.

@@ -24,6 +24,14 @@ pub(crate) struct Remarks {
     pub reason: Option<String>,
     /// What prints in place of the fields.
     pub symbol: Option<String>,
+    pub lookup: Option<std::sync::Arc<dyn Lookup>>,
+}
+
+/// A proved law's items, which its record gives by index.
+pub(crate) trait Lookup: Send + Sync {
+    fn at(&self, index: &Value) -> crate::diagnostic::Result<Value>;
+    /// Its automaton, for Graphviz.
+    fn dot(&self) -> String;
 }
 
 impl Record {
@@ -41,7 +49,7 @@ impl Record {
     }
 
     pub fn because(self, reason: String) -> Value {
-        self.with(Remarks { reason: Some(reason), symbol: None })
+        self.with(Remarks { reason: Some(reason), ..Remarks::default() })
     }
 }
 

@@ -75,7 +75,7 @@ impl Misere<'_> {
             ("exponents", Value::list(exponents.into_iter().map(Value::from))),
             ("tame", witness.is_none().into()),
         ];
-        Ok(Record::of(fields).with(Remarks { reason: Some(reason), symbol: Some(symbol) }))
+        Ok(Record::of(fields).with(Remarks { reason: Some(reason), symbol: Some(symbol), lookup: None }))
     }
 
     /// The rule is given if the items are its consecutive heaps.

@@ -1,0 +1,121 @@
+//! Guesses an automaton from a table: each prefix of digits is merged with the first that no continuation tells from it.
+
+use super::read::MOST_SLOTS;
+use super::table::{ABSENT, Table, UNKNOWN};
+use crate::automata::{Automaton, MOST_ORDER, Space, Var};
+use crate::diagnostic::Result;
+
+const MOST_STATES: usize = 300;
+/// Each transition of the guess must have been compared on continuations of so many digits.
+const LEAST_EVIDENCE: usize = 1;
+const PREFIX_WORK: u64 = 48;
+
+/// The first digits of each slot.
+#[derive(Clone, Copy, Default)]
+struct Prefix {
+    values: [[i32; MOST_ORDER]; MOST_SLOTS],
+    forms: [u8; MOST_SLOTS],
+    length: usize,
+}
+
+pub(super) struct Learner<'a> {
+    space: Space<'a>,
+    table: &'a Table,
+    slots: usize,
+    alphabet: Vec<[u8; MOST_SLOTS]>,
+    /// The table has every tuple of so many digits.
+    length: usize,
+    states: Vec<Prefix>,
+    /// A row for each state. `None` for a digit that no number has there.
+    next: Vec<Option<usize>>,
+}
+
+impl<'a> Learner<'a> {
+    /// `None` if the table shows no automaton in this numeration.
+    pub fn of(space: Space<'a>, table: &'a Table, slots: usize) -> Result<Option<Self>> {
+        let length = space.numeration.places().skip(1).take_while(|place| *place <= table.side.into()).count();
+        if length <= LEAST_EVIDENCE {
+            return Ok(None);
+        }
+        let alphabet = space.alphabet(slots)?.iter().map(|digits| std::array::from_fn(|slot| digits[slot])).collect();
+        let mut learner =
+            Self { space, table, slots, alphabet, length, states: vec![Prefix::default()], next: Vec::new() };
+        while let Some(state) = learner.states.get(learner.next.len() / learner.alphabet.len()).copied() {
+            for symbol in 0..learner.alphabet.len() {
+                space.budget.spend(0)?;
+                let reached = learner.extended(&state, symbol).map(|prefix| learner.state_of(prefix));
+                learner.next.push(reached);
+            }
+            let deepest = learner.states.last().map_or(0, |state| state.length);
+            if learner.states.len() > MOST_STATES || deepest + 1 + LEAST_EVIDENCE > length {
+                return Ok(None);
+            }
+        }
+        Ok(learner.fits(&Prefix::default(), 0).then_some(learner))
+    }
+
+    #[inline]
+    fn extended(&self, prefix: &Prefix, symbol: usize) -> Option<Prefix> {
+        let numeration = self.space.numeration;
+        let mut longer = Prefix { length: prefix.length + 1, ..*prefix };
+        for (slot, digit) in self.alphabet[symbol][..self.slots].iter().enumerate() {
+            longer.forms[slot] = numeration.after(prefix.forms[slot], *digit)?;
+            longer.values[slot] =
+                numeration.extended(prefix.values[slot].map(i64::from), (*digit).into()).map(|value| value as i32);
+        }
+        self.space.budget.charge(PREFIX_WORK);
+        Some(longer)
+    }
+
+    #[inline]
+    fn cell(&self, prefix: &Prefix) -> u8 {
+        if !prefix.forms[..self.slots].iter().all(|form| self.space.numeration.may_end(*form)) {
+            return ABSENT;
+        }
+        let point = prefix.values[..self.slots].iter().map(|values| values[0] as u32);
+        self.table.index(point).map_or(UNKNOWN, |index| self.table.cells[index])
+    }
+
+    fn state_of(&mut self, prefix: Prefix) -> usize {
+        let is_alike = |state: &Prefix| state.forms == prefix.forms && self.agree(state, &prefix);
+        self.states.iter().position(is_alike).unwrap_or_else(|| {
+            self.states.push(prefix);
+            self.states.len() - 1
+        })
+    }
+
+    /// The second is the longer.
+    fn agree(&self, a: &Prefix, b: &Prefix) -> bool {
+        let goes_on = |symbol: usize| match (self.extended(a, symbol), self.extended(b, symbol)) {
+            (Some(a), Some(b)) => self.agree(&a, &b),
+            _ => true,
+        };
+        are_compatible(self.cell(a), self.cell(b)) && (b.length == self.length || (0..self.alphabet.len()).all(goes_on))
+    }
+
+    /// Whether the guess gives the table's answer for all that starts with the prefix.
+    fn fits(&self, prefix: &Prefix, state: usize) -> bool {
+        if prefix.length == self.length {
+            return are_compatible(self.cell(prefix), self.cell(&self.states[state]));
+        }
+        (0..self.alphabet.len()).all(|symbol| {
+            let reached = self.extended(prefix, symbol).zip(self.next[state * self.alphabet.len() + symbol]);
+            reached.is_none_or(|(longer, next)| self.fits(&longer, next))
+        })
+    }
+
+    pub fn largest(&self) -> u8 {
+        self.states.iter().map(|state| self.cell(state)).filter(|cell| *cell < ABSENT).max().unwrap_or(0)
+    }
+
+    /// The positions that are guessed to have this answer.
+    pub fn having(&self, answer: u8) -> Result<Automaton> {
+        let step = |state: &usize, symbol: usize| self.next[state * self.alphabet.len() + symbol];
+        self.space
+            .well_formed((0..self.slots as Var).collect(), 0, step, |state| self.cell(&self.states[*state]) == answer)
+    }
+}
+
+fn are_compatible(a: u8, b: u8) -> bool {
+    a == b || a == UNKNOWN || b == UNKNOWN
+}

@@ -1,0 +1,124 @@
+//! The moves as automata, and the check that makes a guess a law.
+
+use super::read::{Move, Rule, counters};
+use crate::automata::{Automaton, Compiler, Formula, Linear, Space, Var};
+use crate::diagnostic::Result;
+
+/// Variables that neither a slot, a value nor a move has.
+pub(super) const TOTAL: Var = 12;
+const PART: Var = 13;
+const NEXT: Var = 14;
+
+/// What a law gives for each kind of position: the lost ones, or each one's value on the track after its slots.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Aspect {
+    pub is_value: bool,
+    pub misere: bool,
+}
+
+/// The rules of some kinds of position, in one numeration. Other kinds have nothing.
+pub(super) struct Relations {
+    pub domains: Vec<Option<Automaton>>,
+    /// For each move, the relation between the slots and the variables of its parts. It has a track for each of those.
+    pub moves: Vec<Vec<Automaton>>,
+}
+
+impl Relations {
+    pub fn of(space: Space, rules: &[Rule], kinds: &[usize]) -> Result<Self> {
+        let mut compiler = Compiler::new(space, &[]);
+        let mut relations = Self { domains: vec![None; rules.len()], moves: vec![Vec::new(); rules.len()] };
+        for kind in kinds {
+            let rule = &rules[*kind];
+            let slots = || 0..rule.slots as Var;
+            relations.domains[*kind] = Some(space.and(&*compiler.compile(&rule.domain)?, &space.all(slots())?)?);
+            for one in &rule.moves {
+                let kept: Vec<Var> =
+                    slots().chain(one.parts.iter().flat_map(|(_, variables)| variables.clone())).collect();
+                let hidden = counters(&one.order).into_iter().filter(|counter| !kept.contains(counter)).collect();
+                let relation =
+                    compiler.compile(&one.guard.for_some(hidden)).map_err(|obstacle| obstacle.at(one.span))?;
+                relations.moves[*kind].push(space.and(&relation, &space.all(kept)?)?);
+            }
+        }
+        Ok(relations)
+    }
+}
+
+/// A guess, or a law, for each kind of position that play reaches.
+pub(super) struct Guess {
+    pub aspect: Aspect,
+    pub automata: Vec<Option<Automaton>>,
+    /// A power of 2 above every value, if the values are known to have one.
+    pub ceiling: Option<u32>,
+}
+
+impl Guess {
+    /// Whether the guess is what one round of the rules makes of it. If play always ends, it is then the truth, by
+    /// induction on the length of play.
+    pub fn is_fixed_point(&self, space: Space, rules: &[Rule], relations: &Relations) -> Result<bool> {
+        for (kind, guessed) in self.automata.iter().enumerate() {
+            let (Some(guessed), Some(domain)) = (guessed, &relations.domains[kind]) else { continue };
+            if !space
+                .are_equal(guessed, &space.and(domain, &self.round(space, &rules[kind], &relations.moves[kind])?)?)?
+            {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn round(&self, space: Space, rule: &Rule, relations: &[Automaton]) -> Result<Automaton> {
+        let value = rule.slots as Var;
+        let mut reached = space.truth(false)?;
+        let mut has_move = space.truth(false)?;
+        for (one, relation) in rule.moves.iter().zip(relations) {
+            let both = space.and(relation, &self.after(space, one)?)?;
+            reached = space.or(&reached, &space.keeping(both, |track| track < value || track == TOTAL)?)?;
+            if self.aspect.misere {
+                has_move = space.or(&has_move, &space.keeping(relation.clone(), |track| track < value)?)?;
+            }
+        }
+        // In misère play, a position with no move counts as one with a move to the value 0.
+        if self.aspect.misere {
+            let zero = if self.aspect.is_value { space.constant(TOTAL, &0.into())? } else { space.truth(true)? };
+            reached = space.or(&reached, &space.without(&zero, &has_move)?)?;
+        }
+        let missed = space.not(&reached)?;
+        if !self.aspect.is_value {
+            return Ok(missed);
+        }
+        let is_lower = space.linear(&(&(&Linear::of(TOTAL) - &Linear::of(value)) + &Linear::number(1)), false)?;
+        let misses_lower = space.keeping(space.and(&missed, &is_lower)?, |track| track != TOTAL)?;
+        space.without(&space.renamed(&missed, |track| if track == TOTAL { value } else { track })?, &misses_lower)
+    }
+
+    /// Of the variables of the move's parts: that they are lost, or that their value is `TOTAL`.
+    pub fn after(&self, space: Space, one: &Move) -> Result<Automaton> {
+        let part = |(kind, variables): &(usize, Vec<Var>), value: Var| {
+            let guessed = self.automata[*kind].as_ref().expect("a guess covers every kind that play reaches");
+            space.renamed(guessed, |track| variables.get(track as usize).copied().unwrap_or(value))
+        };
+        let Some((first, others)) = one.parts.split_first() else {
+            return match self.aspect.is_value {
+                true => space.constant(TOTAL, &u8::from(self.aspect.misere).into()),
+                false => space.truth(!self.aspect.misere),
+            };
+        };
+        debug_assert!(others.is_empty() || (self.aspect.is_value && !self.aspect.misere));
+        others.iter().try_fold(part(first, TOTAL)?, |total, next| {
+            let added = space.keeping(space.and(&part(next, PART)?, &self.xor(space)?)?, |track| track != PART)?;
+            let sum = space.keeping(space.and(&total, &added)?, |track| track != TOTAL)?;
+            space.renamed(&sum, |track| if track == NEXT { TOTAL } else { track })
+        })
+    }
+
+    /// `NEXT` is `TOTAL` xor `PART`. Outside base 2, that is a finite table.
+    fn xor(&self, space: Space) -> Result<Automaton> {
+        let Some(ceiling) = self.ceiling.filter(|_| space.numeration != crate::automata::Numeration::BINARY) else {
+            return space.bitwise(|a, b| a ^ b, [TOTAL, PART, NEXT]);
+        };
+        let is = |variable: Var, number: u32| Formula::equal(&Linear::of(variable), &Linear::number(number));
+        let row = |a: u32| is(TOTAL, a).and(&Formula::any((0..ceiling).map(|b| is(PART, b).and(&is(NEXT, a ^ b)))));
+        Ok(Automaton::clone(&*Compiler::new(space, &[]).compile(&Formula::any((0..ceiling).map(row)))?))
+    }
+}

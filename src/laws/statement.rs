@@ -1,0 +1,297 @@
+//! Statements about every size: the items of a generator or the conditions of an `assert`, with their clauses.
+
+use std::fmt::Write;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use dashu_int::IBig;
+
+use super::law::Law;
+use super::read::{Reader, Rule, Term, Yielded};
+use super::seek::{Seeker, numerations};
+use crate::automata::{Automaton, Compiler, Formula, Linear, Numeration, Space, Var};
+use crate::budget::{Budget, Limits};
+use crate::builtins::Id;
+use crate::check::tree::{LoopVariables, Stmt};
+use crate::diagnostic::{Diagnostic, Result, counted};
+use crate::interpret::{Frame, Interpreter};
+use crate::value::{Lookup, Value, brief};
+
+/// The loop variables are the tracks from 0, and the item is the one after them.
+const MOST_AXES: usize = 8;
+
+pub(crate) struct Statement<'a> {
+    reader: Reader<'a>,
+    yielded: Vec<Yielded>,
+}
+
+pub(crate) enum Verdict {
+    /// With what the proof consists of.
+    Proved(String),
+    /// With the least values of the loop variables that show it.
+    Refuted(Vec<IBig>),
+}
+
+/// What `law` gives.
+pub(crate) struct Found {
+    pub numeration: Numeration,
+    pub states: usize,
+    pub account: String,
+    pub lookup: Arc<dyn Lookup>,
+}
+
+/// The laws that a statement needs, all in one numeration.
+struct Basis {
+    numeration: Numeration,
+    laws: Vec<Law>,
+    relations: Vec<Automaton>,
+}
+
+impl<'a> Statement<'a> {
+    pub fn read(interpreter: Interpreter<'a>, body: &[Stmt], axes: &LoopVariables, frame: &Frame) -> Result<Self> {
+        if axes.len() > MOST_AXES {
+            return Err(Diagnostic::limit("there are more than eight loop variables"));
+        }
+        let mut reader = Reader::new(interpreter);
+        let yielded = reader.statement(body, axes.iter().map(|(_, slot)| *slot).collect(), frame)?;
+        Ok(Self { reader, yielded })
+    }
+
+    pub fn prove(mut self) -> Result<Verdict> {
+        let (places, lows) = self.places()?;
+        let mut failures = Formula::from(false);
+        for (one, place) in self.yielded.iter().zip(places) {
+            let holds = one.term.clone().truth().map_err(|obstacle| obstacle.at(one.span))?;
+            failures = failures.or(&place.and(&holds.not()).for_some(super::read::counters(&one.order)));
+        }
+        let basis = self.basis()?;
+        let axes: Vec<Var> = (0..lows.len() as Var).collect();
+        let budget = self.reader.interpreter.budget;
+        Ok(match basis.compiler(budget).compile(&failures)?.least(&self.reader.given, &axes, budget)? {
+            Some(found) => Verdict::Refuted(found.iter().zip(lows).map(|(above, low)| above + low).collect()),
+            None => {
+                Verdict::Proved(basis.account(&self.reader, "An automaton for its counterexamples accepts nothing."))
+            }
+        })
+    }
+
+    pub fn law(mut self) -> Result<Found> {
+        let (places, lows) = self.places()?;
+        let item = Linear::of(lows.len() as Var);
+        let mut words: Vec<Word> = Vec::new();
+        let mut relation = Formula::from(false);
+        for (one, place) in std::mem::take(&mut self.yielded).into_iter().zip(places) {
+            let term = if one.term.is_position() {
+                self.reader.query_on(&one.path, Id::Sg, one.term, one.span)?
+            } else {
+                one.term
+            };
+            let cases = match term {
+                Term::Int(number) => {
+                    let is_negative = one.path.and(&self.reader.less(&number, &Linear::default()));
+                    self.reader.forbid(&is_negative, "the item can be below 0", one.span);
+                    vec![(self.reader.equal(&item, &number), Word::Number)]
+                }
+                Term::Bool(truth) => vec![(truth.not(), Word::Truth(false)), (truth, Word::Truth(true))],
+                Term::Cases(cases) if cases.iter().all(|(_, value)| value.text().is_ok()) => cases
+                    .into_iter()
+                    .map(|(guard, text)| (guard, Word::Text(text.text().unwrap_or_default().to_owned())))
+                    .collect(),
+                _ => {
+                    return Err(
+                        Diagnostic::limit("the item is not a position, a number, a boolean or an outcome").at(one.span)
+                    );
+                }
+            };
+            for (guard, word) in cases {
+                let index = words.iter().position(|known| *known == word).unwrap_or(words.len());
+                let is_it =
+                    if word == Word::Number { true.into() } else { Formula::equal(&item, &Linear::number(index)) };
+                words.extend((index == words.len()).then_some(word));
+                relation = relation.or(&place.and(&guard).and(&is_it).for_some(super::read::counters(&one.order)));
+            }
+        }
+        if words.len() > 1 && words.contains(&Word::Number) {
+            return Err(Diagnostic::limit("the items are of several kinds"));
+        }
+        let basis = self.basis()?;
+        let items = Automaton::clone(&*basis.compiler(self.reader.interpreter.budget).compile(&relation)?);
+        let drawn = basis.laws.first().map_or(&items, Law::automaton).clone();
+        let states = if basis.laws.is_empty() {
+            items.states()
+        } else {
+            basis.laws.iter().map(|law| law.automaton().states()).sum()
+        };
+        let account = basis.account(&self.reader, "Index the result with the loop variables to read an item.");
+        let lookup = Arc::new(Items { items, drawn, given: self.reader.given, lows, words });
+        Ok(Found { numeration: basis.numeration, states, account, lookup })
+    }
+
+    /// The number of the items, or their sum.
+    pub fn total(mut self, is_sum: bool) -> Result<IBig> {
+        if self.reader.has_open_range {
+            return Err(Diagnostic::limit("a range has no end"));
+        }
+        let summand = |one: &Yielded| if is_sum { one.term.clone().number() } else { Ok(Linear::number(1)) };
+        let summands = self.yielded.iter().map(summand).collect::<Result<Vec<Linear>>>()?;
+        let basis = self.basis()?;
+        let budget = self.reader.interpreter.budget;
+        let mut compiler = basis.compiler(budget);
+        let mut total = IBig::ZERO;
+        for (one, summand) in self.yielded.iter().zip(summands) {
+            // Each solution is one round of the loops, since a definition has just one.
+            let rounds = compiler.compile(&one.path.and(&self.reader.definitions_in(&summand).1))?;
+            let (count, sums) = rounds.totals(&self.reader.given, budget)?;
+            for (variable, slope) in summand.slopes.iter().filter(|_| !count.is_zero()) {
+                let track =
+                    rounds.tracks().binary_search(variable).map_err(|_| Diagnostic::limit("a range has no end"))?;
+                total += slope * &sums[track];
+            }
+            total += summand.constant * count;
+        }
+        Ok(total)
+    }
+
+    /// For each item: its path, with the loop variables on their tracks. Each track counts from its own low value.
+    fn places(&mut self) -> Result<(Vec<Formula>, Vec<IBig>)> {
+        let axes = |one: &Yielded| -> Result<Vec<Linear>> {
+            let number = |axis: &Term| {
+                axis.clone().number().map_err(|_| Diagnostic::limit("a loop variable is not an integer").at(one.span))
+            };
+            one.axes.iter().map(number).collect()
+        };
+        let all = self.yielded.iter().map(axes).collect::<Result<Vec<Vec<Linear>>>>()?;
+        let low = |axis: usize| {
+            all.iter().filter_map(|numbers| numbers[axis].least()).fold(IBig::ZERO, |low, least| low.min(least.clone()))
+        };
+        let lows: Vec<IBig> = (0..all.first().map_or(0, Vec::len)).map(low).collect();
+        let mut places = Vec::new();
+        for (one, numbers) in self.yielded.iter().zip(&all) {
+            let mut place = one.path.clone();
+            for ((number, low), track) in numbers.iter().zip(&lows).zip(0..) {
+                let above = number - &Linear::number(low.clone());
+                let is_below = one.path.and(&self.reader.less(&above, &Linear::default()));
+                self.reader.forbid(&is_below, "a loop variable falls below 0", one.span);
+                place = place.and(&self.reader.equal(&Linear::of(track), &above));
+            }
+            places.push(place);
+        }
+        Ok((places, lows))
+    }
+
+    /// Proves the laws, and that the statement's formulas say what its code does.
+    fn basis(&mut self) -> Result<Basis> {
+        let rules: Rc<[Rule]> = self.reader.rules()?.into();
+        let reader = &self.reader;
+        let budget = reader.interpreter.budget;
+        let seek = |need: usize, among: &[Numeration]| {
+            Seeker::new(&rules, reader.needs[need], budget)?.seek(among, &reader.claims)
+        };
+        let mut laws =
+            (0..reader.needs.len()).map(|need| seek(need, numerations(reader))).collect::<Result<Vec<Law>>>()?;
+        // Base 2 is tried first, so a law that was found in another numeration most likely needs it.
+        let numeration = laws
+            .iter()
+            .map(|law| law.numeration)
+            .find(|found| *found != Numeration::BINARY)
+            .unwrap_or(Numeration::BINARY);
+        for (need, law) in laws.iter_mut().enumerate().filter(|(_, law)| law.numeration != numeration) {
+            *law = seek(need, &[numeration])?;
+        }
+        let relations = laws
+            .iter()
+            .zip(&reader.needs)
+            .map(|(law, need)| law.relation(need.is_value, budget))
+            .collect::<Result<_>>()?;
+        let basis = Basis { numeration, laws, relations };
+        let mut compiler = basis.compiler(budget);
+        for fault in &reader.faults {
+            if compiler.compile(&fault.formula)?.least(&reader.given, &[], budget)?.is_some() {
+                return Err(fault.reason.clone());
+            }
+        }
+        drop(compiler);
+        Ok(basis)
+    }
+}
+
+impl Basis {
+    fn compiler<'a>(&'a self, budget: &'a Budget) -> Compiler<'a> {
+        Compiler::new(Space { numeration: self.numeration, budget }, &self.relations)
+    }
+
+    fn account(&self, reader: &Reader, conclusion: &str) -> String {
+        self.laws.iter().map(|law| law.account(reader.interpreter.program) + "\n").collect::<String>() + conclusion
+    }
+}
+
+/// What a number on the item's track stands for.
+#[derive(PartialEq)]
+enum Word {
+    Number,
+    Truth(bool),
+    Text(String),
+}
+
+struct Items {
+    /// The relation between the loop variables and the item.
+    items: Automaton,
+    drawn: Automaton,
+    given: Vec<(Var, IBig)>,
+    lows: Vec<IBig>,
+    words: Vec<Word>,
+}
+
+impl Lookup for Items {
+    fn at(&self, index: &Value) -> Result<Value> {
+        let numbers: Vec<IBig> = match index {
+            Value::Tuple(items) => items.iter().map(|item| item.integer()).collect::<Result<_>>()?,
+            one => vec![one.integer()?],
+        };
+        let missing = || Diagnostic::error(format!("the law has no item at {}", brief(index)));
+        if numbers.len() != self.lows.len() {
+            let help = format!(
+                "it has {}; several go in a tuple, as in `found[(a, b)]`",
+                counted(self.lows.len() as u64, "loop variable")
+            );
+            return Err(missing().help(help));
+        }
+        let given: Vec<(Var, IBig)> =
+            (0..).zip(numbers.iter().zip(&self.lows).map(|(number, low)| number - low)).collect();
+        let item = match given.iter().all(|(_, number)| *number >= IBig::ZERO) {
+            true => self.items.least(
+                &[&given[..], &self.given].concat(),
+                &[given.len() as Var],
+                &Budget::new(Limits::default()),
+            )?,
+            false => None,
+        };
+        let item = item
+            .and_then(|mut found| found.pop())
+            .ok_or_else(|| missing().help("it has those that its clauses give"))?;
+        Ok(match usize::try_from(&item).ok().and_then(|index| self.words.get(index)) {
+            Some(Word::Truth(truth)) => (*truth).into(),
+            Some(Word::Text(text)) => text.as_str().into(),
+            _ => item.into(),
+        })
+    }
+
+    fn dot(&self) -> String {
+        let mut edges: indexmap::IndexMap<(u32, u32), Vec<String>> = indexmap::IndexMap::new();
+        for (from, digits, to) in self.drawn.transitions() {
+            edges.entry((from, to)).or_default().push(digits.iter().map(u8::to_string).collect());
+        }
+        let mut text =
+            "digraph law {\n  rankdir=LR;\n  node [shape=circle];\n  start [shape=point];\n  start -> 0;\n".to_owned();
+        let states: indexmap::IndexSet<u32> = edges.keys().map(|(_, to)| *to).collect();
+        for state in states.into_iter().filter(|state| self.drawn.is_accepting(*state)) {
+            let _ = writeln!(text, "  {state} [shape=doublecircle];");
+        }
+        for ((from, to), labels) in edges {
+            // Graphviz refuses a very long string, but joins short ones.
+            let lines: Vec<String> = labels.chunks(8).map(|line| line.join(" ")).collect();
+            let _ = writeln!(text, "  {from} -> {to} [label=\"{}\"];", lines.join("\\n\" + \""));
+        }
+        text + "}\n"
+    }
+}
