@@ -57,7 +57,7 @@ pub(crate) fn evaluate(
 
 /// Runs the job on an interpreter that can only compute. A lazy list may hide a query that its reader does not show.
 pub(crate) fn sealed<T>(interpreter: Interpreter, job: impl FnOnce(&Interpreter) -> Result<T>) -> Option<T> {
-    let sealed = Interpreter { accelerator: None, oracle: &Refusal, presenter: &Refusal, ..interpreter };
+    let sealed = Interpreter { accelerator: None, prover: None, oracle: &Refusal, presenter: &Refusal, ..interpreter };
     interpreter.globals.withholding(Withheld::All, || job(&sealed))?.ok()
 }
 
@@ -89,6 +89,14 @@ impl Oracle for Refusal {
     }
 
     fn guess(&self, _: &Value) -> Result<Value> {
+        refuse()
+    }
+
+    fn law(&self, _: &Value) -> Result<Value> {
+        refuse()
+    }
+
+    fn prove(&self, _: &Value) -> Result<Value> {
         refuse()
     }
 

@@ -21,6 +21,8 @@ pub(crate) enum Id {
     Explain,
     Period,
     Guess,
+    Law,
+    Prove,
     Quotient,
     Save,
     Abs,

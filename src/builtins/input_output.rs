@@ -77,6 +77,8 @@ pub(crate) struct Console {
     input: RefCell<Input>,
     output: RefCell<Box<dyn Write>>,
     captured: RefCell<Option<String>>,
+    /// Takes what is said to the user beside the output.
+    pub on_remark: fn(&str),
 }
 
 struct Input {
@@ -96,7 +98,12 @@ fn is_blank(character: char) -> bool {
 impl Console {
     pub fn new(input: Box<dyn Read>, output: Box<dyn Write>) -> Self {
         let input = Input { stream: Some(Decoded::new(input)), pending: String::new(), text: String::new(), at: 0 };
-        Self { input: RefCell::new(input), output: RefCell::new(output), captured: RefCell::default() }
+        Self {
+            input: RefCell::new(input),
+            output: RefCell::new(output),
+            captured: RefCell::default(),
+            on_remark: |_| {},
+        }
     }
 
     /// Runs the job, and gives what it would have printed.
@@ -112,6 +119,10 @@ impl Console {
             return Ok(());
         }
         self.output.borrow_mut().write_all(text.as_bytes()).map_err(output_failed)
+    }
+
+    pub fn remark(&self, text: &str) -> Result<()> {
+        self.flush().map(|()| (self.on_remark)(text))
     }
 
     pub fn flush(&self) -> Result<()> {

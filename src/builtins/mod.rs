@@ -152,6 +152,8 @@ pub(crate) trait Oracle {
     fn moves(&self, position: &Position, target: Option<&IBig>, visit: MoveVisitor) -> Result<Flow>;
     fn period(&self, items: &Value) -> Result<Value>;
     fn guess(&self, items: &Value) -> Result<Value>;
+    fn law(&self, items: &Value) -> Result<Value>;
+    fn prove(&self, conditions: &Value) -> Result<Value>;
     fn genus(&self, position: &Position) -> Result<Value>;
     fn quotient(&self, items: &Value) -> Result<Value>;
     fn is_move(&self, from: &Position, to: &Position) -> Result<bool>;

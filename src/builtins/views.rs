@@ -25,7 +25,7 @@ pub(super) const ALL: &[Builtin] = &[
     ).with(Effects::QUERY).reading_axes(),
     Builtin::new((Id::Explain, "explain"), Gives::Any,
         &["p"],
-        "Why the position is won or lost, and the move to make. For a result of `period`, `guess`, `genus` or `quotient`, \
+        "Why the position is won or lost, and the move to make. For a result of `period`, `guess`, `law`, `prove`, `genus` or `quotient`, \
          what it rests on.",
         ("explain(0)", "0 is lost for the player to move (a P-position).\nThere is no move to make."),
         |host, args| host.presenter().view(ViewKind::Explanation, args),
@@ -39,9 +39,24 @@ pub(super) const ALL: &[Builtin] = &[
     ).with(Effects::QUERY).reading_axes(),
     Builtin::new((Id::Guess, "guess"), Gives::Any,
         &["[items]"],
-        "A conjecture: the simplest formula in the loop variables that fits all the items, or `none`.",
+        "The simplest formula in the loop variables that fits all the items, or `none`. It is a conjecture unless `proved` \
+         is true, which it can be on open ranges.",
         ("guess(bash(n, 4) for n in 0..50)", "{formula: \"n % 5\", checked: 51, proved: false}"),
         |host, args| host.oracle().guess(&args[0]),
+    ).with(Effects::QUERY).reading_axes(),
+    Builtin::new((Id::Law, "law"), Gives::Any,
+        &["[items]"],
+        "Finds an automaton for the positions, or for their `sg`, `wins` or `outcome`, and proves it for every size. The \
+         result can then be indexed by the loop variables. Unless `proved` is true, `reason` says what stood in the way.",
+        ("law(wins(wythoff(a, b)) for a in 0.., b in 0..).numeration", "\"Fibonacci\""),
+        |host, args| host.oracle().law(&args[0]),
+    ).with(Effects::QUERY).reading_axes(),
+    Builtin::new((Id::Prove, "prove"), Gives::Any,
+        &["[conditions]"],
+        "Proves the condition for every value of the loop variables, or gives a `counterexample`, or else the `reason` \
+         why it has neither.",
+        ("prove(sg(bash(n, 3)) == n % 4 for n in 0..)", "{proved: true, counterexample: none, reason: none}"),
+        |host, args| host.oracle().prove(&args[0]),
     ).with(Effects::QUERY).reading_axes(),
     Builtin::new((Id::Quotient, "quotient"), Gives::Any,
     &["[positions]"],

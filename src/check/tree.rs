@@ -148,6 +148,40 @@ pub(crate) struct Loop {
     pub spot: Spot,
 }
 
+impl Stmt {
+    /// The body of a loop, or the first branch of an `if`.
+    pub fn inner_block(&self) -> &[Stmt] {
+        match self {
+            Stmt::Loop(looped) => &looped.body,
+            Stmt::If(_, then, _) => then,
+            _ => &[],
+        }
+    }
+}
+
+impl Loop {
+    /// The assertion, if this is the first of clauses that have nothing else inside, and one of them is an open range.
+    pub fn endless_assertion(&self) -> Option<&Rc<Assertion>> {
+        let is_open = |looped: &Loop| matches!(&looped.head, LoopHead::Each(_, Expr { kind: ExprKind::Range(range), .. }) if range.end.is_none());
+        let is_clause = |looped: &Loop| matches!(looped.head, LoopHead::Each(..));
+        let mut is_endless = is_open(self);
+        let mut block = &self.body[..];
+        loop {
+            block = match block {
+                [Stmt::Assert(assertion)] => {
+                    return (is_endless && self.catches_break && is_clause(self)).then_some(assertion);
+                }
+                [Stmt::If(_, then, otherwise)] if otherwise.is_empty() => then,
+                [Stmt::Loop(inner)] if is_clause(inner) => {
+                    is_endless |= is_open(inner);
+                    &inner.body
+                }
+                _ => return None,
+            };
+        }
+    }
+}
+
 pub(crate) enum LoopHead {
     Each(Pattern, Expr),
     While(Expr),

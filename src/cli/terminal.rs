@@ -29,7 +29,9 @@ pub(super) fn engine(flags: &Flags, by_lines: bool) -> Engine {
 /// Only an engine that is `alone` shows its progress.
 pub(super) fn engine_on(flags: &Flags, input: Box<dyn Read>, output: impl Write + 'static, alone: bool) -> Engine {
     let progress = (alone && io::stderr().is_terminal()).then(|| Rc::new(Progress::default()));
-    let console = Console::new(input, Box::new(BufWriter::with_capacity(1 << 16, Output(output, progress.clone()))));
+    let mut console =
+        Console::new(input, Box::new(BufWriter::with_capacity(1 << 16, Output(output, progress.clone()))));
+    console.on_remark = complain;
     let engine = Engine::new(flags.options(), console, DISK, progress.map(|progress| progress as _));
     engine.style.set(style(flags));
     engine

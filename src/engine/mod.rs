@@ -1,10 +1,12 @@
 //! Owns the loaded definitions and their caches, and puts the other parts together.
 
+mod formulas;
 mod load;
 mod oracle;
 mod parallel;
 mod period;
 mod progress;
+mod proofs;
 mod recognition;
 mod report;
 mod session;
@@ -87,6 +89,7 @@ pub(crate) struct Engine {
     /// Whether the spare threads are taken.
     is_sharing: Cell<bool>,
     known_rules: recognition::KnownRules,
+    laws: strategy::Laws,
     /// Found again after each load.
     pending_lets: OnceCell<RefCell<PendingLets>>,
     audit: Option<RefCell<Audit>>,
@@ -130,6 +133,7 @@ impl Engine {
             plans: Default::default(),
             is_sharing: Cell::new(false),
             known_rules: Default::default(),
+            laws: Default::default(),
             pending_lets: OnceCell::new(),
             misere: RefCell::default(),
             audit: options.audits.then(RefCell::default),
@@ -208,6 +212,7 @@ impl Engine {
             self.known_rules.get_mut().remove(game);
         }
         self.misere.take();
+        self.laws = Default::default();
         if let Some(audit) = &self.audit {
             audit.take();
         }
@@ -246,6 +251,7 @@ impl Engine {
             console: &self.console,
             oracle: self,
             presenter: self,
+            prover: Some(self),
             // Compiled queries would pass the audit by.
             accelerator: self.fast().filter(|_| self.audit.is_none()).map(|engine| engine as _),
             calls: &self.calls,

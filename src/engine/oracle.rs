@@ -11,18 +11,29 @@ use crate::value::{Position, Value};
 
 impl Oracle for Engine {
     fn measure(&self, measure: Measure, position: &Position) -> Result<IBig> {
-        self.ask(position, |searcher| searcher.query(measure, position))
+        let query = || self.ask(position, |searcher| searcher.query(measure, position));
+        let has_laws = matches!(measure, Measure::Value | Measure::Wins) && self.may_seek_law(position);
+        if has_laws { self.with_laws(position, measure == Measure::Value, query) } else { query() }
     }
 
     fn outcome(&self, position: &Position) -> Result<Outcome> {
-        self.ask(position, |searcher| searcher.outcome(position))
+        let query = || self.ask(position, |searcher| searcher.outcome(position));
+        if self.may_seek_law(position) { self.with_laws(position, false, query) } else { query() }
     }
 
     fn best_move(&self, position: &Position) -> Result<Option<Position>> {
-        self.ask(position, |searcher| searcher.best_move(position))
+        let query = || self.ask(position, |searcher| searcher.best_move(position));
+        if self.may_seek_law(position) { self.with_laws(position, false, query) } else { query() }
     }
 
     fn moves(&self, position: &Position, target: Option<&IBig>, visit: MoveVisitor) -> Result<Flow> {
+        // A visitor cannot be started again, so the turns are taken by a search for the first such move.
+        if let Some(target) = target.filter(|_| self.may_seek_law(position)) {
+            let first = || self.searcher().moves(position, Some(target), &mut |_| crate::game::STOP);
+            if self.with_laws(position, !target.is_zero(), first)?.is_continue() {
+                return crate::game::GO_ON;
+            }
+        }
         self.audited(position)?.moves(position, target, visit)
     }
 
@@ -39,11 +50,25 @@ impl Oracle for Engine {
     }
 
     fn guess(&self, items: &Value) -> Result<Value> {
-        crate::guess::guess(&self.searcher(), items)
+        self.guess_of(items)
+    }
+
+    fn law(&self, items: &Value) -> Result<Value> {
+        self.law_of(items)
+    }
+
+    fn prove(&self, conditions: &Value) -> Result<Value> {
+        self.proof_of(conditions)
     }
 
     fn is_move(&self, from: &Position, to: &Position) -> Result<bool> {
         self.searcher().is_move(from, to)
+    }
+}
+
+impl crate::interpret::Prover for Engine {
+    fn settle(&self, looped: &std::rc::Rc<crate::check::tree::Loop>, frame: &crate::interpret::Frame) -> Result<bool> {
+        self.settle_assertion(looped, frame)
     }
 }
 

@@ -4,6 +4,7 @@
 //! Where two compete they take turns, each twice as long as the last. Turns are counted in work, never by the clock.
 
 mod directions;
+mod laws;
 mod overrides;
 mod theorems;
 mod thresholds;
@@ -27,6 +28,7 @@ use crate::search::{Kernel, Listed, ListingJob, Record, Shortcuts, Thresholds};
 use crate::theory::misere::{self, Answer};
 use crate::value::{GameId, Position, Value};
 
+pub(super) use laws::Laws;
 pub(crate) use overrides::{Method, Overrides};
 
 /// About a millisecond of work.
@@ -103,6 +105,9 @@ impl Shortcuts for Engine {
     }
 
     fn measure(&self, measure: Measure, position: &Position) -> Result<Option<IBig>> {
+        if let Some(answer) = self.by_law(measure, position)? {
+            return Ok(Some(answer));
+        }
         if let Some((answer, method)) = self.by_theorem(measure, position)? {
             self.statistics.used(position, method);
             return Ok(Some(answer));
@@ -112,7 +117,10 @@ impl Shortcuts for Engine {
     }
 
     fn moves_to(&self, position: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>> {
-        self.moves_by_theorem(position, target, visit)
+        match self.moves_by_law(position, target, visit)? {
+            None => self.moves_by_theorem(position, target, visit),
+            flow => Ok(flow),
+        }
     }
 
     fn invertible_value(&self, position: &Position) -> Result<Option<IBig>> {
@@ -408,6 +416,9 @@ fn take_turns<T>(budget: &Budget, mut turn: u64, mut jobs: Vec<Job<T>>) -> Resul
 
 impl Accelerator for Engine {
     fn evaluate(&self, site: &Site, frame: &mut Frame) -> Result<Option<Value>> {
+        if let Some(total) = self.total_by_law(site, frame)? {
+            return Ok(Some(total));
+        }
         if let Some(value) = self.share_rounds(&site.spot, None, frame)? {
             return Ok(Some(value));
         }

@@ -5,9 +5,10 @@
 mod features;
 mod models;
 
+use crate::check::tree::LoopVariables;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::game::{GO_ON, Measure};
-use crate::interpret::Suspended;
+use crate::game::{Flow, GO_ON, Measure};
+use crate::interpret::{Sink, Suspended};
 use crate::search::Searcher;
 use crate::value::{Record, Value};
 
@@ -26,15 +27,43 @@ struct Data {
     is_boolean: bool,
 }
 
-/// `{formula, checked, proved}`, or `none`.
-pub(crate) fn guess(searcher: &Searcher, items: &Value) -> Result<Value> {
-    let suspended =
-        Suspended::of(items).filter(|suspended| (1..=MOST_VARIABLES).contains(&suspended.generator.axes.len()));
-    let Some(suspended) = suspended else {
-        return Err(Diagnostic::error("`guess` needs a generator with one to three loop variables")
-            .help("write `guess(g(n) for n in 0..200)`"));
-    };
-    let axes = &suspended.generator.axes;
+pub(crate) struct Conjecture {
+    pub formula: String,
+    /// How many items it fits.
+    pub checked: usize,
+}
+
+impl Conjecture {
+    /// `{formula, checked, proved}`, with the account of its proof if it has one.
+    pub fn record(self, proof: Option<String>) -> Value {
+        let Conjecture { formula, checked } = self;
+        let reason = match &proof {
+            Some(account) => format!("`{formula}` is proved for every size.\n{account}"),
+            None => format!(
+                "`{formula}` is a conjecture. It was fitted to two thirds of the {checked} items,\nand holds at the rest. Nothing says that it goes on."
+            ),
+        };
+        Record::of([("formula", formula.into()), ("checked", checked.into()), ("proved", proof.is_some().into())])
+            .because(reason)
+    }
+}
+
+/// The generator that `guess` is given.
+pub(crate) fn generator(items: &Value) -> Result<&Suspended> {
+    Suspended::of(items).filter(|suspended| (1..=MOST_VARIABLES).contains(&suspended.generator.axes.len())).ok_or_else(
+        || {
+            Diagnostic::error("`guess` needs a generator with one to three loop variables")
+                .help("write `guess(g(n) for n in 0..200)`")
+        },
+    )
+}
+
+/// For the items that `feed` gives to its sink. There are at most three axes.
+pub(crate) fn conjecture(
+    searcher: &Searcher,
+    axes: &LoopVariables,
+    feed: impl FnOnce(Sink) -> Result<Flow>,
+) -> Result<Option<Conjecture>> {
     let mut points = Vec::new();
     let mut kinds = indexmap::IndexSet::new();
     let number = |value: &Value| match value {
@@ -43,7 +72,7 @@ pub(crate) fn guess(searcher: &Searcher, items: &Value) -> Result<Value> {
             .is_not("an integer within 2 ** 40 of 0")
             .help("`guess` takes integers for its variables, and integers, booleans or positions as items")),
     };
-    let _ = searcher.interpreter.resume(suspended, &mut |item, _, frame| {
+    let _ = feed(&mut |item, _, frame| {
         let item = match item {
             Value::Position(position) => searcher.query(Measure::Value, &position.existing()?)?.into(),
             other => other,
@@ -72,10 +101,5 @@ pub(crate) fn guess(searcher: &Searcher, items: &Value) -> Result<Value> {
     } else {
         None
     };
-    Ok(formula
-        .map(|formula| {
-            let reason = format!("`{formula}` is a conjecture. It was fitted to two thirds of the {} items,\nand holds at the rest. Nothing says that it goes on.", data.items.len());
-Record::of([("formula", formula.into()), ("checked", data.items.len().into()), ("proved", false.into())]).because(reason)
-        })
-        .into())
+    Ok(formula.map(|formula| Conjecture { formula, checked: data.items.len() }))
 }

@@ -33,8 +33,14 @@ pub(crate) struct Interpreter<'e> {
     pub oracle: &'e dyn Oracle,
     pub presenter: &'e dyn Presenter,
     pub accelerator: Option<&'e dyn Accelerator>,
+    pub prover: Option<&'e dyn Prover>,
     /// How many function calls are in progress.
     pub calls: &'e Cell<usize>,
+}
+
+pub(crate) trait Prover {
+    /// For an `assert` on an open range: true once it is proved, and false if the loop is to run as written.
+    fn settle(&self, looped: &Rc<Loop>, frame: &Frame) -> Result<bool>;
 }
 
 /// Runs code that may be hot, in any way that gives the interpreter's result.

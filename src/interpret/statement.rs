@@ -127,6 +127,11 @@ impl Interpreter<'_> {
 
     #[inline(never)]
     fn start_loop(&self, looped: &Rc<Loop>, frame: &mut Frame, sink: Sink) -> Result<Exit> {
+        if let Some(prover) = self.prover.filter(|_| looped.endless_assertion().is_some())
+            && prover.settle(looped, frame)?
+        {
+            return Ok(Exit::Next);
+        }
         let source = match &looped.head {
             LoopHead::Each(_, source) => Some(self.lazy_value(source, frame)?),
             LoopHead::While(_) => None,

@@ -172,6 +172,12 @@ impl Viewer<'_> {
             ("svg", Some(View::Plot(grid))) => plot::svg(grid)?,
             ("png", Some(View::Plot(grid))) => return plot::png(grid),
             ("dot" | "gv", Some(View::Graph(graph))) => graph.dot(),
+            ("dot" | "gv", _)
+                if let Value::Record(record) = value
+                    && let Some(law) = &record.remarks.lookup =>
+            {
+                law.dot()
+            }
             (_, view) => {
                 let (what, endings) = match view {
                     Some(View::Table(..)) => ("a table", ".md, "),

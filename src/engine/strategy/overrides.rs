@@ -9,6 +9,8 @@ pub(crate) enum Method {
     Theorem,
     /// What is known of a rule that is recognised in its normal form.
     Recognition,
+    /// A law that a query or a total looks for by itself.
+    Law,
     /// A kernel that fills a dense table.
     Kernel,
     /// A compiled rule with its table. Kernels, sweeps and the pruned search all need it.
@@ -31,9 +33,10 @@ pub(crate) enum Method {
     MachineCode,
 }
 
-const NAMES: [(&str, Method); 14] = [
+const NAMES: [(&str, Method); 15] = [
     ("theorem", Method::Theorem),
     ("recognition", Method::Recognition),
+    ("law", Method::Law),
     ("kernel", Method::Kernel),
     ("native", Method::Native),
     ("coding", Method::Coding),

@@ -23,6 +23,10 @@ impl Engine {
         closed::of(self.program.game(game)).filter(|_| self.strategy.allows(Method::Theorem))
     }
 
+    pub(super) fn has_closed_form(&self, game: GameId, measure: Measure) -> bool {
+        self.closed_form(game).is_some_and(|form| form.gives(measure))
+    }
+
     fn recognised_rule(&self, atom: &Atom) -> Option<Rc<Recognised>> {
         if !self.strategy.recognises() {
             return None;

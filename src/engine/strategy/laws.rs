@@ -1,0 +1,271 @@
+//! When queries and totals look for a law by themselves.
+//!
+//! Only what is too large for a table does, and a query's search takes turns with it, so one that ends soon loses little.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use dashu_int::IBig;
+use dashu_int::ops::BitTest;
+use hashbrown::{HashMap, HashSet};
+
+use super::{MILLISECOND, Method};
+use crate::analysis::constants;
+use crate::builtins::Id;
+use crate::check::Node;
+use crate::check::tree::{BinaryOp, Expr, ExprKind, Site, Stmt, Variable};
+use crate::diagnostic::{Diagnostic, Kind, Result, Span};
+use crate::engine::Engine;
+use crate::game::{Flow, Measure, MoveVisitor};
+use crate::interpret::Frame;
+use crate::laws::{Law, PositionKind, Statement, attempt, kind_of, law_of};
+use crate::search::Shortcuts;
+use crate::value::{Atom, Position, Value};
+
+/// A law is sought for a position with more than 2 to this many below it, or for a total of so many rounds.
+const LARGE_BITS: usize = 32;
+/// One that is known answers above this. A smaller position's table is as quick.
+const SMALL_BITS: usize = 16;
+const FIRST_TURN: u64 = 16 * MILLISECOND;
+/// The law's turn is the search's divided by this…
+const HANDICAP: u64 = 4;
+/// …or times this, past 64 bits. The search is interpreted there, and one that outlasts its first turn seldom ends.
+const ADVANTAGE: u64 = 16;
+const WORK_OF_A_LAW: u64 = 4000 * MILLISECOND;
+const METHOD: &str = "theorem (proved law)";
+
+/// A kind of position, whether its values are wanted, and whether play is misère.
+type Wanted = (PositionKind, bool, bool);
+
+#[derive(Default)]
+pub(in crate::engine) struct Laws {
+    /// Each law, or what stood in its way.
+    known: RefCell<HashMap<Wanted, Result<Rc<Law>>>>,
+    has_any: Cell<bool>,
+    /// Set while a query takes its turns, so that those inside its rules take none.
+    is_seeking: Cell<bool>,
+    /// The totals that no law gave.
+    refused: RefCell<HashSet<Span>>,
+}
+
+/// About the logarithm of the number of positions with smaller integers.
+fn bits(atom: &Atom) -> usize {
+    let of_number = |value: &Value| match value {
+        Value::Int(number) => number.max(&0).checked_ilog2().unwrap_or(0) as usize,
+        Value::Big(number) => number.bit_len(),
+        _ => 0,
+    };
+    let of_argument = |value: &Value| match value {
+        Value::List(items) | Value::Tuple(items) if items.len() <= 6 => items.iter().map(|item| of_number(&item)).sum(),
+        _ => of_number(value),
+    };
+    atom.arguments.iter().map(of_argument).sum()
+}
+
+impl Engine {
+    fn uses_laws(&self) -> bool {
+        self.fast().is_some() && self.strategy.allows(Method::Law) && self.audit.is_none()
+    }
+
+    /// A forced law is sought for every small job, and so not for long.
+    pub(in crate::engine) fn work_for_law(&self, usual: u64) -> u64 {
+        if self.strategy.forces(Method::Law) { 40 * MILLISECOND } else { usual }
+    }
+
+    fn least_bits(&self, usual: usize) -> usize {
+        if self.strategy.forces(Method::Law) { 0 } else { usual }
+    }
+
+    /// Whether a query about the position takes turns with the search for a law.
+    #[inline]
+    pub(in crate::engine) fn may_seek_law(&self, position: &Position) -> bool {
+        let least = self.least_bits(LARGE_BITS);
+        position.convention().0.parts().iter().filter_map(Position::atom).any(|atom| bits(atom) >= least)
+            && self.uses_laws()
+            && !self.laws.is_seeking.get()
+            && !self.must_wait(position)
+    }
+
+    /// Runs a query that can be asked again. It needs the value of a single game only if `is_value`.
+    #[cold]
+    pub(in crate::engine) fn with_laws<T>(
+        &self,
+        position: &Position,
+        is_value: bool,
+        query: impl Fn() -> Result<T>,
+    ) -> Result<T> {
+        self.laws.is_seeking.set(true);
+        let outcome = self.in_turns_with_laws(position, is_value, query);
+        self.laws.is_seeking.set(false);
+        outcome
+    }
+
+    fn in_turns_with_laws<T>(&self, position: &Position, is_value: bool, query: impl Fn() -> Result<T>) -> Result<T> {
+        let mut atoms = position.convention().0.parts().iter().filter_map(Position::atom);
+        let is_interpreted = atoms.any(|atom| atom.arguments.iter().any(|argument| matches!(argument, Value::Big(_))));
+        let mut turn = FIRST_TURN;
+        let obstacle = loop {
+            let tried =
+                if self.strategy.forces(Method::Law) { Ok(None) } else { self.budget.within_work(turn, &query) };
+            let share = match tried {
+                Ok(Some(answer)) => return Ok(answer),
+                Ok(None) => {
+                    if is_interpreted {
+                        turn.saturating_mul(ADVANTAGE)
+                    } else {
+                        turn / HANDICAP
+                    }
+                }
+                Err(stop) if stop.kind == Kind::Limit && self.budget.poll().is_ok() => {
+                    match self.seek_laws(position, is_value)? {
+                        None => break None,
+                        Some(obstacle) => return Err(self.with_obstacle(stop, &obstacle)),
+                    }
+                }
+                Err(stop) => return Err(stop),
+            };
+            if let Some(obstacle) = self.budget.within_work(share, || self.seek_laws(position, is_value))? {
+                break obstacle;
+            }
+            turn = turn.saturating_mul(2);
+        };
+        query().map_err(|stop| match obstacle {
+            Some(obstacle) if stop.kind == Kind::Limit => self.with_obstacle(stop, &obstacle),
+            _ => stop,
+        })
+    }
+
+    fn with_obstacle(&self, stop: Diagnostic, obstacle: &Diagnostic) -> Diagnostic {
+        stop.note(format!("no law was proved: {}", self.reason(obstacle)))
+    }
+
+    /// Seeks the law of each large part that no theorem answers for. Gives what stood in the way of the first that has none.
+    fn seek_laws(&self, position: &Position, is_value: bool) -> Result<Option<Diagnostic>> {
+        let (sum, misere) = position.convention();
+        if misere && sum.atom().is_none() {
+            return Ok(Some(Diagnostic::limit("a sum in misère play does not follow from its parts")));
+        }
+        let is_value = is_value || sum.atom().is_none();
+        let mut first = None;
+        for part in sum.parts() {
+            let Some(atom) = part.atom().filter(|atom| bits(atom) >= self.least_bits(SMALL_BITS)) else { continue };
+            if !misere && self.has_closed_form(atom.game.id, if is_value { Measure::Value } else { Measure::Wins }) {
+                continue;
+            }
+            let Some((kind, _)) = kind_of(&self.program, atom) else {
+                first.get_or_insert(Diagnostic::limit("a law is about up to six integers, none below 0"));
+                continue;
+            };
+            let wanted = (kind, is_value, misere);
+            if !self.laws.known.borrow().contains_key(&wanted) {
+                let found = attempt(&self.budget, self.work_for_law(WORK_OF_A_LAW), || {
+                    law_of(self.interpreter(), wanted.0.clone(), is_value, misere)
+                })?;
+                self.laws.has_any.update(|has_any| has_any || found.is_ok());
+                self.laws.known.borrow_mut().insert(wanted.clone(), found.map(Rc::new));
+            }
+            first = first.or(self.laws.known.borrow()[&wanted].as_ref().err().cloned());
+        }
+        Ok(first)
+    }
+
+    /// A law that is known for the single game, and the position's integers.
+    #[inline]
+    fn known_law(&self, position: &Position) -> Option<(Rc<Law>, Vec<IBig>)> {
+        let (inner, misere) = self.laws.has_any.get().then(|| position.convention())?;
+        let atom = inner.atom().filter(|atom| !inner.is_missing() && bits(atom) >= self.least_bits(SMALL_BITS))?;
+        let (kind, numbers) = kind_of(&self.program, atom)?;
+        let known = self.laws.known.borrow();
+        let law = [true, false]
+            .into_iter()
+            .find_map(|is_value| known.get(&(kind.clone(), is_value, misere))?.as_ref().ok())?;
+        Some((Rc::clone(law), numbers))
+    }
+
+    #[inline]
+    pub(super) fn by_law(&self, measure: Measure, position: &Position) -> Result<Option<IBig>> {
+        let Some((law, numbers)) = self.known_law(position) else { return Ok(None) };
+        Ok(law.measure(measure, &numbers, &self.budget)?.inspect(|_| self.statistics.used(position, METHOD)))
+    }
+
+    pub(super) fn moves_by_law(&self, position: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>> {
+        let Some((law, numbers)) = self.known_law(position) else { return Ok(None) };
+        let flow = law.moves_to(&self.program, &numbers, target, &self.budget, visit)?;
+        Ok(flow.inspect(|_| self.statistics.used(position, METHOD)))
+    }
+
+    /// The `count` or the `sum` of more items than could be gone through.
+    #[inline]
+    pub(super) fn total_by_law(&self, site: &Site, frame: &Frame) -> Result<Option<Value>> {
+        let ExprKind::Builtin(builtin, arguments) = &site.expr.kind else { return Ok(None) };
+        let (Id::Count | Id::Len | Id::Sum, [Expr { kind: ExprKind::Generator(generator), span }]) =
+            (builtin.id, &arguments[..])
+        else {
+            return Ok(None);
+        };
+        let least = self.least_bits(LARGE_BITS + 4);
+        let is_long = |measure: &dyn Fn(&Expr) -> usize| sources(&generator.body).map(measure).sum::<usize>() >= least;
+        if !is_long(&|source| self.rough_bits(source, frame))
+            || !self.uses_laws()
+            || self.laws.refused.borrow().contains(span)
+            || self.program.effects(Node::Block(&generator.body)).has_io()
+            || self.pending_lets().any(&self.globals)
+            || !is_long(&|source| self.length_bits(source, &generator.body, frame))
+        {
+            return Ok(None);
+        }
+        let total =
+            || Statement::read(self.interpreter(), &generator.body, &Vec::new(), frame)?.total(builtin.id == Id::Sum);
+        let total = attempt(&self.budget, self.work_for_law(WORK_OF_A_LAW), total)?;
+        self.laws.refused.borrow_mut().extend(total.is_err().then_some(*span));
+        Ok(total.ok().map(Value::from))
+    }
+
+    /// At least about the logarithm of a number, or of a range's ends. It evaluates nothing, since every total asks.
+    fn rough_bits(&self, expr: &Expr, frame: &Frame) -> usize {
+        let of_value = |value: &Value| match value {
+            Value::Int(number) => number.unsigned_abs().checked_ilog2().map_or(0, |bits| bits as usize + 1),
+            Value::Big(number) => number.bit_len(),
+            Value::Range(_) => 64,
+            _ => 0,
+        };
+        let of = |inner: &Expr| self.rough_bits(inner, frame);
+        match &expr.kind {
+            ExprKind::Constant(value) => of_value(value),
+            ExprKind::Variable(Variable::Local(slot)) => frame.slots.get(*slot).map_or(0, of_value),
+            ExprKind::Variable(Variable::Global(id)) => self.globals.get(*id).as_ref().map_or(64, of_value),
+            ExprKind::Binary(BinaryOp::Power | BinaryOp::ShiftLeft, base, exponent) => {
+                of(base).min(1 << 20) << of(exponent).min(10)
+            }
+            ExprKind::Binary(BinaryOp::Multiply, left, right) => of(left) + of(right),
+            ExprKind::Binary(_, left, right) => of(left).max(of(right)),
+            ExprKind::Range(range) => range.end.as_ref().map_or(0, |end| of(end).max(of(&range.start))),
+            _ => 0,
+        }
+    }
+
+    /// The logarithm of a range's length; 0 if that depends on the loop variables.
+    fn length_bits(&self, source: &Expr, body: &[Stmt], frame: &Frame) -> usize {
+        let outer = Node::Block(body).free_variables();
+        for variable in Node::Expr(source).free_variables() {
+            if let Variable::Global(id) = variable {
+                drop(self.globals.withholding(crate::interpret::Withheld::Impure, || self.interpreter().global(id)));
+            }
+        }
+        let known = |variable: Variable| match variable {
+            Variable::Local(slot) => frame.slots.get(slot).filter(|_| outer.contains(&variable)).cloned(),
+            Variable::Global(id) => self.globals.get(id),
+        };
+        let is_range = matches!(source.kind, ExprKind::Range(_)) || self.rough_bits(source, frame) > 0;
+        match is_range.then(|| constants::evaluate(self.interpreter(), source, known)) {
+            Some(Ok(Value::Range(range))) => range.len().map_or(0, |length| length.bit_len()),
+            _ => 0,
+        }
+    }
+}
+
+/// What the clauses' loops go through, the outermost first.
+fn sources(clauses: &[Stmt]) -> impl Iterator<Item = &Expr> {
+    let statements = std::iter::successors(clauses.first(), |statement| statement.inner_block().first());
+    statements.filter_map(|statement| if let Stmt::Loop(looped) = statement { Some(looped.head.expr()) } else { None })
+}
