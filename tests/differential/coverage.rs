@@ -1,7 +1,7 @@
 //! Checks that the programs still reach what they are meant to test.
 
 /// Words from `--stats`, and in how many programs of a thousand some road must show them.
-const LEAST_PER_THOUSAND: [(&str, u64); 14] = [
+const LEAST_PER_THOUSAND: [(&str, u64); 15] = [
     (ANSWERED, 700),
     ("native code, dense table", 250),
     ("native code, hash table", 100),
@@ -12,6 +12,7 @@ const LEAST_PER_THOUSAND: [(&str, u64); 14] = [
     ("kernel (", 50),
     ("retrograde", 80),
     ("theorem (", 100),
+    ("proved law", 5),
     ("misère quotient", 5),
     ("misère forms", 10),
     ("threads", 30),

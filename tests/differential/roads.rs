@@ -74,6 +74,7 @@ pub fn roads(seed: u64, features: Features) -> Vec<Road> {
         ("sweep", features.has_counters),
         ("kernel", features.has_linear_rule),
         ("recognition", features.has_linear_rule),
+        ("law", features.has_linear_rule && seed.is_multiple_of(3)),
         ("forms", features.has_misere_sum),
         ("quotient", features.has_misere_sum),
         ("threads", features.has_rounds || features.has_claim),

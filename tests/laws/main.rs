@@ -1,0 +1,211 @@
+//! Laws and proofs against search. `VARIANTS=500` with `--release --nocapture` makes a long run, and reports by family.
+
+#[path = "../support/mod.rs"]
+mod support;
+mod variants;
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use grundy::Rig;
+use support::{folder_with, read, run, run_in};
+use variants::variant;
+
+fn under(plan: &str, code: &str) -> String {
+    let (printed, error) = Rig::new(plan, 1, "").run(code);
+    printed + &error.map_or(String::new(), |error| error.to_string())
+}
+
+const WYTHOFF: &str = "game g(a, b) { move g(k, b) for k in 0..<a; move g(a, k) for k in 0..<b; move g(a - k, b - k) for k in 1..min(a, b) }\n";
+
+#[test]
+fn each_law_of_a_variant_agrees_with_search() {
+    let count: Option<u64> = std::env::var("VARIANTS").ok().and_then(|count| count.parse().ok());
+    let mut families: BTreeMap<&str, (u32, u32, f64, f64)> = BTreeMap::new();
+    for variant in (0..count.unwrap_or(24)).map(variant) {
+        let (rule, position, names) = (&variant.rule, &variant.position, variant.names());
+        let mut rig = Rig::new(if count.is_some() { "-law" } else { "+law" }, 1, "");
+        let started = Instant::now();
+        let (reason, error) =
+            rig.run(&format!("{rule}let found = law(wins({position}) for {})\nfound.reason", variant.clauses("0..")));
+        assert!(error.is_none(), "{rule}{error:?}");
+        let (proved, all, slowest_proof, slowest_refusal) = families.entry(variant.family).or_default();
+        let slowest = if reason == "none\n" { slowest_proof } else { slowest_refusal };
+        (*all, *slowest) = (*all + 1, slowest.max(started.elapsed().as_secs_f64()));
+        if reason != "none\n" {
+            print!("{} {position}: {reason}", variant.family);
+            continue;
+        }
+        *proved += 1;
+        let side = if count.is_some() { [3000, 90, 17, 8] } else { [200, 16, 6, 3] }[variant.heaps - 1];
+        let all = |item: &str| format!("[{item} for {}]", variant.clauses(&format!("0..{side}")));
+        assert_eq!(
+            rig.run(&all(&format!("found[({names})]"))).0,
+            under("-law", &(rule.clone() + &all(&format!("wins({position})")))),
+            "{rule}"
+        );
+    }
+    for (family, (proved, all, proof, refusal)) in &families {
+        println!(
+            "{family}: {proved} of {all}; the slowest proof took {proof:.2} s, and the slowest refusal {refusal:.2} s"
+        );
+    }
+    assert!(families.values().map(|(proved, ..)| proved).sum::<u32>() >= 12);
+}
+
+#[test]
+fn queries_and_totals_by_a_law_agree_with_plain() {
+    let mut by_law = 0;
+    for variant in (100..124).map(variant).filter(|variant| variant.heaps < 4) {
+        let (position, clauses) =
+            (&variant.position, variant.clauses(["1..40 by 3", "1..7 by 2", "1..4 by 3"][variant.heaps - 1]));
+        let code = format!(
+            "{}[winning_moves({position}) for {clauses}]\ncount(a for {clauses} if wins({position}))\n\
+             sum(3 * a - min(a, 2) for {clauses} if outcome({position}) == \"P\")",
+            variant.rule
+        );
+        let mut rig = Rig::new("+law", 1, "");
+        assert_eq!(rig.run(&code).0, under("plain", &code), "{code}");
+        by_law += usize::from(rig.methods().contains("proved law"));
+    }
+    assert!(by_law >= 8, "{by_law}");
+}
+
+#[test]
+fn each_way_to_write_a_rule_is_read_as_it_runs() {
+    for (rule, position) in [
+        ("game g(n, turn) where n >= 0 { move g(n - k, not turn) for k in 1..2 if turn or k == 1 }", "g(n, true)"),
+        (
+            "game g(xs) { for i in 0..<len(xs), k in 1..xs[i] { var next = xs; next[i] -= k; move g(sorted(next)) } }",
+            "g([n, 5])",
+        ),
+        (
+            "game g(n) { move h(n - 1, n % 2) if n > 0 }\ngame h(n, k) { move g(n - k) if n >= k; move g(n / 2) if n > 0 }",
+            "g(n)",
+        ),
+        (
+            "fn less(n, k) { return n - k if k <= n; return 0 }\ngame g(n) { return if n == 0; move g(less(n, k)) for k in [2, 3] }",
+            "g(n)",
+        ),
+        ("game g(n) { for k in 1..n { return if k % 4 == 0; move g(n - k) }; move 0 if n > 1 }", "misere(g(n))"),
+        ("game g(n) { for j in 1..n, k in 0..j { break if j + k > 4; move g(n - j) if k == 1 } }", "g(n)"),
+        ("game g(n) { var most = 1; most += 1 if n % 3 == 0; move g(n - k) for k in 1..min(n, most) }", "g(n)"),
+        ("game g(n) { move g(k) for k in 0..<n if not any(3 * j == n - k for j in 0..n) }", "g(n)"),
+        ("game g(n) { move g(n - 2 ** e) for e in 1..<bit_length(n); move g(n & (n - 1)) if n > 0 }", "g(n)"),
+        ("game g(n) { move g(a) + g(n - a) for a in 1..<n }", "g(n)"),
+        ("game g(n) { move g(n + k) for k in [1, 4] if n + k <= 40 }", "g(n)"),
+        (
+            "game g(n) { move (if n % 2 == 0 then g(n / 2) else 0) if n > 0; move g(abs(n - 5)) if n in 3..9 by 2 }",
+            "g(n)",
+        ),
+    ] {
+        for query in ["wins", "sg"]
+            .into_iter()
+            .take(if rule.contains("xs") || rule.contains("any") || rule.contains("**") { 1 } else { 2 })
+        {
+            let by_law = under(
+                "-law",
+                &format!(
+                    "{rule}\nlet found = law({query}({position}) for n in 0..)\nassert found.proved, found.reason\n[found[n] for n in 0..70]"
+                ),
+            );
+            assert_eq!(by_law, under("plain", &format!("{rule}\n[{query}({position}) for n in 0..70]")), "{rule}");
+        }
+    }
+}
+
+#[test]
+fn huge_positions_and_ranges_are_answered() {
+    let lower = "(n + isqrt(5 * n * n)) / 2";
+    let code = format!(
+        "{WYTHOFF}let n = 10 ** 30\nlet lost = g({lower}, {lower} + n)\n(wins(lost), best_move(g(lost.a, lost.b + 7 * n)) == lost)\n\
+         count(a for a in 0..10 ** 18, b in 0..10 ** 18 if not wins(g(a, b)))"
+    );
+    // The pairs (⌊nφ⌋, ⌊nφ²⌋) up to 10^18, both ways round, and (0, 0).
+    assert_eq!(under("-recognition", &code), "(false, true)\n763932022500210305\n");
+}
+
+#[test]
+fn what_fits_every_small_table_is_not_proved_for_that() {
+    let parity = "prove(wins(g(n)) == (n % 2 == 1) for n in 0..)";
+    for (moves, reason) in [
+        ("move g(n - 1) if n > 0; move g(n - 2) if n == 10 ** 12", "no "),
+        ("move g(n - 1) if n > 0 and n != 10 ** 12; move g(n + 1) if n == 10 ** 12", "not shown to end"),
+        ("move g(n - 1) if n > 0; move g(n) if n == 2 ** 40", "not shown to end"),
+        ("move g(n - 1) if n > 0; move g(-1) if n == 10 ** 9", "below 0"),
+        ("move g(n - 1) if n > 0; assert n != 10 ** 9", "can fail"),
+        ("move g(n - 1) if n > 0; move g(n - 2) if n * n == 10 ** 18", "not linear"),
+    ] {
+        let verdict = under("+law", &format!("game g(n) {{ {moves} }}\n{parity}"));
+        assert!(
+            verdict.starts_with("{proved: false, counterexample: none") && verdict.contains(reason),
+            "{moves}: {verdict}"
+        );
+    }
+    let absent =
+        under("", "game g(n) where n >= 0 and n != 10 ** 9 + 1 { }\nprove(wins(g(n)) == false for n in 0..).reason");
+    assert!(absent.contains("does not always exist"), "{absent}");
+}
+
+#[test]
+fn a_false_statement_gets_its_least_counterexample() {
+    for (statement, least) in [
+        ("sg(nim([a, b])) == a xor b for a in 0.., b in 0..", "none"),
+        ("wins(g(a, a)) for a in 1..", "none"),
+        ("wins(g(a, b)) for a in 10 ** 6.., b in a..", "(1000000, 1618034)"),
+        ("wins(bash(n, 4)) == (n % 5 != 0 or n > 10 ** 15) for n in 0..", "1000000000000005"),
+        ("n * n < 90 for n in -3..", "10"),
+        ("n < 10 ** 20 for n in -5..10 ** 20", "100000000000000000000"),
+    ] {
+        let printed = under(
+            "plain",
+            &format!("{WYTHOFF}let verdict = prove({statement})\n(verdict.counterexample, verdict.reason)"),
+        );
+        assert_eq!(printed, format!("({least}, none)\n"), "{statement}");
+    }
+}
+
+#[test]
+fn an_assertion_on_open_ranges_passes_fails_or_says_that_it_looks_on() {
+    let with = |assertion: &str| run(&["eval", &format!("{WYTHOFF}assert {assertion}\n1"), "--time-limit", "60"]);
+    assert_eq!(with("wins(g(0, n)) == (n > 0) for n in 0..").output, "1\n");
+    let refuted = with("wins(g(0, n)) != (n == 10 ** 15) for n in 1..");
+    assert!(refuted.status == 1 && refuted.errors.contains("with n = 1000000000000000"), "{refuted:?}");
+    let found = with("a * b != 1009 * 1013 for a in 2.., b in 2..");
+    assert!(
+        found.status == 1
+            && found.errors.contains("could not be proved")
+            && found.errors.contains("a = 1009, b = 1013"),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn a_law_is_explained_drawn_and_indexed() {
+    let folder = folder_with(&[]);
+    let code = format!(
+        "{WYTHOFF}let found = law(outcome(g(a, b)) for a in 0.., b in a..)\nexplain(found)\nsave(found, \"law.dot\")\nfound[(3, 5)]\nfound[(5, 3)]"
+    );
+    let run = run_in(folder.path(), &["eval", &code], b"");
+    assert!(
+        run.output.contains("(Fibonacci)") && run.output.contains("lowers a + b") && run.output.ends_with("\"P\"\n"),
+        "{run:?}"
+    );
+    assert!(run.status == 2 && run.errors.contains("no item at (5, 3)"), "{run:?}");
+    assert!(read(folder.path().join("law.dot")).contains("0 [shape=doublecircle]"));
+}
+
+#[test]
+fn a_formula_is_given_as_proved_only_where_it_holds_for_ever() {
+    let two = "game g(a, b) { move g(k, b) for k in 0..<a; move g(a, k) for k in 0..<b }\n";
+    let found = under(
+        "plain",
+        &format!("{two}let found = law(g(a, b) for a in 0.., b in 0..)\n(found.formula, found[(10 ** 20, 1)])"),
+    );
+    assert_eq!(found, "(\"a xor b\", 100000000000000000001)\n");
+    for (extra, is_proved) in [("", true), ("move g(0) if n == 10 ** 9", false)] {
+        let guessed =
+            under("+law", &format!("game g(n) {{ move g(n - 1) if n > 0\n{extra} }}\nguess(g(n) for n in 0..)"));
+        assert_eq!(guessed, format!("{{formula: \"n % 2\", checked: 240, proved: {is_proved}}}\n"));
+    }
+}
