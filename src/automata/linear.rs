@@ -65,7 +65,7 @@ impl Sub for &Linear {
     type Output = Linear;
 
     fn sub(self, other: &Linear) -> Linear {
-        self + &other.times(&IBig::NEG_ONE)
+        self.add(&other.times(&IBig::NEG_ONE))
     }
 }
 

@@ -109,7 +109,7 @@ fn with_word_on_size(error: Diagnostic, position: &Position) -> Diagnostic {
     const NOTE: &str = "no theorem has answered this, and a position this large is seldom within reach of a search";
     let is_huge = |number: &Value| number.is_integer() && *number >= Value::Int(1_000_000_000_000_000);
     let mut parts = position.convention().0.parts().iter().filter_map(Position::atom);
-    let was_searching = error.kind == Kind::Limit && error.trail.len() > 0;
+    let was_searching = error.kind == Kind::Limit && !error.trail.is_empty();
     let is_said = error.notes.iter().chain(&error.help).any(|note| note.contains("no theorem"));
     if was_searching && !is_said && parts.any(|part| part.arguments.iter().any(is_huge)) {
         error.note(NOTE)
