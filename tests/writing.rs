@@ -12,8 +12,10 @@ use support::{Run, folder_with, read, run_in};
 
 const UNTIDY: &[u8] = b"let    x=1\n";
 
-/// Each writes `a.txt`, and gives the run and what the file should then hold.
-const WRITERS: [fn(&Path) -> (Run, &'static str); 3] = [
+/// Writes `a.txt` in the folder, and gives the run and what the file should then hold.
+type Writer = fn(&Path) -> (Run, &'static str);
+
+const WRITERS: [Writer; 3] = [
     |folder| (run_in(folder, &["eval", "save([1, 2, 3, 4, 5, 6], \"a.txt\")"], b""), "[1, 2, 3, 4, 5, 6]\n"),
     |folder| (run_in(folder, &[], b"let y = 2\n:save a.txt\n"), "let y = 2\n"),
     |folder| (run_in(folder, &["fmt", "a.txt"], b""), "let x = 1\n"),

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::operations::ascending;
 use super::{Automaton, Linear, Space, Var};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 
 #[derive(Clone)]
 pub(crate) struct Formula(Rc<Node>);
@@ -148,7 +148,10 @@ impl<'a> Compiler<'a> {
             Node::Linear { linear, is_equation } => space.linear(linear, *is_equation)?,
             Node::Bitwise(function, variables) => space.bitwise(*function, *variables)?,
             Node::PowerOfTwo(variable) => space.power_of_two(*variable)?,
-            Node::Holds(relation, names) => space.renamed(&self.relations[*relation], |track| names[track as usize])?,
+            Node::Holds(relation, names) => {
+                let unknown = || Diagnostic::limit("this rests on a law that is not yet proved");
+                space.renamed(self.relations.get(*relation).ok_or_else(unknown)?, |track| names[track as usize])?
+            }
             Node::Not(inner) => space.not(&*self.compile(inner)?)?,
             Node::And(left, right) => space.and(&*self.compile(left)?, &*self.compile(right)?)?,
             Node::Or(left, right) => space.or(&*self.compile(left)?, &*self.compile(right)?)?,

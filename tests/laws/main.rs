@@ -209,3 +209,32 @@ fn a_formula_is_given_as_proved_only_where_it_holds_for_ever() {
         assert_eq!(guessed, format!("{{formula: \"n % 2\", checked: 240, proved: {is_proved}}}\n"));
     }
 }
+
+#[test]
+fn code_that_would_fail_or_never_end_is_not_proved() {
+    let far = "10 ** 9";
+    for (code, statement, reason) in [
+        (
+            format!("game g(n) where n >= 0 and n != {far} {{ return if n == 0; let p = g(n - 1); move p }}"),
+            "wins(g(n)) or true for n in 0..99999999",
+            "does not always exist",
+        ),
+        (String::new(), "n < 10 ** 9 or sum([n > 3]) for n in 0..", "cannot say"),
+        (String::new(), "n < 10 ** 9 or wins(subtraction(n, [0, 1])) or true for n in 0..", "may not suit"),
+        (
+            format!("fn f(n) {{ if n > {far} {{ for k in 0.. {{ }} }}; return true }}"),
+            "f(n) for n in 0..",
+            "has no end",
+        ),
+    ] {
+        let verdict = under("", &format!("{code}\nprove({statement})"));
+        assert!(verdict.starts_with("{proved: false") && verdict.contains(reason), "{statement}: {verdict}");
+    }
+    assert!(under("", "count(nim(n) for n in -5..10 ** 15)").contains("nim(-5)"));
+}
+
+#[test]
+fn a_position_may_be_made_from_the_value_of_another() {
+    let code = "prove(sg(bash(sg(bash(n, 6)), 2)) == n % 7 % 3 for n in 0..).proved";
+    assert_eq!(under("", code), "true\n");
+}

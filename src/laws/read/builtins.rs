@@ -34,9 +34,9 @@ impl Reader<'_> {
             }
             (Id::Sum | Id::NimSum, [items]) => {
                 let op = if builtin.id == Id::Sum { BinaryOp::Add } else { BinaryOp::BitXor };
-                let mut items = self.items(items)?.into_iter();
-                let first = items.next().unwrap_or(Term::Int(Linear::default()));
-                items.try_fold(first, |total, item| self.binary(op, total, item, span))?
+                self.items(items)?
+                    .into_iter()
+                    .try_fold(Term::Int(Linear::default()), |total, item| self.binary(op, total, item, span))?
             }
             (Id::Any | Id::All, [items]) => {
                 let truths = self.items(items)?.into_iter().map(Term::truth).collect::<Result<Vec<Formula>>>()?;

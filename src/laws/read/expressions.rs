@@ -93,7 +93,7 @@ impl Reader<'_> {
             }
             ExprKind::Position(game, arguments) => {
                 let arguments = self.terms(arguments)?;
-                self.position(*game, arguments)?
+                self.position(*game, arguments, expr.span)?
             }
             ExprKind::Call(function, arguments) => self.call(*function, arguments, expr.span)?,
             ExprKind::Builtin(builtin, arguments) => self.builtin(builtin, arguments, expr.span)?,

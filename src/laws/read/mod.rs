@@ -117,6 +117,8 @@ struct Scope {
     results: Vec<(Formula, Term)>,
     /// Where control has left by `return`, `break` and `continue`.
     exits: [Formula; 3],
+    /// Whether this is inside a `move`, where naming a position that does not exist is no error.
+    is_moving: bool,
 }
 
 #[derive(Clone)]
@@ -138,6 +140,7 @@ impl Scope {
             yielded: Vec::new(),
             results: Vec::new(),
             exits,
+            is_moving: false,
         }
     }
 }
@@ -234,7 +237,8 @@ impl<'a> Reader<'a> {
         if self.depth == DEEPEST {
             return refuse("calls are nested too deeply to be written out");
         }
-        let inner = Scope::new(self.scope.context.and(&self.scope.path), bindings);
+        let inner =
+            Scope { is_moving: self.scope.is_moving, ..Scope::new(self.scope.context.and(&self.scope.path), bindings) };
         let outer = std::mem::replace(&mut self.scope, inner);
         self.depth += 1;
         let outcome = read(self);

@@ -69,10 +69,14 @@ impl Reader<'_> {
     pub(super) fn existence(&mut self, game: GameId, arguments: &[Term]) -> Result<Formula> {
         let Some(condition) = &self.interpreter.program.game(game).condition else { return Ok(true.into()) };
         self.compute_lets(Node::Expr(condition))?;
-        Ok(self.within(parameters(arguments.to_vec()), |reader| reader.condition(condition))?.0)
+        let read = |reader: &mut Self| {
+            reader.scope.is_moving = false;
+            reader.condition(condition)
+        };
+        Ok(self.within(parameters(arguments.to_vec()), read)?.0)
     }
 
-    pub(super) fn position(&mut self, id: GameId, mut arguments: Vec<Term>) -> Result<Term> {
+    pub(super) fn position(&mut self, id: GameId, mut arguments: Vec<Term>, span: Span) -> Result<Term> {
         let program = self.interpreter.program;
         let game = program.game(id);
         // A built-in game takes its heaps in any sequence, and a list in place of `n` is a sum.
@@ -82,12 +86,21 @@ impl Reader<'_> {
                 let nothing = Term::Position { choices: Term::Int(Linear::default()).choices()?.0, misere: false };
                 return items.into_iter().try_fold(nothing, |sum, heap| {
                     arguments[0] = Term::Int(heap.number()?);
-                    sum.plus(self.position(id, arguments.clone())?)
+                    sum.plus(self.position(id, arguments.clone(), span)?)
                 });
             }
             arguments[0] = Term::List { is_tuple: false, items };
         }
+        if game.is_classic() {
+            let stand_ins: Option<Vec<Value>> = arguments.iter().map(Term::stand_in).collect();
+            if stand_ins.is_none_or(|mut values| self.interpreter.check_classic_arguments(game, &mut values).is_err()) {
+                return refuse("an argument here may not suit the built-in game");
+            }
+        }
         let exists = self.existence(id, &arguments)?;
+        if !self.scope.is_moving {
+            self.forbid(&exists.not(), "this position does not always exist", span);
+        }
         let Some(variants) = variants(arguments.iter().zip(unchanging(program, id))) else {
             return refuse("an argument here is not made of integers, booleans and short lists");
         };
@@ -196,8 +209,9 @@ impl Reader<'_> {
     /// A statement's `sg(p) == formula` or `wins(p) == formula` offers the formula as the law. It is only a guess.
     pub(super) fn note_claim(&mut self, query: &Expr, formula: &Expr) -> Result<()> {
         let ExprKind::Builtin(builtin, arguments) = &query.kind else { return Ok(()) };
-        let asks = self.interpreter.program.effects(Node::Expr(formula)).query;
-        if !matches!(builtin.id, Id::Sg | Id::Wins) || self.axes.is_none() || self.depth > 1 || asks {
+        let asks = |expr: &Expr| self.interpreter.program.effects(Node::Expr(expr)).query;
+        let rests_on_a_law = asks(formula) || arguments.iter().any(asks);
+        if !matches!(builtin.id, Id::Sg | Id::Wins) || self.axes.is_none() || self.depth > 1 || rests_on_a_law {
             return Ok(());
         }
         let (choices, misere) = self.term(&arguments[0])?.choices()?;

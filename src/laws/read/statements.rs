@@ -62,7 +62,11 @@ impl Reader<'_> {
                 self.scope.results.push((self.scope.path.clone(), result));
                 self.scope.path = false.into();
             }
-            Stmt::Moving(block) => self.block(block)?,
+            Stmt::Moving(block) => {
+                self.scope.is_moving = true;
+                self.block(block)?;
+                self.scope.is_moving = false;
+            }
             Stmt::Move { target: item, .. } | Stmt::Yield(item) => self.give(item)?,
             Stmt::Assert(assertion) if self.axes.is_some() && self.depth == 1 => self.give(&assertion.condition)?,
             Stmt::Assert(assertion) => {
@@ -185,7 +189,8 @@ impl Reader<'_> {
                 length.is_some_and(|length| length < MOST_WRITTEN_OUT.into()) && sequence.known().is_some()
             };
             match sequence.range().filter(|range| !is_short(range)) {
-                Some((_, None, _)) if self.axes.is_none() => return refuse("this range has no end"),
+                // Only a statement's own clauses are not run. Any other loop must end.
+                Some((_, None, _)) if self.axes.is_none() || self.depth > 1 => return refuse("this range has no end"),
                 Some(range) => {
                     let counted = self.counted(range);
                     self.count(looped, pattern, counted)?

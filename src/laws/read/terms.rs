@@ -81,6 +81,17 @@ impl Term {
         }
     }
 
+    /// A value of the same type, with 0 for each integer that is not known.
+    pub(super) fn stand_in(&self) -> Option<Value> {
+        self.known().or_else(|| match self {
+            Term::Int(_) => Some(Value::Int(0)),
+            Term::List { is_tuple, items } => {
+                Some(sequence(*is_tuple, items.iter().map(Term::stand_in).collect::<Option<_>>()?))
+            }
+            _ => None,
+        })
+    }
+
     /// `None` for what cannot be a position's argument. A fixed one that is known has no slot.
     fn variants(&self, is_fixed: bool) -> Option<Vec<Variant<Shape>>> {
         let known = |guard: Formula, value: Value| (guard, Shape::Known(value), Vec::new());
