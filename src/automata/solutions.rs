@@ -13,9 +13,10 @@ use crate::diagnostic::Result;
 pub(crate) type Given = [(Var, IBig)];
 
 impl Automaton {
-    /// For each place, the highest first, the symbols that have the given digits. There are `spare` places more than
-    /// the longest given number has.
-    fn layers(&self, given: &Given, spare: usize, budget: &Budget) -> Result<Vec<Vec<usize>>> {
+    /// For each place, the highest first, the symbols that have the given digits. If `has_spare`, there are enough places
+    /// more than the longest given number has: with more of them than the states that they reach, a solution has a loop
+    /// among them, and there is a smaller one without it.
+    fn layers(&self, given: &Given, has_spare: bool, budget: &Budget) -> Result<Vec<Vec<usize>>> {
         let mut written = Vec::new();
         for (variable, number) in given {
             budget.spend(dashu_int::ops::BitTest::bit_len(number).pow(2) as u64 / 16)?;
@@ -25,6 +26,13 @@ impl Automaton {
         let radix = self.numeration.radix();
         let is_free = |symbol: &usize| written.iter().all(|(index, _)| self.digit(*symbol, *index) == 0);
         let free: Vec<usize> = (0..self.symbols).filter(is_free).collect();
+        let mut reached = indexmap::IndexSet::from([0]);
+        let mut spare = 0;
+        while let Some(state) = reached.get_index(spare).filter(|_| has_spare) {
+            let row = self.row(*state);
+            reached.extend(free.iter().map(|symbol| row[*symbol]));
+            spare += 1;
+        }
         let length = written.iter().map(|(_, digits)| digits.len()).max().unwrap_or(0) + spare;
         budget.reserve(length, 8 * free.len() + self.accepts.len())?;
         let layer = |place: usize| {
@@ -37,7 +45,8 @@ impl Automaton {
 
     /// Every track must be given.
     pub fn holds(&self, given: &Given, budget: &Budget) -> Result<bool> {
-        Ok(self.is_accepting(self.layers(given, 0, budget)?.iter().fold(0, |state, layer| self.row(state)[layer[0]])))
+        Ok(self
+            .is_accepting(self.layers(given, false, budget)?.iter().fold(0, |state, layer| self.row(state)[layer[0]])))
     }
 
     /// The values of the wanted variables in the solution that is least in their order. No variable may be named twice.
@@ -51,9 +60,8 @@ impl Automaton {
         Ok(Some(known.drain(given.len()..).take(wanted.len()).map(|(_, number)| number).collect()))
     }
 
-    /// A solution with more spare places than there are states has a loop among them, and a smaller one without it.
     fn least_of(&self, given: &Given, variable: Var, budget: &Budget) -> Result<Option<IBig>> {
-        let layers = self.layers(given, self.accepts.len(), budget)?;
+        let layers = self.layers(given, true, budget)?;
         // For each layer, from the last: the states from which the rest can be accepted.
         let mut hopeful = vec![self.accepts.clone()];
         for (layer, later) in layers.iter().rev().zip(0..) {
@@ -84,7 +92,7 @@ impl Automaton {
 
     /// How many solutions there are, and the sum of each track over them. They must be finitely many.
     pub fn totals(&self, given: &Given, budget: &Budget) -> Result<(IBig, Vec<IBig>)> {
-        let layers = self.layers(given, self.accepts.len(), budget)?;
+        let layers = self.layers(given, true, budget)?;
         let places: Vec<IBig> = self.numeration.places().take(layers.len()).collect();
         let nothing = (IBig::ZERO, vec![IBig::ZERO; self.tracks.len()]);
         let mut reached: hashbrown::HashMap<u32, (IBig, Vec<IBig>)> =

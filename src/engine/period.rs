@@ -1,30 +1,48 @@
 //! `period` and `quotient`: proved where the items are the heaps of a rule that a theorem fits, and otherwise just seen.
 
-use super::recognition::Need;
+use std::rc::Rc;
+
 use dashu_int::IBig;
 
 use super::Engine;
+use super::recognition::Need;
 use crate::builtins::{Host, Id};
 use crate::check::Node;
 use crate::check::tree::{Expr, ExprKind, LoopHead, Pattern as Binding, Stmt};
 use crate::diagnostic::{Result, counted};
 use crate::game::{GO_ON, Measure, STOP};
 use crate::interpret::Suspended;
+use crate::laws::{Sought, kinds_of, law_of};
+use crate::theory::recognised::Recognised;
 use crate::theory::recognised::pattern::Pattern;
-use crate::value::{GameId, Record, Value};
+use crate::value::{GameId, Position, Record, Value};
 
 /// With no end and no theorem, a pattern is given once it shows in this many items, or in a later doubling of them.
 const HELD_FOR_LONG: usize = 1 << 14;
 const MOST_ITEMS_WITHOUT_END: usize = 1 << 17;
+/// A law or a quotient is sought only for a range that ends later. Their proofs lie within it.
+const LONG_RANGE: usize = 1 << 17;
+/// About two seconds.
+const WORK_OF_A_PROOF: u64 = 2 << 30;
 
-/// A generator of the form `g(…, n, …) for n in first..last`, or of its `sg` or `wins`.
+/// A generator of the form `g(…, n, …) for n in first..last`, or of its `sg` or `wins`, perhaps in misère play.
 struct Heaps {
     game: GameId,
     fixed: Vec<Option<Value>>,
     measure: Measure,
+    misere: bool,
     first: usize,
     /// One past the last heap.
     end: Option<usize>,
+}
+
+/// The pattern of all heaps from 0.
+struct Proved<'a> {
+    pattern: Pattern,
+    is_least: bool,
+    reason: String,
+    /// A heap's value, or else 1 if it is won.
+    value: Box<dyn Fn(IBig) -> Result<IBig> + 'a>,
 }
 
 impl Engine {
@@ -54,7 +72,9 @@ impl Engine {
         self.misere().quotient(
             items,
             suspended.is_some_and(is_endless),
-            heaps.and_then(|heaps| self.recognised(Need::Answer, heaps.game, &heaps.fixed)),
+            heaps
+                .filter(|heaps| !heaps.misere)
+                .and_then(|heaps| self.recognised(Need::Answer, heaps.game, &heaps.fixed)),
         )
     }
 
@@ -74,6 +94,10 @@ impl Engine {
             ExprKind::Builtin(builtin, inner) if builtin.id == Id::Sg => (Measure::Value, &inner[0]),
             ExprKind::Builtin(builtin, inner) if builtin.id == Id::Wins => (Measure::Wins, &inner[0]),
             _ => (Measure::Value, item),
+        };
+        let (misere, position) = match &position.kind {
+            ExprKind::Builtin(builtin, inner) if builtin.id == Id::Misere => (true, &inner[0]),
+            _ => (false, position),
         };
         let ExprKind::Position(game, arguments) = &position.kind else { return None };
         // Whether a period is proved must not depend on how long a `let` takes.
@@ -103,14 +127,42 @@ impl Engine {
             return None;
         }
         let end = range.len().and_then(|length| usize::try_from(length + first).ok());
-        Some(Heaps { game: *game, fixed, measure, first, end })
+        Some(Heaps { game: *game, fixed, measure, misere, first, end })
     }
 
     fn proved_period(&self, heaps: &Heaps) -> Result<Option<(Pattern, String)>> {
-        let (searcher, Some(rule)) = (self.searcher(), self.recognised(Need::Answer, heaps.game, &heaps.fixed)) else {
-            return Ok(None);
+        let rule = self.recognised(Need::Answer, heaps.game, &heaps.fixed);
+        let is_long = heaps.end.is_none_or(|end| end > LONG_RANGE);
+        let mut proved = match rule {
+            Some(rule) if !heaps.misere => self.by_heap_theorem(heaps, rule)?,
+            Some(rule) if is_long && heaps.measure == Measure::Wins && rule.can_split() => self.by_quotient(&rule)?,
+            _ => None,
         };
-        let proved = rule.with_heap(&searcher, 0, |sequence, small| {
+        if proved.is_none() && is_long {
+            proved = self.by_periodic_law(heaps)?;
+        }
+        let Some(Proved { pattern, is_least, reason, value }) = proved else { return Ok(None) };
+        let item = |index: &IBig| {
+            self.budget.poll()?;
+            let value = value(index + heaps.first)?;
+            Ok(if heaps.measure == Measure::Wins { (!value.is_zero()).into() } else { value })
+        };
+        let preperiod = pattern.preperiod.saturating_sub(heaps.first);
+        let pattern = match heaps.measure {
+            // Values that climb are all above 0 one period later.
+            Measure::Wins if !pattern.saltus.is_zero() => Pattern {
+                preperiod: preperiod + usize::try_from(pattern.period).unwrap_or(0),
+                period: IBig::ONE,
+                saltus: IBig::ZERO,
+            },
+            _ => Pattern { preperiod, ..pattern },
+        };
+        let least = if is_least { pattern } else { pattern.least(item)? };
+        Ok(Some((least, format!("This is proved for all heaps.\n{reason}"))))
+    }
+
+    fn by_heap_theorem(&self, heaps: &Heaps, rule: Rc<Recognised>) -> Result<Option<Proved<'_>>> {
+        let proved = rule.with_heap(&self.searcher(), 0, |sequence, small| {
             match heaps.end {
                 _ if !sequence.has_theorem() => return Ok(None),
                 Some(end) => sequence
@@ -120,26 +172,44 @@ impl Engine {
             }
             // What an earlier query has computed past the end must not change the answer.
             let pattern = sequence.proved().filter(|_| heaps.end.is_none_or(|end| sequence.is_provable_within(end)));
-            Ok(pattern.map(|pattern| (pattern, format!("This is proved for all heaps.\n{}", sequence.reason()))))
+            Ok(pattern.map(|pattern| (pattern, sequence.is_least(), sequence.reason())))
         })?;
-        let Some((pattern, reason)) = proved else { return Ok(None) };
-        let item = |index: &IBig| {
-            self.budget.poll()?;
-            let value = rule.heap_value(&searcher, index + heaps.first)?;
-            Ok(if heaps.measure == Measure::Wins { (!value.is_zero()).into() } else { value })
-        };
-        let preperiod = pattern.preperiod.saturating_sub(heaps.first);
-        match heaps.measure {
-            // Values that climb are all above 0 one period later.
-            Measure::Wins if !pattern.saltus.is_zero() => Pattern {
-                preperiod: preperiod + usize::try_from(pattern.period).unwrap_or(0),
-                period: IBig::ONE,
-                saltus: IBig::ZERO,
-            },
-            _ => Pattern { preperiod, ..pattern },
+        let value = Box::new(move |heap| rule.heap_value(&self.searcher(), heap));
+        Ok(proved.map(|(pattern, is_least, reason)| Proved { pattern, is_least, reason, value }))
+    }
+
+    fn by_quotient(&self, rule: &Rc<Recognised>) -> Result<Option<Proved<'_>>> {
+        let found = self.try_for(WORK_OF_A_PROOF, || self.misere().repeating_winners(rule))?.flatten();
+        Ok(found.map(|(preperiod, winners, reason)| {
+            let period = winners.len() - preperiod;
+            let pattern = Pattern { preperiod, period: period.into(), saltus: IBig::ZERO };
+            let value = move |heap: IBig| {
+                let rounds = (&heap - preperiod).max(IBig::ZERO) / period;
+                Ok(winners[usize::try_from(heap - rounds * period).unwrap_or(0)].into())
+            };
+            Proved { pattern, is_least: false, reason, value: Box::new(value) }
+        }))
+    }
+
+    fn by_periodic_law(&self, heaps: &Heaps) -> Result<Option<Proved<'_>>> {
+        // The kind of a large heap is that of all the heaps, if it has just that integer.
+        let large = IBig::from(u64::MAX);
+        let arguments = heaps.fixed.iter().map(|fixed| fixed.clone().unwrap_or(large.clone().into()));
+        let position = Position::of(&self.program.game(heaps.game).signature, arguments);
+        let mut kinds = position.atom().into_iter().flat_map(|atom| kinds_of(&self.program, atom));
+        let is_of_the_heap = |numbers: &[IBig]| numbers == std::slice::from_ref(&large);
+        let is_alone = !heaps.fixed.contains(&Some(large.clone().into()));
+        let Some((kind, _)) = kinds.find(|(_, numbers)| is_alone && is_of_the_heap(numbers)) else { return Ok(None) };
+        let seek = || law_of(self.interpreter(), &kind, heaps.measure == Measure::Value, heaps.misere, Sought::Period);
+        let Some(law) = self.try_for(WORK_OF_A_PROOF, seek)? else { return Ok(None) };
+        let Some((pattern, at)) = law.period() else { return Ok(None) };
+        // Going through the items reports a heap that does not exist.
+        let end = &pattern.period + pattern.preperiod.max(heaps.first);
+        if (heaps.first..).map(IBig::from).take_while(|heap| *heap < end).any(|heap| at(&heap).is_none()) {
+            return Ok(None);
         }
-        .least(item)
-        .map(|pattern| Some((pattern, reason)))
+        let value = Box::new(move |heap| Ok(at(&heap).unwrap_or_default()));
+        Ok(Some(Proved { pattern, is_least: false, reason: law.account(&self.program), value }))
     }
 
     fn seen_period(&self, items: &Value, is_endless: bool) -> Result<Option<(Pattern, String)>> {

@@ -11,7 +11,7 @@ use crate::check::tree::{Loop, LoopHead, LoopVariables, Stmt};
 use crate::diagnostic::{Diagnostic, Kind, Result, SourceId};
 use crate::game::{Flow, GO_ON, STOP};
 use crate::interpret::{Frame, Suspended, Withheld, no_sink};
-use crate::laws::{Found, Statement, Verdict, attempt};
+use crate::laws::{Found, Statement, Verdict, attempt, in_some_reading};
 use crate::value::{Record, Remarks, Value, brief};
 
 /// About six seconds. What has no law by then is said to have none.
@@ -144,13 +144,22 @@ impl Engine {
     pub(super) fn statement<'a, T>(
         &'a self,
         clauses: &Clauses,
-        job: impl FnOnce(Statement<'a>) -> Result<T>,
+        job: impl Fn(Statement<'a>) -> Result<T>,
     ) -> Result<Result<T, String>> {
         if clauses.frame.captured.is_some() {
             return Ok(Err("it was written earlier, with a `var` that may have changed since".to_owned()));
         }
-        let run = || job(Statement::read(self.interpreter(), clauses.body, clauses.axes, clauses.frame)?);
-        Ok(attempt(&self.budget, self.work_for_law(WORK_OF_A_PROOF), run)?.map_err(|obstacle| self.reason(&obstacle)))
+        Ok(self.statement_within(WORK_OF_A_PROOF, clauses, job)?.map_err(|obstacle| self.reason(&obstacle)))
+    }
+
+    pub(super) fn statement_within<'a, T>(
+        &'a self,
+        work: u64,
+        Clauses { body, axes, frame }: &Clauses,
+        job: impl Fn(Statement<'a>) -> Result<T>,
+    ) -> Result<Result<T>> {
+        let run = |reading| job(Statement::read(self.interpreter(), reading, body, axes, frame)?);
+        attempt(&self.budget, self.work_for_law(work), || in_some_reading(&self.budget, &[true, false], run))
     }
 
     pub(super) fn reason(&self, obstacle: &Diagnostic) -> String {

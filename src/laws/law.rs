@@ -11,8 +11,9 @@ use super::read::{Move, Rank, Rule, counters};
 use crate::automata::{Automaton, Compiler, Given, Linear, Numeration, Space, Var};
 use crate::budget::Budget;
 use crate::check::Program;
-use crate::diagnostic::{Result, counted};
+use crate::diagnostic::Result;
 use crate::game::{Flow, GO_ON, Measure, MoveVisitor, STOP};
+use crate::theory::recognised::pattern::Pattern;
 use crate::value::Position;
 
 /// A variable that no move has.
@@ -42,9 +43,24 @@ impl Law {
         space.keeping(space.and(self.automaton(), &space.constant(value, &IBig::ZERO)?)?, |track| track != value)
     }
 
+    /// `None` if one is below what the law covers.
+    fn slots(&self, numbers: &[IBig]) -> Option<Vec<(Var, IBig)>> {
+        let slot = |number: &IBig| Some(number + self.rules[self.root].shift).filter(|slot| *slot >= IBig::ZERO);
+        (0..).zip(numbers).map(|(variable, number)| Some((variable, slot(number)?))).collect()
+    }
+
+    /// If the law is a period: that period, which may not be the least, and each heap's value or winner where it exists.
+    pub fn period(&self) -> Option<(Pattern, impl Fn(&IBig) -> Option<IBig> + use<>)> {
+        let period = self.guess.period.clone()?;
+        let shift = self.rules[self.root].shift;
+        let preperiod = period.from.saturating_sub(shift.into());
+        let pattern = Pattern { preperiod, period: period.length.into(), saltus: period.saltus.into() };
+        Some((pattern, move |heap: &IBig| period.at(&(heap + shift))))
+    }
+
     /// For the position with these integers, which exists. `None` if the law does not give that measure.
     pub fn measure(&self, measure: Measure, numbers: &[IBig], budget: &Budget) -> Result<Option<IBig>> {
-        let given = slots(numbers);
+        let Some(given) = self.slots(numbers) else { return Ok(None) };
         let value =
             || Ok(self.automaton().least(&given, &[numbers.len() as Var], budget)?.and_then(|mut found| found.pop()));
         match (measure, self.guess.aspect.is_value) {
@@ -64,25 +80,29 @@ impl Law {
         budget: &Budget,
         visit: MoveVisitor,
     ) -> Result<Option<Flow>> {
-        if !self.guess.aspect.is_value && !target.is_zero() {
+        let Some(slots) = self.slots(numbers).filter(|_| self.guess.aspect.is_value || target.is_zero()) else {
             return Ok(None);
-        }
+        };
         let space = Space { numeration: self.numeration, budget };
-        let given = [slots(numbers), vec![(TOTAL, target.clone())]].concat();
+        let given = [&slots[..], &[(TOTAL, target.clone())]].concat();
         let mut compiler = Compiler::new(space, &[]);
         let mut cursors = Vec::new();
         for one in &self.rules[self.root].moves {
-            let automaton = space.and(&*compiler.compile(&one.guard)?, &self.guess.after(space, one)?)?;
-            cursors.extend(Cursor::first(one, automaton, &given, budget)?);
+            let mut moves = Automaton::clone(&*compiler.compile(&one.guard)?);
+            // The parts of one position have far fewer pairs of states than those of all.
+            for (slot, number) in slots.iter().filter(|_| one.parts.len() > 1) {
+                moves = space.and(&moves, &space.constant(*slot, number)?)?;
+            }
+            cursors.extend(Cursor::first(one, self.guess.after(space, one, &moves)?, &given, budget)?);
         }
         let mut seen = HashSet::new();
         while let Some(index) = (0..cursors.len()).min_by_key(|index| cursors[*index].place()) {
             let cursor = &cursors[index];
             let part = |(kind, variables): &(usize, Vec<Var>)| {
-                let kind = &self.rules[*kind].kind;
+                let Rule { kind, shift, .. } = &self.rules[*kind];
                 Position::of(
                     &program.game(kind.game).signature,
-                    kind.arguments(variables.iter().map(|variable| cursor.value(*variable))),
+                    kind.arguments(variables.iter().map(|variable| cursor.value(*variable) - shift)),
                 )
             };
             let next = Position::sum(cursor.one.parts.iter().map(part))?;
@@ -96,50 +116,6 @@ impl Law {
         }
         GO_ON.map(Some)
     }
-
-    /// What the proof consists of.
-    pub(super) fn account(&self, program: &Program) -> String {
-        let name = &program.game(self.rules[self.root].kind.game).signature.name;
-        let (what, facts) = match self.guess.aspect.is_value {
-            true => ("values", "no move keeps the value, and each lower value is reached"),
-            false => ("lost positions", "no move joins two lost positions, and every other position has a move to one"),
-        };
-        let (play, ending) =
-            if self.guess.aspect.misere { (" in misère play", ", except where play has ended") } else { ("", "") };
-        let measures: Vec<String> = self.ending.measures.iter().map(|weights| self.written(weights, program)).collect();
-        let end = match measures.join(", or else ") {
-            falling if falling.is_empty() => "it never comes back to a game".to_owned(),
-            falling => format!("a move lowers {falling}, or else leads on to another kind of position"),
-        };
-        let end = if self.guess.automata.iter().flatten().count() == 1 {
-            end.replace(", or else leads on to another kind of position", "")
-        } else {
-            end
-        };
-        format!(
-            "The {what} of `{name}`{play} are read off the digits ({}) by an automaton of {}.\nPlay ends, since {end}.\nIt was checked for all sizes that {facts}{ending}.",
-            self.numeration,
-            counted(self.automaton().states() as u64, "state"),
-        )
-    }
-
-    fn written(&self, weights: &[i64], program: &Program) -> String {
-        let kind = &self.rules[self.root].kind;
-        let parameters = &program.game(kind.game).signature.parameters;
-        let names = kind.arguments.iter().zip(parameters).flat_map(|(shape, name)| shape.names(name));
-        let names = names.chain((self.rules[self.root].slots + 1..).map(|place| format!("integer {place}")));
-        let term = |(weight, name): (&i64, String)| match weight {
-            1 => name,
-            -1 => format!("-{name}"),
-            _ => format!("{weight} * {name}"),
-        };
-        let terms: Vec<String> = weights.iter().zip(names).filter(|(weight, _)| **weight != 0).map(term).collect();
-        terms.join(" + ").replace("+ -", "- ")
-    }
-}
-
-fn slots(numbers: &[IBig]) -> Vec<(Var, IBig)> {
-    (0..).zip(numbers.iter().cloned()).collect()
 }
 
 /// Goes through the solutions of one move, in the order of its counters.
@@ -154,8 +130,7 @@ struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     fn first(one: &'a Move, automaton: Automaton, given: &'a Given, budget: &Budget) -> Result<Option<Self>> {
-        let variables =
-            counters(&one.order).into_iter().chain(one.parts.iter().flat_map(|(_, variables)| variables.clone()));
+        let variables = counters(&one.order).into_iter().chain(one.variables());
         let wanted: indexmap::IndexSet<Var> =
             variables.filter(|variable| given.iter().all(|(known, _)| known != variable)).collect();
         let wanted: Vec<Var> = wanted.into_iter().collect();

@@ -68,7 +68,7 @@ impl<'a> Learner<'a> {
     }
 
     #[inline]
-    fn cell(&self, prefix: &Prefix) -> u8 {
+    fn cell(&self, prefix: &Prefix) -> u16 {
         if !prefix.forms[..self.slots].iter().all(|form| self.space.numeration.may_end(*form)) {
             return ABSENT;
         }
@@ -104,18 +104,18 @@ impl<'a> Learner<'a> {
         })
     }
 
-    pub fn largest(&self) -> u8 {
+    pub fn largest(&self) -> u16 {
         self.states.iter().map(|state| self.cell(state)).filter(|cell| *cell < ABSENT).max().unwrap_or(0)
     }
 
     /// The positions that are guessed to have this answer.
-    pub fn having(&self, answer: u8) -> Result<Automaton> {
+    pub fn having(&self, answer: u16) -> Result<Automaton> {
         let step = |state: &usize, symbol: usize| self.next[state * self.alphabet.len() + symbol];
         self.space
             .well_formed((0..self.slots as Var).collect(), 0, step, |state| self.cell(&self.states[*state]) == answer)
     }
 }
 
-fn are_compatible(a: u8, b: u8) -> bool {
+fn are_compatible(a: u16, b: u16) -> bool {
     a == b || a == UNKNOWN || b == UNKNOWN
 }

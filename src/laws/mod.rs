@@ -4,12 +4,15 @@
 //! 2. `ending` finds measures that fall at every move.
 //! 3. `table` and `learn` guess an automaton. Nothing rests on the guess being right.
 //! 4. `proof` checks that the guess is what one round of the rule makes of it. Since play ends, only the truth is.
+//!    For one heap, `periods` may prove a period instead.
 //!
 //! Whatever stands in the way is an error of the kind `Limit`, whose message and place are the reason for the user.
 
+mod account;
 mod ending;
 mod law;
 mod learn;
+mod periods;
 mod proof;
 mod read;
 mod seek;
@@ -19,8 +22,8 @@ mod table;
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Kind, Result};
 pub(crate) use law::Law;
-pub(crate) use read::{Kind as PositionKind, kind_of};
-pub(crate) use seek::law_of;
+pub(crate) use read::{Kind as PositionKind, in_some_reading, kinds_of};
+pub(crate) use seek::{Sought, law_of};
 pub(crate) use statement::{Found, Statement, Verdict};
 
 /// About a millisecond of work.

@@ -1,7 +1,8 @@
 //! The moves as automata, and the check that makes a guess a law.
 
-use super::read::{Move, Rule, counters};
-use crate::automata::{Automaton, Compiler, Formula, Linear, Space, Var};
+use super::periods::Period;
+use super::read::{Move, Rule};
+use crate::automata::{Automaton, Compiler, Formula, Linear, Numeration, Space, Var};
 use crate::diagnostic::Result;
 
 /// Variables that neither a slot, a value nor a move has.
@@ -32,12 +33,8 @@ impl Relations {
             let slots = || 0..rule.slots as Var;
             relations.domains[*kind] = Some(space.and(&*compiler.compile(&rule.domain)?, &space.all(slots())?)?);
             for one in &rule.moves {
-                let kept: Vec<Var> =
-                    slots().chain(one.parts.iter().flat_map(|(_, variables)| variables.clone())).collect();
-                let hidden = counters(&one.order).into_iter().filter(|counter| !kept.contains(counter)).collect();
-                let relation =
-                    compiler.compile(&one.guard.for_some(hidden)).map_err(|obstacle| obstacle.at(one.span))?;
-                relations.moves[*kind].push(space.and(&relation, &space.all(kept)?)?);
+                let relation = compiler.compile(&one.relation()).map_err(|obstacle| obstacle.at(one.span))?;
+                relations.moves[*kind].push(space.and(&relation, &space.all(slots().chain(one.variables()))?)?);
             }
         }
         Ok(relations)
@@ -50,6 +47,8 @@ pub(super) struct Guess {
     pub automata: Vec<Option<Automaton>>,
     /// A power of 2 above every value, if the values are known to have one.
     pub ceiling: Option<u32>,
+    /// Of the kind that it was sought for, if it was made from one.
+    pub period: Option<Period>,
 }
 
 impl Guess {
@@ -72,7 +71,7 @@ impl Guess {
         let mut reached = space.truth(false)?;
         let mut has_move = space.truth(false)?;
         for (one, relation) in rule.moves.iter().zip(relations) {
-            let both = space.and(relation, &self.after(space, one)?)?;
+            let both = self.after(space, one, relation)?;
             reached = space.or(&reached, &space.keeping(both, |track| track < value || track == TOTAL)?)?;
             if self.aspect.misere {
                 has_move = space.or(&has_move, &space.keeping(relation.clone(), |track| track < value)?)?;
@@ -92,33 +91,39 @@ impl Guess {
         space.without(&space.renamed(&missed, |track| if track == TOTAL { value } else { track })?, &misses_lower)
     }
 
-    /// Of the variables of the move's parts: that they are lost, or that their value is `TOTAL`.
-    pub fn after(&self, space: Space, one: &Move) -> Result<Automaton> {
+    /// Those of the moves whose parts are lost, or have the value `TOTAL`.
+    pub fn after(&self, space: Space, one: &Move, moves: &Automaton) -> Result<Automaton> {
         let part = |(kind, variables): &(usize, Vec<Var>), value: Var| {
             let guessed = self.automata[*kind].as_ref().expect("a guess covers every kind that play reaches");
             space.renamed(guessed, |track| variables.get(track as usize).copied().unwrap_or(value))
         };
         let Some((first, others)) = one.parts.split_first() else {
-            return match self.aspect.is_value {
-                true => space.constant(TOTAL, &u8::from(self.aspect.misere).into()),
-                false => space.truth(!self.aspect.misere),
-            };
+            return space.and(moves, &*Compiler::new(space, &[]).compile(&self.at_the_end())?);
         };
         debug_assert!(others.is_empty() || (self.aspect.is_value && !self.aspect.misere));
-        others.iter().try_fold(part(first, TOTAL)?, |total, next| {
-            let added = space.keeping(space.and(&part(next, PART)?, &self.xor(space)?)?, |track| track != PART)?;
+        others.iter().try_fold(space.and(moves, &part(first, TOTAL)?)?, |total, next| {
+            let xor = Compiler::new(space, &[]).compile(&self.xor(space.numeration, [TOTAL, PART, NEXT]))?;
+            let added = space.keeping(space.and(&part(next, PART)?, &xor)?, |track| track != PART)?;
             let sum = space.keeping(space.and(&total, &added)?, |track| track != TOTAL)?;
             space.renamed(&sum, |track| if track == NEXT { TOTAL } else { track })
         })
     }
 
-    /// `NEXT` is `TOTAL` xor `PART`. Outside base 2, that is a finite table.
-    fn xor(&self, space: Space) -> Result<Automaton> {
-        let Some(ceiling) = self.ceiling.filter(|_| space.numeration != crate::automata::Numeration::BINARY) else {
-            return space.bitwise(|a, b| a ^ b, [TOTAL, PART, NEXT]);
+    /// What `after` asks of a move to no parts.
+    pub fn at_the_end(&self) -> Formula {
+        match self.aspect {
+            Aspect { is_value: true, misere } => Formula::equal(&Linear::of(TOTAL), &Linear::number(u8::from(misere))),
+            Aspect { misere, .. } => (!misere).into(),
+        }
+    }
+
+    /// The third is the xor of the others. Outside base 2, that is a finite table.
+    pub fn xor(&self, numeration: Numeration, variables: [Var; 3]) -> Formula {
+        let Some(ceiling) = self.ceiling.filter(|_| numeration != Numeration::BINARY) else {
+            return Formula::bitwise(|a, b| a ^ b, variables);
         };
-        let is = |variable: Var, number: u32| Formula::equal(&Linear::of(variable), &Linear::number(number));
-        let row = |a: u32| is(TOTAL, a).and(&Formula::any((0..ceiling).map(|b| is(PART, b).and(&is(NEXT, a ^ b)))));
-        Ok(Automaton::clone(&*Compiler::new(space, &[]).compile(&Formula::any((0..ceiling).map(row)))?))
+        let is = |place: usize, number: u32| Formula::equal(&Linear::of(variables[place]), &Linear::number(number));
+        let row = |a: u32| is(0, a).and(&Formula::any((0..ceiling).map(|b| is(1, b).and(&is(2, a ^ b)))));
+        Formula::any((0..ceiling).map(row))
     }
 }

@@ -1,4 +1,5 @@
-//! Looks for a law: a statement's own formula first, and then guesses from ever larger tables, in each numeration.
+//! Looks for a law: a statement's own formula first, and then guesses from ever larger tables: a period, and an
+//! automaton in each numeration.
 
 use std::rc::Rc;
 
@@ -7,9 +8,10 @@ use hashbrown::HashMap;
 use super::ending::{Ending, ending, reach};
 use super::law::Law;
 use super::learn::Learner;
+use super::periods::Heaps;
 use super::proof::{Aspect, Guess, Relations};
-use super::read::{Kind, Need, Reader, Rule};
-use super::table::{LONGEST_SIDE, Table, tables};
+use super::read::{Kind, Need, Reader, Rule, in_some_reading};
+use super::table::{ABSENT, LONGEST_SIDE, MOST_VALUES, Table, tables, unbounded};
 use super::{MILLISECOND, attempt};
 use crate::automata::{Compiler, Formula, Linear, Numeration, Space, Var};
 use crate::budget::Budget;
@@ -21,12 +23,39 @@ const CELLS: [u32; 6] = [1 << 8, 1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 20];
 /// A guess that is right is checked far sooner. One that is wrong may take any time.
 const WORK_OF_A_GUESS: u64 = 1500 * MILLISECOND;
 
+/// The same for one heap.
+const HEAPS: [u32; 5] = [1 << 8, 1 << 10, 1 << 12, 1 << 14, LONGEST_SIDE];
+/// Values with no bound are looked at for so many heaps.
+const HEAPS_FOR_A_CLIMB: u32 = 1 << 10;
+const WORK_OF_A_PERIOD: u64 = 1500 * MILLISECOND;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sought {
+    AnyLaw,
+    Period,
+}
+
 /// The law of one kind of position: of its values, or just of its winners.
-pub(crate) fn law_of(interpreter: Interpreter, kind: Kind, is_value: bool, misere: bool) -> Result<Law> {
-    let mut reader = Reader::new(interpreter);
-    reader.kinds.insert(kind);
-    let rules = reader.rules()?.into();
-    Seeker::new(&rules, Need { kind: 0, is_value, misere }, interpreter.budget)?.seek(numerations(&reader), &[])
+pub(crate) fn law_of(
+    interpreter: Interpreter,
+    kind: &Kind,
+    is_value: bool,
+    misere: bool,
+    sought: Sought,
+) -> Result<Law> {
+    let slots: usize = kind.arguments.iter().map(|shape| shape.names("").len()).sum();
+    let narrowings: &[bool] = match slots {
+        _ if kind.heap.is_some() || (slots == 1 && sought == Sought::Period) => &[true],
+        ..=1 => &[true, false],
+        _ => &[false],
+    };
+    in_some_reading(interpreter.budget, narrowings, |reading| {
+        let mut reader = Reader::new(interpreter, reading);
+        reader.kinds.insert(kind.clone());
+        let rules = reader.rules()?.into();
+        let seeker = Seeker::new(&rules, Need { kind: 0, is_value, misere }, interpreter.budget)?;
+        seeker.seek(numerations(&reader), &[], sought)
+    })
 }
 
 pub(super) fn numerations(reader: &Reader) -> &'static [Numeration] {
@@ -79,13 +108,15 @@ impl<'a> Seeker<'a> {
         })
     }
 
-    pub fn seek(mut self, numerations: &[Numeration], claims: &[(Need, Formula)]) -> Result<Law> {
+    pub fn seek(mut self, numerations: &[Numeration], claims: &[(Need, Formula)], sought: Sought) -> Result<Law> {
         let budget = self.budget;
-        let stands_alone = self.kinds.len() == 1 && self.aspect.is_value == self.need.is_value;
+        let stands_alone =
+            sought == Sought::AnyLaw && self.kinds.len() == 1 && self.aspect.is_value == self.need.is_value;
         let need = self.need;
         let stated = claims.iter().filter(|(claimed, _)| *claimed == need).map(|(_, claim)| claim.clone());
         // The commonest values with no bound are those of a Nim heap.
-        let is_its_size = Formula::equal(&Linear::of(0), &Linear::of(1));
+        let is_its_size =
+            Formula::equal(&Linear::of(0), &(&Linear::of(1) + &Linear::number(self.rules[need.kind].shift)));
         let as_nim = (need.is_value && self.rules[need.kind].slots == 1).then_some(is_its_size);
         for claim in stated.chain(as_nim).filter(|_| stands_alone) {
             let space = Space { numeration: numerations[0], budget };
@@ -93,18 +124,46 @@ impl<'a> Seeker<'a> {
                 return Ok(self.law(space, guess));
             }
         }
-        let has_one_slot = self.kinds.iter().all(|kind| self.rules[*kind].slots <= 1);
-        for cells in CELLS.into_iter().filter(|cells| !has_one_slot || *cells <= LONGEST_SIDE) {
-            let tables =
-                tables(self.rules, &self.relations[&Numeration::BINARY], &self.ending, self.aspect, cells, budget)?;
-            for space in numerations.iter().map(|numeration| Space { numeration: *numeration, budget }) {
+        // A heap with a state is read as it is, too, and the learner gets it then.
+        let has_states = self.kinds.iter().any(|kind| self.rules[*kind].kind.heap.is_some());
+        let (space, guess) = match sought == Sought::Period || has_states {
+            true => attempt(budget, WORK_OF_A_PERIOD, || self.by_tables(numerations, Sought::Period))??,
+            false => self.by_tables(numerations, sought)?,
+        };
+        Ok(self.law(space, guess))
+    }
+
+    fn by_tables(&mut self, numerations: &[Numeration], sought: Sought) -> Result<(Space<'a>, Guess)> {
+        let (rules, budget, aspect) = (self.rules, self.budget, self.aspect);
+        let binary = Space { numeration: Numeration::BINARY, budget };
+        let relations = self.relations(binary)?;
+        let has_one_slot = self.kinds.iter().all(|kind| rules[*kind].slots <= 1);
+        for cells in if has_one_slot { &HEAPS[..] } else { &CELLS } {
+            let tables = tables(rules, &relations, &self.ending, aspect, *cells, budget)?;
+            let heaps =
+                Heaps { space: binary, rules, relations: &relations, tables: &tables, kinds: &self.kinds, aspect };
+            if has_one_slot
+                && numerations.contains(&Numeration::BINARY)
+                && let Ok(Some(guess)) = attempt(budget, WORK_OF_A_GUESS, || heaps.proved())?
+            {
+                return Ok((binary, guess));
+            }
+            let is_bounded =
+                !tables.iter().flat_map(|table| &table.cells).any(|cell| (MOST_VALUES..ABSENT).contains(cell));
+            if sought == Sought::Period {
+                continue;
+            } else if !is_bounded && *cells >= HEAPS_FOR_A_CLIMB {
+                return Err(unbounded(&rules[self.need.kind]));
+            }
+            for numeration in numerations.iter().filter(|_| is_bounded) {
+                let space = Space { numeration: *numeration, budget };
                 if let Ok(Some(guess)) = attempt(budget, WORK_OF_A_GUESS, || self.learnt(space, &tables))? {
-                    return Ok(self.law(space, guess));
+                    return Ok((space, guess));
                 }
             }
         }
         let message = "no automaton that fits the small positions could be proved, in any numeration that was tried";
-        Err(Diagnostic::limit(message).at(self.rules[self.need.kind].span))
+        Err(Diagnostic::limit(message).at(rules[self.need.kind].span))
     }
 
     fn law(self, space: Space, guess: Guess) -> Law {
@@ -138,7 +197,7 @@ impl<'a> Seeker<'a> {
         }
         let mut automata = vec![None; self.rules.len()];
         automata[self.need.kind] = Some(claimed);
-        self.proved(space, Guess { aspect: self.aspect, automata, ceiling: None })
+        self.proved(space, Guess { aspect: self.aspect, automata, ceiling: None, period: None })
     }
 
     fn learnt(&mut self, space: Space, tables: &[Table]) -> Result<Option<Guess>> {
@@ -147,7 +206,7 @@ impl<'a> Seeker<'a> {
         for kind in &self.kinds {
             let slots = self.rules[*kind].slots;
             let Some(learner) = Learner::of(space, &tables[*kind], slots)? else { return Ok(None) };
-            let with_value = |all, value: u8| {
+            let with_value = |all, value: u16| {
                 space.or(&all, &space.and(&learner.having(value)?, &space.constant(slots as Var, &value.into())?)?)
             };
             largest = largest.max(learner.largest());
@@ -158,7 +217,12 @@ impl<'a> Seeker<'a> {
         }
         self.proved(
             space,
-            Guess { aspect: self.aspect, automata, ceiling: Some((u32::from(largest) + 1).next_power_of_two()) },
+            Guess {
+                aspect: self.aspect,
+                automata,
+                ceiling: Some((u32::from(largest) + 1).next_power_of_two()),
+                period: None,
+            },
         )
     }
 }

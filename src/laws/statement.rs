@@ -7,8 +7,8 @@ use std::sync::Arc;
 use dashu_int::IBig;
 
 use super::law::Law;
-use super::read::{Reader, Rule, Term, Yielded};
-use super::seek::{Seeker, numerations};
+use super::read::{Reader, Reading, Rule, Term, Yielded};
+use super::seek::{Seeker, Sought, numerations};
 use crate::automata::{Automaton, Compiler, Formula, Linear, Numeration, Space, Var};
 use crate::budget::{Budget, Limits};
 use crate::builtins::Id;
@@ -48,11 +48,17 @@ struct Basis {
 }
 
 impl<'a> Statement<'a> {
-    pub fn read(interpreter: Interpreter<'a>, body: &[Stmt], axes: &LoopVariables, frame: &Frame) -> Result<Self> {
+    pub fn read(
+        interpreter: Interpreter<'a>,
+        reading: Rc<Reading>,
+        body: &[Stmt],
+        axes: &LoopVariables,
+        frame: &Frame,
+    ) -> Result<Self> {
         if axes.len() > MOST_AXES {
             return Err(Diagnostic::limit("there are more than eight loop variables"));
         }
-        let mut reader = Reader::new(interpreter);
+        let mut reader = Reader::new(interpreter, reading);
         let yielded = reader.statement(body, axes.iter().map(|(_, slot)| *slot).collect(), frame)?;
         Ok(Self { reader, yielded })
     }
@@ -185,7 +191,7 @@ impl<'a> Statement<'a> {
         let reader = &self.reader;
         let budget = reader.interpreter.budget;
         let seek = |need: usize, among: &[Numeration]| {
-            Seeker::new(&rules, reader.needs[need], budget)?.seek(among, &reader.claims)
+            Seeker::new(&rules, reader.needs[need], budget)?.seek(among, &reader.claims, Sought::AnyLaw)
         };
         let mut laws =
             (0..reader.needs.len()).map(|need| seek(need, numerations(reader))).collect::<Result<Vec<Law>>>()?;

@@ -1,4 +1,5 @@
-//! The answers for all small positions, from the moves' automata. A law is guessed from them, and never rests on them.
+//! The answers for all small positions, from the moves' automata. A cell that is not `UNKNOWN` is exact, unless
+//! some move leads far beyond the table.
 
 use std::ops::ControlFlow;
 
@@ -12,13 +13,15 @@ use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The cell of a position that does not exist.
-pub(super) const ABSENT: u8 = 254;
+pub(super) const ABSENT: u16 = u16::MAX - 1;
 /// The cell of one whose answer depends on positions outside the table.
-pub(super) const UNKNOWN: u8 = 255;
-/// Values that pass this are taken to have no bound.
-const MOST_VALUES: u32 = 32;
+pub(super) const UNKNOWN: u16 = u16::MAX;
+/// Values that reach this are taken to have no bound.
+pub(super) const MOST_VALUES: u16 = 32;
+/// The same, for tables of one heap, where values may climb with a period.
+const MOST_CLIMBING: u16 = 1 << 13;
 /// A move that leads further than so many bits beyond the table goes unseen.
-const BITS_BEYOND: u32 = 3;
+pub(super) const BITS_BEYOND: u32 = 3;
 pub(super) const LONGEST_SIDE: u32 = 1 << 16;
 const POSITION_WORK: u64 = 120;
 
@@ -26,7 +29,7 @@ const POSITION_WORK: u64 = 120;
 #[derive(Default)]
 pub(super) struct Table {
     pub side: u32,
-    pub cells: Vec<u8>,
+    pub cells: Vec<u16>,
 }
 
 impl Table {
@@ -57,6 +60,8 @@ struct Filling<'a> {
     tables: Vec<Table>,
     aspect: Aspect,
     bits: u32,
+    /// A power of 2.
+    most_values: u16,
     budget: &'a Budget,
 }
 
@@ -82,10 +87,8 @@ pub(super) fn tables(
         budget.reserve(waiting.len() + table.cells.len(), 128)?;
         let work = domain.each_small(&vec![None; rule.slots], (side - 1).ilog2() + 1, &mut |point| {
             if let Some(index) = table.index(point.iter().copied()) {
-                let measure = |weights: &Vec<i64>| {
-                    weights.iter().zip(point).map(|(weight, number)| weight * i64::from(*number)).sum()
-                };
-                let key = [ending.stages[kind] as i64].into_iter().chain(ending.measures.iter().map(measure));
+                let measures = ending.measures.iter().map(|gauge| gauge.at(point));
+                let key = [ending.stages[kind] as i64].into_iter().chain(measures);
                 waiting.push((key.chain([ending.ranks[kind] as i64]).collect(), kind as u32, index as u32));
                 table.cells[index] = UNKNOWN;
             }
@@ -98,9 +101,16 @@ pub(super) fn tables(
     }
     waiting.sort_unstable();
     let bits = tables.iter().map(|table| table.side.max(2) - 1).max().unwrap_or(1).ilog2() + 1;
-    let mut filling = Filling { rules, roads, tables, aspect, bits, budget };
+    let has_one_slot = rules.iter().zip(&tables).all(|(rule, table)| rule.slots <= 1 || table.cells.is_empty());
+    let most_values = if has_one_slot && aspect.is_value { MOST_CLIMBING } else { MOST_VALUES };
+    let mut filling = Filling { rules, roads, tables, aspect, bits, most_values, budget };
     waiting.into_iter().try_for_each(|(_, kind, index)| filling.solve(kind as usize, index as usize))?;
     Ok(filling.tables)
+}
+
+pub(super) fn unbounded(rule: &Rule) -> Diagnostic {
+    let message = "the values seem to have no bound, so only a formula can give them: state one with `prove`";
+    Diagnostic::limit(message).at(rule.span)
 }
 
 impl<'a> Road<'a> {
@@ -121,17 +131,16 @@ impl Filling<'_> {
         }
         let point = &self.tables[kind].point(index, self.rules[kind].slots)[..self.rules[kind].slots];
         let answer = self.answer(kind, point)?;
-        if answer != UNKNOWN && u32::from(answer) >= MOST_VALUES {
-            let message = "the values seem to have no bound, so only a formula can give them: state one with `prove`";
-            return Err(Diagnostic::limit(message).at(self.rules[kind].span));
+        if answer != UNKNOWN && answer >= self.most_values {
+            return Err(unbounded(&self.rules[kind]));
         }
         self.tables[kind].cells[index] = answer;
         if answer == 0 && !self.aspect.is_value { self.mark_sources(kind, point) } else { Ok(()) }
     }
 
-    fn answer(&self, kind: usize, point: &[u32]) -> Result<u8> {
+    fn answer(&self, kind: usize, point: &[u32]) -> Result<u16> {
         let Aspect { is_value, misere } = self.aspect;
-        let mut seen = 0u64;
+        let mut seen: SmallVec<[u64; 1]> = smallvec::smallvec![0; usize::from(self.most_values / 64 + 1)];
         let mut is_unknown = false;
         for road in self.roads.iter().filter(|road| road.from == kind) {
             let given: Tracks = (0..road.relation.tracks().len()).map(|place| point.get(place).copied()).collect();
@@ -141,20 +150,21 @@ impl Filling<'_> {
                     Some(table.cells[table.index(places.iter().map(|place| values[*place]))?])
                         .filter(|cell| *cell < ABSENT)
                 };
-                let ended = u8::from(misere && road.parts.is_empty());
+                let ended = u16::from(misere && road.parts.is_empty());
                 match road.parts.iter().try_fold(ended, |total, part| Some(total ^ cell(part)?)) {
-                    Some(value) => seen |= 1 << value,
+                    Some(value) => seen[usize::from(value / 64)] |= 1 << (value % 64),
                     None => is_unknown = true,
                 }
                 if is_unknown { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             });
             self.budget.spend(work)?;
         }
-        Ok(match seen {
-            _ if !is_value && seen & 1 == 1 => 1,
+        let full = seen.iter().take_while(|word| **word == u64::MAX).count();
+        Ok(match (64 * full as u32 + seen[full].trailing_ones()) as u16 {
+            1.. if !is_value => 1,
             _ if is_unknown => UNKNOWN,
-            0 => misere.into(),
-            _ => seen.trailing_ones() as u8,
+            0 if seen.iter().all(|word| *word == 0) => misere.into(),
+            mex => mex,
         })
     }
 

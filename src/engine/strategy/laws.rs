@@ -18,7 +18,7 @@ use crate::diagnostic::{Diagnostic, Kind, Result, Span};
 use crate::engine::Engine;
 use crate::game::{Flow, Measure, MoveVisitor};
 use crate::interpret::Frame;
-use crate::laws::{Law, PositionKind, Statement, attempt, kind_of, law_of};
+use crate::laws::{Law, PositionKind, Sought, Statement, attempt, kinds_of, law_of};
 use crate::search::Shortcuts;
 use crate::value::{Atom, Position, Value};
 
@@ -152,34 +152,38 @@ impl Engine {
             if !misere && self.has_closed_form(atom.game.id, if is_value { Measure::Value } else { Measure::Wins }) {
                 continue;
             }
-            let Some((kind, _)) = kind_of(&self.program, atom) else {
-                first.get_or_insert(Diagnostic::limit("a law is about up to six integers, none below 0"));
-                continue;
-            };
-            let wanted = (kind, is_value, misere);
-            if !self.laws.known.borrow().contains_key(&wanted) {
-                let found = attempt(&self.budget, self.work_for_law(WORK_OF_A_LAW), || {
-                    law_of(self.interpreter(), wanted.0.clone(), is_value, misere)
-                })?;
-                self.laws.has_any.update(|has_any| has_any || found.is_ok());
-                self.laws.known.borrow_mut().insert(wanted.clone(), found.map(Rc::new));
+            let mut obstacle = Some(Diagnostic::limit("a law is about up to six integers, none far below 0"));
+            for (kind, _) in kinds_of(&self.program, atom) {
+                obstacle = obstacle.map_or(Ok(None), |_| self.seek_law((kind, is_value, misere)))?;
             }
-            first = first.or(self.laws.known.borrow()[&wanted].as_ref().err().cloned());
+            first = first.or(obstacle);
         }
         Ok(first)
     }
 
-    /// A law that is known for the single game, and the position's integers.
+    /// Gives what stood in the way, if anything did.
+    fn seek_law(&self, wanted: Wanted) -> Result<Option<Diagnostic>> {
+        if !self.laws.known.borrow().contains_key(&wanted) {
+            let seek = || law_of(self.interpreter(), &wanted.0, wanted.1, wanted.2, Sought::AnyLaw);
+            let found = attempt(&self.budget, self.work_for_law(WORK_OF_A_LAW), seek)?;
+            self.laws.has_any.update(|has_any| has_any || found.is_ok());
+            self.laws.known.borrow_mut().insert(wanted.clone(), found.map(Rc::new));
+        }
+        Ok(self.laws.known.borrow()[&wanted].as_ref().err().cloned())
+    }
+
+    /// A law that is known for the single game, and the position's integers. One that gives values comes first.
     #[inline]
     fn known_law(&self, position: &Position) -> Option<(Rc<Law>, Vec<IBig>)> {
         let (inner, misere) = self.laws.has_any.get().then(|| position.convention())?;
         let atom = inner.atom().filter(|atom| !inner.is_missing() && bits(atom) >= self.least_bits(SMALL_BITS))?;
-        let (kind, numbers) = kind_of(&self.program, atom)?;
+        let kinds = kinds_of(&self.program, atom);
         let known = self.laws.known.borrow();
-        let law = [true, false]
-            .into_iter()
-            .find_map(|is_value| known.get(&(kind.clone(), is_value, misere))?.as_ref().ok())?;
-        Some((Rc::clone(law), numbers))
+        let mut keys = [true, false].into_iter().flat_map(|is_value| kinds.iter().map(move |kind| (kind, is_value)));
+        keys.find_map(|((kind, numbers), is_value)| {
+            let law = known.get(&(kind.clone(), is_value, misere))?.as_ref().ok()?;
+            Some((Rc::clone(law), numbers.clone()))
+        })
     }
 
     #[inline]
@@ -214,9 +218,9 @@ impl Engine {
         {
             return Ok(None);
         }
-        let total =
-            || Statement::read(self.interpreter(), &generator.body, &Vec::new(), frame)?.total(builtin.id == Id::Sum);
-        let total = attempt(&self.budget, self.work_for_law(WORK_OF_A_LAW), total)?;
+        let clauses = crate::engine::proofs::Clauses { body: &generator.body, axes: &Vec::new(), frame };
+        let total = self
+            .statement_within(WORK_OF_A_LAW, &clauses, |statement: Statement| statement.total(builtin.id == Id::Sum))?;
         self.laws.refused.borrow_mut().extend(total.is_err().then_some(*span));
         Ok(total.ok().map(Value::from))
     }

@@ -7,8 +7,11 @@ mod builtins;
 mod expressions;
 mod numbers;
 mod positions;
+mod readings;
 mod statements;
 mod terms;
+
+use std::rc::Rc;
 
 use dashu_int::IBig;
 use hashbrown::HashMap;
@@ -19,7 +22,8 @@ use crate::check::Node;
 use crate::check::tree::{Stmt, Variable};
 use crate::diagnostic::{Diagnostic, Result, Span};
 use crate::interpret::{Frame, Interpreter, Withheld};
-pub(crate) use positions::kind_of;
+pub(crate) use positions::kinds_of;
+pub(crate) use readings::{Reading, in_some_reading};
 pub(crate) use terms::Kind;
 pub(super) use terms::Term;
 
@@ -32,6 +36,8 @@ const FIRST_FRESH: Var = 16;
 pub(super) struct Rule {
     pub kind: Kind,
     pub slots: usize,
+    /// A slot holds its argument plus this.
+    pub shift: u8,
     /// The positions that exist.
     pub domain: Formula,
     pub moves: Vec<Move>,
@@ -47,6 +53,19 @@ pub(super) struct Move {
     /// Each part's kind, and the variables of its slots.
     pub parts: Vec<(usize, Vec<Var>)>,
     pub span: Span,
+}
+
+impl Move {
+    /// Those of its parts' slots.
+    pub fn variables(&self) -> impl Iterator<Item = Var> {
+        self.parts.iter().flat_map(|(_, variables)| variables.iter().copied())
+    }
+
+    /// Between the position's slots and its parts'.
+    pub fn relation(&self) -> Formula {
+        let is_hidden = |counter: &Var| self.variables().all(|variable| variable != *counter);
+        self.guard.for_some(counters(&self.order).into_iter().filter(is_hidden).collect())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +104,7 @@ pub(super) struct Yielded {
 
 pub(super) struct Reader<'a> {
     pub interpreter: Interpreter<'a>,
+    reading: Rc<Reading>,
     pub kinds: IndexSet<Kind>,
     pub faults: Vec<Fault>,
     /// A statement's formulas name these by their numbers.
@@ -155,9 +175,10 @@ fn refuse<T>(reason: &str) -> Result<T> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(interpreter: Interpreter<'a>) -> Self {
+    pub fn new(interpreter: Interpreter<'a>, reading: Rc<Reading>) -> Self {
         Self {
             interpreter,
+            reading,
             kinds: IndexSet::new(),
             faults: Vec::new(),
             needs: IndexSet::new(),
@@ -204,9 +225,10 @@ impl<'a> Reader<'a> {
         }
         game.nodes().try_for_each(|node| self.compute_lets(node))?;
         let mut slots = 0;
+        let shift = self.reading.shift;
         let mut slot = || {
             slots += 1;
-            Linear::of(slots - 1)
+            &Linear::of(slots - 1) - &Linear::number(shift)
         };
         let arguments: Vec<Term> = kind.arguments.iter().map(|shape| shape.filled(&mut slot)).collect();
         let domain = self.existence(kind.game, &arguments)?;
@@ -220,6 +242,7 @@ impl<'a> Reader<'a> {
         Ok(Rule {
             kind,
             slots: slots as usize,
+            shift,
             domain,
             moves: moves.into_iter().flatten().collect(),
             faults,

@@ -2,6 +2,7 @@
 
 use dashu_int::IBig;
 
+use super::readings::{LARGEST_SHIFT, STATE_BITS, TOO_NEGATIVE};
 use super::terms::{Choice, variants};
 use super::{Kind, MOST_SLOTS, Move, Need, Reader, Term, Yielded, counters, parameters, refuse};
 use crate::analysis::unchanging;
@@ -13,16 +14,26 @@ use crate::diagnostic::{Result, Span};
 use crate::game::Outcome;
 use crate::value::{Atom, GameId, Value};
 
-const MOST_KINDS: usize = 24;
+pub(super) const MOST_KINDS: usize = 48;
 const MOST_CHOICES: usize = 256;
 
-/// A position's kind and its integers, if those are few and none is negative.
-pub(crate) fn kind_of(program: &Program, atom: &Atom) -> Option<(Kind, Vec<IBig>)> {
+/// The kinds that a position can be taken to have, each with its integers: a heap beside a small state, and as it is.
+pub(crate) fn kinds_of(program: &Program, atom: &Atom) -> Vec<(Kind, Vec<IBig>)> {
     let terms: Vec<Term> = atom.arguments.iter().cloned().map(Term::of).collect();
-    let (_, arguments, slots) = variants(terms.iter().zip(unchanging(program, atom.game.id)))?.pop()?;
+    let all = variants(terms.iter().zip(unchanging(program, atom.game.id)));
+    let Some((_, arguments, slots)) = all.and_then(|mut all| all.pop()) else { return Vec::new() };
     let numbers: Vec<IBig> = slots.into_iter().map(|slot| slot.constant).collect();
-    let fits = numbers.len() <= MOST_SLOTS && numbers.iter().all(|number| *number >= IBig::ZERO);
-    fits.then_some((Kind { game: atom.game.id, arguments }, numbers))
+    if numbers.len() > MOST_SLOTS || numbers.iter().any(|number| number + LARGEST_SHIFT < IBig::ZERO) {
+        return Vec::new();
+    }
+    let wide = Kind { game: atom.game.id, arguments, heap: None };
+    let narrow = (0..numbers.len()).max_by_key(|place| &numbers[*place]).and_then(|heap| {
+        let mut state = numbers.clone();
+        let size = state.remove(heap);
+        let is_small = !state.is_empty() && state.iter().all(|number| *number < IBig::ONE << STATE_BITS as usize);
+        is_small.then(|| (wide.narrowed(heap, &state), vec![size]))
+    });
+    narrow.into_iter().chain([(wide, numbers)]).collect()
 }
 
 impl Kind {
@@ -105,23 +116,29 @@ impl Reader<'_> {
             return refuse("an argument here is not made of integers, booleans and short lists");
         };
         let mut choices = Vec::new();
-        for (guard, arguments, slots) in variants {
-            let kind = self.kinds.insert_full(Kind { game: id, arguments }).0;
-            if slots.len() > MOST_SLOTS {
+        let shift = Linear::number(self.reading.shift);
+        for (guard, arguments, numbers) in variants {
+            if numbers.len() > MOST_SLOTS {
                 return refuse("this position has more than six integers");
-            } else if kind >= MOST_KINDS {
-                return refuse("play reaches too many games, or arguments of too many shapes");
             }
-            choices.push(Choice { guard: exists.and(&guard), parts: vec![(kind, slots)] });
+            let wide = Kind { game: id, arguments, heap: None };
+            for (guard, kind, numbers) in self.narrowed(exists.and(&guard), wide, numbers, span)? {
+                let kind = self.kinds.insert_full(kind).0;
+                if kind >= MOST_KINDS {
+                    return refuse("play reaches too many games, or arguments of too many shapes");
+                }
+                let slots = numbers.iter().map(|number| number + &shift).collect();
+                choices.push(Choice { guard, parts: vec![(kind, slots)] });
+            }
         }
         Ok(Term::Position { choices, misere: false })
     }
 
-    /// Laws are about natural numbers, so no position that exists here may have another.
+    /// Laws are about natural numbers, so no position that exists here may have another in a slot.
     fn forbid_negative(&mut self, reached: &Formula, choice: &Choice, span: Span) {
         let slots = choice.parts.iter().flat_map(|(_, slots)| slots);
         let is_negative = Formula::any(slots.map(|slot| self.less(slot, &Linear::default())));
-        self.forbid(&reached.and(&choice.guard).and(&is_negative), "an argument here can be below 0", span);
+        self.forbid(&reached.and(&choice.guard).and(&is_negative), TOO_NEGATIVE, span);
     }
 
     pub(super) fn moves(&mut self, Yielded { path, order, term, span, .. }: Yielded) -> Result<Vec<Move>> {

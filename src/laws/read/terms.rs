@@ -45,6 +45,8 @@ pub(in crate::laws) struct Choice {
 pub(crate) struct Kind {
     pub game: GameId,
     pub(in crate::laws) arguments: Vec<Shape>,
+    /// If it has several integers and all but one are held fixed: which that one is.
+    pub(in crate::laws) heap: Option<usize>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -130,7 +132,28 @@ fn sequence(is_tuple: bool, items: Vec<Value>) -> Value {
     if is_tuple { Value::tuple(items) } else { Value::list(items) }
 }
 
+impl Kind {
+    /// With the state in all the slots but the heap's.
+    pub(super) fn narrowed(&self, heap: usize, state: &[IBig]) -> Self {
+        let mut numbers: Vec<Option<IBig>> = state.iter().cloned().map(Some).collect();
+        numbers.insert(heap, None);
+        let mut numbers = numbers.into_iter();
+        let arguments = self.arguments.iter().map(|shape| shape.narrowed(&mut numbers)).collect();
+        Self { game: self.game, arguments, heap: Some(heap) }
+    }
+}
+
 impl Shape {
+    fn narrowed(&self, numbers: &mut dyn Iterator<Item = Option<IBig>>) -> Self {
+        match self {
+            Shape::Known(_) => self.clone(),
+            Shape::Slot => numbers.next().flatten().map_or(Shape::Slot, |number| Shape::Known(number.into())),
+            Shape::List { is_tuple, items } => {
+                Shape::List { is_tuple: *is_tuple, items: items.iter().map(|item| item.narrowed(numbers)).collect() }
+            }
+        }
+    }
+
     /// What the slots of the argument with this name are called.
     pub fn names(&self, name: &str) -> Vec<String> {
         match self {

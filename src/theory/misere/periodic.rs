@@ -44,6 +44,12 @@ impl PeriodicQuotient {
         self.run(rule).filter(|run| run.repeat.1 == self.quotient.version())?.repeat.0
     }
 
+    /// Whether each of the rule's first heaps is won by itself.
+    pub fn winners(&self, rule: &Rc<Recognised>, count: usize) -> Option<Vec<bool>> {
+        let wins = |form: &Form| Some(!self.quotient.is_lost(self.quotient.element(*form)?));
+        self.run(rule)?.forms.get(..count)?.iter().map(wins).collect()
+    }
+
     /// `None` unless the quotient covers the position.
     pub fn element(&self, misere: &Misere, forms: &Forms, position: &Position) -> Result<Option<Element>> {
         let mut product = 0;

@@ -78,6 +78,27 @@ impl Misere<'_> {
         Ok(Record::of(fields).with(Remarks { reason: Some(reason), symbol: Some(symbol), lookup: None }))
     }
 
+    /// The heap from which the rule's single heaps repeat, who wins each up to the end of the first period, and why.
+    pub fn repeating_winners(&self, rule: &Rc<Recognised>) -> Result<Option<(usize, Vec<bool>, String)>> {
+        let mut forms = Forms::default();
+        let mut periodic = PeriodicQuotient::default();
+        while rule.can_repeat() && periodic.heaps(rule) < MOST_HEAPS {
+            match periodic.advance(self, &mut forms, rule) {
+                Err(error) if super::is_fault(&error) => break,
+                outcome => outcome?,
+            }
+            if let Some((from, period)) = periodic.repeat(rule) {
+                let reason = format!(
+                    "In a verified quotient of order {}, the heaps' elements repeat from heap {from} with period {period}, for\n\
+                     long enough to do so for ever (Plambeck and Siegel).",
+                    periodic.quotient.order()
+                );
+                return Ok(periodic.winners(rule, from + period).map(|winners| (from, winners, reason)));
+            }
+        }
+        Ok(None)
+    }
+
     /// The rule is given if the items are its consecutive heaps.
     pub fn quotient(&self, items: &Value, is_endless: bool, rule: Option<Rc<Recognised>>) -> Result<Value> {
         let mut forms = Forms::default();

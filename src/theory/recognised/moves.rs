@@ -29,6 +29,8 @@ enum Finder {
     Each,
     /// Only these positions, by their arguments, can have the value.
     Among(Vec<Vec<IBig>>),
+    /// Only the heaps between these ends can.
+    Between(Vec<[IBig; 2]>),
     /// Heaps that are a period apart cannot be told apart.
     Repeating(Repeat),
     Climbing(Repeat, Climb),
@@ -119,6 +121,9 @@ fn finder(heap: &Sequence, numbers: &[IBig], axis: usize, target: IBig) -> Optio
         let mut position = numbers.to_vec();
         position[axis] = left;
         return Some(Finder::Among(vec![position]));
+    }
+    if let Some(blocks) = heap.by_blocks(size, &target) {
+        return Some(Finder::Between(blocks));
     }
     let Pattern { preperiod, period, saltus } = heap.proved()?;
     let repeat = repeat_below(size, &heap.rule, preperiod, period.try_into().ok()?)?;
@@ -221,6 +226,18 @@ impl Listing<'_> {
                 counters.sort();
                 first_among(&mut counters.into_iter())
             }
+            Finder::Between(blocks) => {
+                let left = &family.parts[0][self.axis(family)];
+                let counters = |ends: &[IBig; 2]| {
+                    let mut ends = ends.each_ref().map(|end| (end - left.at(given)) * left.slopes[given.len()]);
+                    ends.sort();
+                    ends
+                };
+                let mut stretches: Vec<[IBig; 2]> = blocks.iter().map(counters).collect();
+                stretches.sort();
+                let clipped = |[first, last]: [IBig; 2]| between(first.max(low.clone()), last.min(high.clone()));
+                first_among(&mut stretches.into_iter().flat_map(clipped))
+            }
             // Within the range, a part is small only near an end, and a guard of `!=` fails at one point. So if the
             // first stretch has no find, only the last one can.
             Finder::Repeating(repeat) => {
@@ -254,7 +271,7 @@ impl Listing<'_> {
         let (repeat, goal) = match &self.finders[axis] {
             Finder::Repeating(repeat) => (*repeat, Goal::Test(&stand_ins_fit)),
             Finder::Climbing(repeat, climb) => (*repeat, Goal::Value(climb)),
-            Finder::Each | Finder::Among(_) => return Ok(Some(low.clone())),
+            Finder::Each | Finder::Among(_) | Finder::Between(_) => return Ok(Some(low.clone())),
         };
         let mut corner = with(given, low);
         let mut greatest = [high - low, IBig::ZERO];

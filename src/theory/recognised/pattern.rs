@@ -13,7 +13,7 @@ pub(crate) struct Pattern {
 }
 
 /// For each shift from 1 up, how many of the last items equal the ones that far before them (the Z algorithm).
-pub(super) fn repeats<T: PartialEq>(items: &[T]) -> impl Iterator<Item = (usize, usize)> {
+pub(crate) fn repeats<T: PartialEq>(items: &[T]) -> impl Iterator<Item = (usize, usize)> {
     let count = items.len();
     let mut lengths = vec![0u32];
     let mut left = 0;

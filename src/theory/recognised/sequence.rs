@@ -21,6 +21,8 @@ const MOST_HEAPS: usize = 1 << 31;
 const HEAPS_FOR_A_PERIOD: usize = 1 << 26;
 const WORK_FOR_A_PERIOD: u64 = 1 << 38;
 const LONGEST_REACH: i128 = 1 << 20;
+/// A narrower stretch of takes gets its period by computing, like any other set.
+const WIDE_REACH: i128 = 1 << 12;
 
 pub(crate) struct Sequence {
     pub(super) rule: HeapRule,
@@ -39,6 +41,11 @@ pub(crate) struct Sequence {
 enum State {
     /// The heap modulo this, or the heap itself.
     Remainder(Option<IBig>),
+    /// For one stretch of takes: the heap modulo the sum of its ends, divided by the least.
+    Blocks {
+        modulus: IBig,
+        least: IBig,
+    },
     Lasker,
     Finite(Box<SplitKernel>),
     Cofinite(AllBut),
@@ -58,6 +65,9 @@ impl Sequence {
                 State::Remainder((*most != ANY).then(|| IBig::from(most + 1)))
             }
             ([(1, ANY)], [Split { take: 0, least: 1, unequal: false }], 0) if rule.triples.is_empty() => State::Lasker,
+            ([(least, most @ WIDE_REACH..ANY)], [], 0) if rule.triples.is_empty() => {
+                State::Blocks { modulus: (least + most).into(), least: (*least).into() }
+            }
             _ if rule.reach() > LONGEST_REACH => State::Declined,
             _ if rule.is_endless() && !rule.can_split() => State::Cofinite(AllBut::default()),
             _ => State::Finite(Box::new(SplitKernel::new(rule.moves()))),
@@ -68,7 +78,7 @@ impl Sequence {
     pub(super) fn method(&self) -> &'static str {
         match self.state {
             State::Remainder(None) => "theorem (Bouton)",
-            State::Remainder(_) => "theorem (remainder)",
+            State::Remainder(_) | State::Blocks { .. } => "theorem (remainder)",
             State::Lasker => "theorem (Lasker)",
             State::Periodic { .. } => "theorem (proved period)",
             _ => "kernel (one heap)",
@@ -79,12 +89,17 @@ impl Sequence {
     pub fn proved(&self) -> Option<Pattern> {
         let (preperiod, period, saltus) = match &self.state {
             State::Remainder(None) => (0, IBig::ONE, 1),
-            State::Remainder(Some(modulus)) => (0, modulus.clone(), 0),
+            State::Remainder(Some(modulus)) | State::Blocks { modulus, .. } => (0, modulus.clone(), 0),
             State::Lasker => (1, 4.into(), 4),
             State::Periodic { from, period, saltus } => (*from, (*period).into(), *saltus),
             _ => return None,
         };
         Some(Pattern { preperiod, period, saltus: saltus.into() })
+    }
+
+    /// Whether that pattern is known to be the least, for winners too: each period has just one run of zeros.
+    pub fn is_least(&self) -> bool {
+        matches!(self.state, State::Blocks { .. })
     }
 
     pub fn is_provable_within(&self, heaps: usize) -> bool {
@@ -116,6 +131,9 @@ impl Sequence {
             State::Remainder(Some(modulus)) => {
                 format!("The moves take 1 to {reach}, so a heap's value is its remainder on division by {modulus}.")
             }
+            State::Blocks { modulus, least } => {
+                format!("The moves take {least} to {reach}, so the value of heap n is n % {modulus} / {least}.")
+            }
             State::Lasker => "The moves are those of Lasker's Nim, so a heap's value is its size, but\n\
                           4k + 3 and 4k + 4 swap theirs (Lasker)."
                 .to_owned(),
@@ -146,6 +164,16 @@ impl Sequence {
     pub(super) fn by_remainder(&self, heap: &IBig, target: &IBig) -> Option<IBig> {
         let State::Remainder(modulus) = &self.state else { return None };
         Some(modulus.as_ref().map_or_else(|| target.clone(), |modulus| heap - modulo(&(heap - target), modulus)))
+    }
+
+    /// Where values come in blocks: the ends of the last two with the target value that start at or below the heap.
+    pub(super) fn by_blocks(&self, heap: &IBig, target: &IBig) -> Option<Vec<[IBig; 2]>> {
+        let State::Blocks { modulus, least } = &self.state else { return None };
+        let offset = target * least;
+        let length = least.clone().min(modulus - &offset);
+        let last = heap - modulo(&(heap - offset), modulus);
+        let starts = [&last - modulus, last].into_iter().filter(|_| length > IBig::ZERO);
+        Some(starts.map(|start| [&start + &length - 1, start]).collect())
     }
 
     /// Where values are remainders, the modulus; `Some(None)` where they are sizes.
@@ -192,6 +220,7 @@ impl Sequence {
             State::Declined => None,
             State::Remainder(modulus) => Some(modulus.as_ref().map_or_else(|| heap.clone(), |modulus| heap % modulus)),
             State::Lasker => Some(lasker::value(heap)),
+            State::Blocks { modulus, least } => Some(heap % modulus / least),
             _ if let Some(value) = index.and_then(|index| self.values.get(index)) => Some((*value).into()),
             State::Periodic { from, period, saltus } => {
                 let offset = heap - from;
