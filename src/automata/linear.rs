@@ -44,6 +44,10 @@ impl Linear {
         self.slopes.keys().next().copied().filter(|variable| *self == Self::of(*variable))
     }
 
+    pub fn at(&self, values: &BTreeMap<Var, IBig>) -> IBig {
+        self.slopes.iter().map(|(variable, slope)| slope * &values[variable]).sum::<IBig>() + &self.constant
+    }
+
     /// Its least value, if it has one.
     pub fn least(&self) -> Option<&IBig> {
         self.slopes.values().all(|slope| *slope > IBig::ZERO).then_some(&self.constant)

@@ -178,11 +178,7 @@ impl Engine {
             Err(reason) => return Ok(Err(reason)),
         };
         // A search confirms the counterexample where it can. A variable without a name has no value to try.
-        let mut innermost = clauses.body;
-        while let [Stmt::Loop(_) | Stmt::If(..)] = innermost {
-            innermost = innermost[0].inner_block();
-        }
-        let confirm = || self.fails(innermost, &mut clauses.frame_at(&values));
+        let confirm = || self.fails(clauses.innermost(), &mut clauses.frame_at(&values));
         Ok(match self.try_for(WORK_OF_A_LOOK[1], confirm)? {
             Some(false) => Err(format!(
                 "the automata and a search disagree with {}; please report this",
@@ -281,7 +277,15 @@ impl Engine {
 type Judged = Result<String, Vec<Value>>;
 
 impl Clauses<'_> {
-    fn frame_at(&self, values: &[Value]) -> Frame {
+    pub fn innermost(&self) -> &[Stmt] {
+        let mut innermost = self.body;
+        while let [Stmt::Loop(_) | Stmt::If(..)] = innermost {
+            innermost = innermost[0].inner_block();
+        }
+        innermost
+    }
+
+    pub fn frame_at(&self, values: &[Value]) -> Frame {
         let mut frame = self.frame.clone();
         self.axes.iter().zip(values).for_each(|((_, slot), value)| frame.slots[*slot] = value.clone());
         frame

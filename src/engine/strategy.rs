@@ -4,6 +4,7 @@
 //! Where two compete they take turns, each twice as long as the last. Turns are counted in work, never by the clock.
 
 mod directions;
+mod folds;
 mod laws;
 mod overrides;
 mod theorems;
@@ -289,6 +290,14 @@ impl Engine {
         Ok(None)
     }
 
+    #[inline]
+    fn evaluate_in_order(&self, site: &Site, frame: &mut Frame) -> Result<Option<Value>> {
+        if let Some(value) = self.share_rounds(&site.spot, None, frame)? {
+            return Ok(Some(value));
+        }
+        self.jit().filter(|_| self.strategy.allows(Method::Scripts)).map_or(Ok(None), |jit| jit.evaluate(site, frame))
+    }
+
     /// Each round's value, or `None` if the loop or the comprehension is to run on one thread.
     fn share_rounds(&self, spot: &Spot, source: Option<&Value>, frame: &mut Frame) -> Result<Option<Value>> {
         match spot.parallel.get() {
@@ -354,6 +363,10 @@ impl jit::Planner for Engine {
         }
         self.table_against_pruning(jit, position)
     }
+
+    fn answer(&self, jit: &Jit, position: Keyed) -> Result<Option<i64>> {
+        self.solve_with_laws(jit, position)
+    }
 }
 
 impl misere::Planner for Engine {
@@ -416,13 +429,10 @@ fn take_turns<T>(budget: &Budget, mut turn: u64, mut jobs: Vec<Job<T>>) -> Resul
 
 impl Accelerator for Engine {
     fn evaluate(&self, site: &Site, frame: &mut Frame) -> Result<Option<Value>> {
-        if let Some(total) = self.total_by_law(site, frame)? {
-            return Ok(Some(total));
+        match self.fold_by_law(site, frame)? {
+            None => self.evaluate_in_order(site, frame),
+            folded => Ok(folded),
         }
-        if let Some(value) = self.share_rounds(&site.spot, None, frame)? {
-            return Ok(Some(value));
-        }
-        self.jit().filter(|_| self.strategy.allows(Method::Scripts)).map_or(Ok(None), |jit| jit.evaluate(site, frame))
     }
 
     fn run_loop(&self, looped: &Rc<Loop>, source: Option<Value>, frame: &mut Frame) -> Result<Exit> {

@@ -63,7 +63,13 @@ pub(crate) trait Planner {
 
     /// Answers by the full table or by the pruned search. `None` leaves it to the interpreter.
     fn solve(&self, jit: &Jit, position: Keyed) -> Result<Option<i64>>;
+
+    /// The same, or by a law: for a query that compiled code has made, and the interpreter has not seen.
+    fn answer(&self, jit: &Jit, position: Keyed) -> Result<Option<i64>>;
 }
+
+/// A `count` or a `sum` of 2 to this many rounds may have a law, so the code around it hands it to the interpreter.
+pub(crate) const LONG_TOTAL_BITS: usize = 27;
 
 /// Answers in normal play with no position built, which would cost more than the answer.
 pub(crate) trait Formula {

@@ -39,6 +39,10 @@ impl Jit<'_> {
         instance.schema.pack(key, &self.searcher.interpreter, &mut packed).map(|()| packed)
     }
 
+    pub fn position(&self, keyed: Keyed) -> Option<Position> {
+        self.position_at(keyed.instance.space(), &self.pack(keyed)?)
+    }
+
     pub fn known(&self, position: Keyed) -> Option<i64> {
         let table = &position.instance.table;
         match table.dense.index_of(position.key.words()) {
@@ -130,7 +134,7 @@ impl Jit<'_> {
     #[inline]
     pub(super) fn answer_from_outside(&self, instance: &Instance, key: Laid) -> i64 {
         self.budget().charge(LOOK_UP_WORK);
-        let outcome = self.planner.solve(self, Keyed { instance, key });
+        let outcome = self.planner.answer(self, Keyed { instance, key });
         self.context.or_stop(outcome.map(|answer| answer.unwrap_or(FAILED)))
     }
 

@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 
 use super::ending::Ending;
 use super::proof::{Guess, TOTAL};
-use super::read::{Move, Rank, Rule, counters};
+use super::read::{Move, Rule, counters, place};
 use crate::automata::{Automaton, Compiler, Given, Linear, Numeration, Space, Var};
 use crate::budget::Budget;
 use crate::check::Program;
@@ -144,11 +144,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn place(&self) -> Vec<IBig> {
-        let number = |rank: &Rank| match rank {
-            Rank::Step(step) => (*step).into(),
-            Rank::Counter(counter) => self.value(*counter),
-        };
-        self.one.order.iter().map(number).collect()
+        place(&self.one.order, |counter| self.value(counter))
     }
 
     /// False at the end.

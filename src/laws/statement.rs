@@ -1,13 +1,15 @@
 //! Statements about every size: the items of a generator or the conditions of an `assert`, with their clauses.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use dashu_int::IBig;
+use indexmap::IndexSet;
 
 use super::law::Law;
-use super::read::{Reader, Reading, Rule, Term, Yielded};
+use super::read::{Reader, Reading, Rule, Term, Yielded, counters, place};
 use super::seek::{Seeker, Sought, numerations};
 use crate::automata::{Automaton, Compiler, Formula, Linear, Numeration, Space, Var};
 use crate::budget::{Budget, Limits};
@@ -68,7 +70,7 @@ impl<'a> Statement<'a> {
         let mut failures = Formula::from(false);
         for (one, place) in self.yielded.iter().zip(places) {
             let holds = one.term.clone().truth().map_err(|obstacle| obstacle.at(one.span))?;
-            failures = failures.or(&place.and(&holds.not()).for_some(super::read::counters(&one.order)));
+            failures = failures.or(&place.and(&holds.not()).for_some(counters(&one.order)));
         }
         let basis = self.basis()?;
         let axes: Vec<Var> = (0..lows.len() as Var).collect();
@@ -114,7 +116,7 @@ impl<'a> Statement<'a> {
                 let is_it =
                     if word == Word::Number { true.into() } else { Formula::equal(&item, &Linear::number(index)) };
                 words.extend((index == words.len()).then_some(word));
-                relation = relation.or(&place.and(&guard).and(&is_it).for_some(super::read::counters(&one.order)));
+                relation = relation.or(&place.and(&guard).and(&is_it).for_some(counters(&one.order)));
             }
         }
         if words.len() > 1 && words.contains(&Word::Number) {
@@ -156,6 +158,44 @@ impl<'a> Statement<'a> {
             total += summand.constant * count;
         }
         Ok(total)
+    }
+
+    /// Whether some item is this boolean.
+    pub fn has(mut self, wanted: bool) -> Result<bool> {
+        let mut decisive = Formula::from(false);
+        for one in &self.yielded {
+            let truth = one.term.clone().truth()?;
+            decisive =
+                decisive.or(&one.path.and(&if wanted { truth } else { truth.not() }).for_some(counters(&one.order)));
+        }
+        let budget = self.reader.interpreter.budget;
+        Ok(self.basis()?.compiler(budget).compile(&decisive)?.least(&self.reader.given, &[], budget)?.is_some())
+    }
+
+    /// The loop variables of the first item.
+    pub fn first(mut self) -> Result<Option<Vec<Value>>> {
+        let basis = self.basis()?;
+        let Reader { given, interpreter: Interpreter { budget, .. }, .. } = &self.reader;
+        let mut compiler = basis.compiler(budget);
+        let mut firsts = Vec::new();
+        for one in &self.yielded {
+            let numbers = || one.axes.iter().filter_map(|axis| axis.clone().number().ok());
+            let rounds =
+                numbers().fold(one.path.clone(), |all, number| all.and(&self.reader.definitions_in(&number).1));
+            let variables =
+                counters(&one.order).into_iter().chain(numbers().flat_map(|number| number.slopes.into_keys()));
+            let wanted: Vec<Var> = variables.collect::<IndexSet<Var>>().into_iter().collect();
+            let Some(found) = compiler.compile(&rounds)?.least(given, &wanted, budget)? else { continue };
+            let solution: BTreeMap<Var, IBig> = wanted.into_iter().zip(found).collect();
+            let value = |axis: &Term| match axis {
+                Term::Int(number) => Some(number.at(&solution).into()),
+                other => other.known(),
+            };
+            let values: Option<Vec<Value>> = one.axes.iter().map(value).collect();
+            let values = values.ok_or_else(|| Diagnostic::limit("a loop variable is not an integer"))?;
+            firsts.push((place(&one.order, |counter| solution[&counter].clone()), values));
+        }
+        Ok(firsts.into_iter().min_by(|a, b| a.0.cmp(&b.0)).map(|(_, values)| values))
     }
 
     /// For each item: its path, with the loop variables on their tracks. Each track counts from its own low value.

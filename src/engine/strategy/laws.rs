@@ -1,4 +1,4 @@
-//! When queries and totals look for a law by themselves.
+//! When queries look for a law by themselves.
 //!
 //! Only what is too large for a table does, and a query's search takes turns with it, so one that ends soon loses little.
 
@@ -7,22 +7,18 @@ use std::rc::Rc;
 
 use dashu_int::IBig;
 use dashu_int::ops::BitTest;
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::{MILLISECOND, Method};
-use crate::analysis::constants;
-use crate::builtins::Id;
-use crate::check::Node;
-use crate::check::tree::{BinaryOp, Expr, ExprKind, Site, Stmt, Variable};
 use crate::diagnostic::{Diagnostic, Kind, Result, Span};
 use crate::engine::Engine;
 use crate::game::{Flow, Measure, MoveVisitor};
-use crate::interpret::Frame;
-use crate::laws::{Law, PositionKind, Sought, Statement, attempt, kinds_of, law_of};
+use crate::jit::{Instance, Jit, Keyed, Planner};
+use crate::laws::{Law, PositionKind, Sought, attempt, kinds_of, law_of};
 use crate::search::Shortcuts;
 use crate::value::{Atom, Position, Value};
 
-/// A law is sought for a position with more than 2 to this many below it, or for a total of so many rounds.
+/// A law is sought for a position with more than 2 to this many below it.
 const LARGE_BITS: usize = 32;
 /// One that is known answers above this. A smaller position's table is as quick.
 const SMALL_BITS: usize = 16;
@@ -31,7 +27,7 @@ const FIRST_TURN: u64 = 16 * MILLISECOND;
 const HANDICAP: u64 = 4;
 /// …or times this, past 64 bits. The search is interpreted there, and one that outlasts its first turn seldom ends.
 const ADVANTAGE: u64 = 16;
-const WORK_OF_A_LAW: u64 = 4000 * MILLISECOND;
+pub(super) const WORK_OF_A_LAW: u64 = 4000 * MILLISECOND;
 const METHOD: &str = "theorem (proved law)";
 
 /// A kind of position, whether its values are wanted, and whether play is misère.
@@ -44,8 +40,8 @@ pub(in crate::engine) struct Laws {
     has_any: Cell<bool>,
     /// Set while a query takes its turns, so that those inside its rules take none.
     is_seeking: Cell<bool>,
-    /// The totals that no law gave.
-    refused: RefCell<HashSet<Span>>,
+    /// The generators that no law has folded, with the work that it was allowed.
+    pub(super) refused: RefCell<HashMap<Span, u64>>,
 }
 
 /// About the logarithm of the number of positions with smaller integers.
@@ -63,7 +59,7 @@ fn bits(atom: &Atom) -> usize {
 }
 
 impl Engine {
-    fn uses_laws(&self) -> bool {
+    pub(super) fn uses_laws(&self) -> bool {
         self.fast().is_some() && self.strategy.allows(Method::Law) && self.audit.is_none()
     }
 
@@ -72,7 +68,7 @@ impl Engine {
         if self.strategy.forces(Method::Law) { 40 * MILLISECOND } else { usual }
     }
 
-    fn least_bits(&self, usual: usize) -> usize {
+    pub(super) fn least_bits(&self, usual: usize) -> usize {
         if self.strategy.forces(Method::Law) { 0 } else { usual }
     }
 
@@ -83,7 +79,7 @@ impl Engine {
         position.convention().0.parts().iter().filter_map(Position::atom).any(|atom| bits(atom) >= least)
             && self.uses_laws()
             && !self.laws.is_seeking.get()
-            && !self.must_wait(position)
+            && !Shortcuts::must_wait(self, position)
     }
 
     /// Runs a query that can be asked again. It needs the value of a single game only if `is_value`.
@@ -198,78 +194,28 @@ impl Engine {
         Ok(flow.inspect(|_| self.statistics.used(position, METHOD)))
     }
 
-    /// The `count` or the `sum` of more items than could be gone through.
+    /// A query from compiled code that is no rule. `None` leaves it to the interpreter.
     #[inline]
-    pub(super) fn total_by_law(&self, site: &Site, frame: &Frame) -> Result<Option<Value>> {
-        let ExprKind::Builtin(builtin, arguments) = &site.expr.kind else { return Ok(None) };
-        let (Id::Count | Id::Len | Id::Sum, [Expr { kind: ExprKind::Generator(generator), span }]) =
-            (builtin.id, &arguments[..])
-        else {
-            return Ok(None);
-        };
-        let least = self.least_bits(LARGE_BITS + 4);
-        let is_long = |measure: &dyn Fn(&Expr) -> usize| sources(&generator.body).map(measure).sum::<usize>() >= least;
-        if !is_long(&|source| self.rough_bits(source, frame))
-            || !self.uses_laws()
-            || self.laws.refused.borrow().contains(span)
-            || self.program.effects(Node::Block(&generator.body)).has_io()
-            || self.pending_lets().any(&self.globals)
-            || !is_long(&|source| self.length_bits(source, &generator.body, frame))
+    pub(super) fn solve_with_laws(&self, jit: &Jit, keyed: Keyed) -> Result<Option<i64>> {
+        let Instance { question, table, .. } = keyed.instance;
+        let solve = || Planner::solve(self, jit, keyed);
+        let is_large = keyed.instance.has_integer_keys() && keyed.cells_below() >> self.least_bits(LARGE_BITS) > 0;
+        if !is_large || !matches!(question.measure, Measure::Value | Measure::Wins) || jit.is_searching() {
+            return solve();
+        }
+        // Most such queries end soon, and naming the position would cost as much.
+        if !self.laws.has_any.get()
+            && !self.strategy.forces(Method::Law)
+            && let Some(answer) = self.budget.within_work(FIRST_TURN, solve)?
         {
-            return Ok(None);
+            return Ok(answer);
         }
-        let clauses = crate::engine::proofs::Clauses { body: &generator.body, axes: &Vec::new(), frame };
-        let total = self
-            .statement_within(WORK_OF_A_LAW, &clauses, |statement: Statement| statement.total(builtin.id == Id::Sum))?;
-        self.laws.refused.borrow_mut().extend(total.is_err().then_some(*span));
-        Ok(total.ok().map(Value::from))
-    }
-
-    /// At least about the logarithm of a number, or of a range's ends. It evaluates nothing, since every total asks.
-    fn rough_bits(&self, expr: &Expr, frame: &Frame) -> usize {
-        let of_value = |value: &Value| match value {
-            Value::Int(number) => number.unsigned_abs().checked_ilog2().map_or(0, |bits| bits as usize + 1),
-            Value::Big(number) => number.bit_len(),
-            Value::Range(_) => 64,
-            _ => 0,
+        let Some(position) = jit.position(keyed).filter(|position| self.may_seek_law(position)) else { return solve() };
+        let query = || match self.by_law(question.measure, &position)? {
+            // The code was built for answers below the table's ceiling.
+            Some(answer) => Ok(i64::try_from(answer).ok().filter(|answer| *answer < table.ceiling.get())),
+            None => solve(),
         };
-        let of = |inner: &Expr| self.rough_bits(inner, frame);
-        match &expr.kind {
-            ExprKind::Constant(value) => of_value(value),
-            ExprKind::Variable(Variable::Local(slot)) => frame.slots.get(*slot).map_or(0, of_value),
-            ExprKind::Variable(Variable::Global(id)) => self.globals.get(*id).as_ref().map_or(64, of_value),
-            ExprKind::Binary(BinaryOp::Power | BinaryOp::ShiftLeft, base, exponent) => {
-                of(base).min(1 << 20) << of(exponent).min(10)
-            }
-            ExprKind::Binary(BinaryOp::Multiply, left, right) => of(left) + of(right),
-            ExprKind::Binary(_, left, right) => of(left).max(of(right)),
-            ExprKind::Range(range) => range.end.as_ref().map_or(0, |end| of(end).max(of(&range.start))),
-            _ => 0,
-        }
+        self.with_laws(&position, question.measure == Measure::Value, query)
     }
-
-    /// The logarithm of a range's length; 0 if that depends on the loop variables.
-    fn length_bits(&self, source: &Expr, body: &[Stmt], frame: &Frame) -> usize {
-        let outer = Node::Block(body).free_variables();
-        for variable in Node::Expr(source).free_variables() {
-            if let Variable::Global(id) = variable {
-                drop(self.globals.withholding(crate::interpret::Withheld::Impure, || self.interpreter().global(id)));
-            }
-        }
-        let known = |variable: Variable| match variable {
-            Variable::Local(slot) => frame.slots.get(slot).filter(|_| outer.contains(&variable)).cloned(),
-            Variable::Global(id) => self.globals.get(id),
-        };
-        let is_range = matches!(source.kind, ExprKind::Range(_)) || self.rough_bits(source, frame) > 0;
-        match is_range.then(|| constants::evaluate(self.interpreter(), source, known)) {
-            Some(Ok(Value::Range(range))) => range.len().map_or(0, |length| length.bit_len()),
-            _ => 0,
-        }
-    }
-}
-
-/// What the clauses' loops go through, the outermost first.
-fn sources(clauses: &[Stmt]) -> impl Iterator<Item = &Expr> {
-    let statements = std::iter::successors(clauses.first(), |statement| statement.inner_block().first());
-    statements.filter_map(|statement| if let Stmt::Loop(looped) = statement { Some(looped.head.expr()) } else { None })
 }

@@ -30,8 +30,8 @@ impl Lowering<'_> {
             (Id::Sg | Id::Wins | Id::Outcome | Id::Steps | Id::Remoteness, [position]) => {
                 self.query(builtin.id, position)
             }
-            (Id::Len | Id::Count, [sequence]) => self.length(sequence).map(Typed::int),
-            (Id::Sum, [items]) => self.sum(call, items),
+            (Id::Len | Id::Count, [sequence]) => self.total(call, |this| this.length(sequence).map(Typed::int)),
+            (Id::Sum, [items]) => self.total(call, |this| this.sum(call, items)),
             (Id::Product | Id::NimSum, [items]) => self.accumulate(items, builtin.id == Id::Product),
             (Id::Any | Id::All, [items]) => self.quantify(items, builtin.id == Id::Any),
             (Id::First, [items]) => self.first(call, items),

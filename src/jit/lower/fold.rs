@@ -13,6 +13,17 @@ impl Lowering<'_> {
         Order { kept: self.jit.program().effects(crate::check::Node::Expr(items)).input, ..Order::ANY }
     }
 
+    /// Lowers a `count` or a `sum`. Inside other top-level code it gives up on a long range, which a law may fold.
+    pub(super) fn total(&mut self, call: &Expr, lower: impl FnOnce(&mut Self) -> Lowered<Typed>) -> Lowered<Typed> {
+        let is_of_generator =
+            matches!(&call.kind, ExprKind::Builtin(_, items) if matches!(items[0].kind, ExprKind::Generator(_)));
+        let leaves = is_of_generator && self.is_script && self.script.root != Some(call.span);
+        let outer = std::mem::replace(&mut self.script.leaves_long_range, leaves);
+        let total = lower(self);
+        self.script.leaves_long_range = outer;
+        total
+    }
+
     pub(super) fn tally(&mut self, items: &Expr) -> Lowered<Word> {
         let count = self.code.variable(0);
         self.each(items, self.any_order(items), &mut |this, _, _| {

@@ -5,6 +5,7 @@ use super::statement::Targets;
 use super::{Key, Lowered, Lowering, Stop, Typed, helper};
 use crate::builtins::Id;
 use crate::check::tree::{Expr, ExprKind};
+use crate::jit::LONG_TOTAL_BITS;
 use crate::jit::ir::{Bounds, Label, Op, Test, Word};
 use crate::jit::types::{End, Sequence, Type};
 use crate::value::Value;
@@ -249,6 +250,12 @@ impl<'a> Lowering<'a> {
         }
         if step == Word::Constant(1) {
             self.guard(Test::Less, last, i64::MAX);
+            if std::mem::take(&mut self.script.leaves_long_range)
+                && reach.high.abs_diff(reach.low) >> LONG_TOTAL_BITS > 0
+            {
+                let length = self.code.exact(Op::Subtract, last, start, self.function.fail);
+                self.guard(Test::Less, length, 1 << LONG_TOTAL_BITS);
+            }
             let test = if end == End::Included { Test::AtMost } else { Test::Less };
             return self.count_while(start, test, last, |this, item, round| {
                 let item = if order.is_reversed() { this.mirrored(item, start, last, end) } else { item };

@@ -18,6 +18,7 @@ use super::{Lowered, Lowering, Stop, Typed, compile, helper};
 use crate::builtins::Id;
 use crate::check::Node;
 use crate::check::tree::{Expr, ExprKind, Loop, LoopHead, Stmt, Variable};
+use crate::diagnostic::Span;
 use crate::jit::Jit;
 use crate::jit::ir::{Bounds, Label, Op, Word};
 use crate::jit::types::Type;
@@ -59,6 +60,10 @@ pub(in crate::jit) enum Continuation {
 
 #[derive(Default)]
 pub(super) struct Script {
+    /// The site that is being compiled.
+    pub root: Option<Span>,
+    /// Set while the next range is the first of a total that is not that site.
+    pub leaves_long_range: bool,
     pub exits: Vec<Exit>,
     /// The variables whose one use in the loop is an edit, which may therefore wait.
     pub only_appended: Vec<Variable>,
@@ -81,6 +86,7 @@ pub(in crate::jit) fn compile_site(
     compile(jit, |this| {
         this.scope.moving = moving;
         this.take_inputs(inputs, Node::Expr(expr))?;
+        this.script.root = Some(expr.span);
         let value = this.lower_expression(expr, None)?;
         this.spill(value.words.to_vec())?;
         this.result = value.ty;

@@ -78,6 +78,15 @@ pub(super) fn counters(order: &[Rank]) -> Vec<Var> {
     order.iter().filter_map(|rank| if let Rank::Counter(counter) = rank { Some(*counter) } else { None }).collect()
 }
 
+/// What sorts the rounds of loops into their order.
+pub(super) fn place(order: &[Rank], value: impl Fn(Var) -> IBig) -> Vec<IBig> {
+    let number = |rank: &Rank| match rank {
+        Rank::Step(step) => (*step).into(),
+        Rank::Counter(counter) => value(*counter),
+    };
+    order.iter().map(number).collect()
+}
+
 /// What must have no solution, for the formulas to say what the code does.
 pub(super) struct Fault {
     pub formula: Formula,

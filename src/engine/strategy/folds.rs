@@ -1,0 +1,148 @@
+//! When `count`, `sum`, `first`, `any` and `all` of a long generator are left to automata.
+
+use dashu_int::ops::BitTest;
+
+use super::laws::WORK_OF_A_LAW;
+use super::{MILLISECOND, Method};
+use crate::analysis::constants;
+use crate::builtins::Id;
+use crate::check::Node;
+use crate::check::tree::{BinaryOp, Expr, ExprKind, Generator, Site, Stmt, Variable};
+use crate::diagnostic::{Result, Span};
+use crate::engine::Engine;
+use crate::engine::proofs::Clauses;
+use crate::interpret::{Frame, Withheld};
+use crate::jit::LONG_TOTAL_BITS;
+use crate::laws::Statement;
+use crate::value::Value;
+
+/// A total's law may take one part in 2 to this many of the least that its rounds would.
+const SHARE_BITS: usize = 3;
+/// A search that may stop early goes first. It starts again at each turn, so the turns grow fast.
+const FIRST_TURN: u64 = 64 * MILLISECOND;
+const GROWTH: u64 = 4;
+const HANDICAP: u64 = 2;
+
+/// A built-in function that is called on a generator.
+struct Fold<'a> {
+    id: Id,
+    generator: &'a Generator,
+    span: Span,
+}
+
+impl Engine {
+    /// `None` leaves the site to the usual roads.
+    #[inline]
+    pub(super) fn fold_by_law(&self, site: &Site, frame: &mut Frame) -> Result<Option<Value>> {
+        let ExprKind::Builtin(builtin, arguments) = &site.expr.kind else { return Ok(None) };
+        let (
+            Id::Count | Id::Len | Id::Sum | Id::First | Id::Any | Id::All,
+            [items @ Expr { kind: ExprKind::Generator(generator), span }],
+        ) = (builtin.id, &arguments[..])
+        else {
+            return Ok(None);
+        };
+        let rough: usize = sources(&generator.body).map(|source| self.rough_bits(source, frame)).sum();
+        if rough < self.least_bits(LONG_TOTAL_BITS)
+            || !self.uses_laws()
+            || self.laws.refused.borrow().get(span) == Some(&WORK_OF_A_LAW)
+            || self.program.effects(Node::Expr(items)).has_io()
+            || self.pending_lets().any(&self.globals)
+        {
+            return Ok(None);
+        }
+        let fold = Fold { id: builtin.id, generator, span: *span };
+        if matches!(fold.id, Id::Count | Id::Len | Id::Sum) || self.strategy.forces(Method::Law) {
+            return self.by_automata(&fold, frame);
+        }
+        let mut turn = FIRST_TURN;
+        loop {
+            let in_order = || match self.evaluate_in_order(site, frame)? {
+                None => self.interpreter().lazy_value(&site.expr, frame),
+                Some(value) => Ok(value),
+            };
+            if let Some(value) = self.budget.within_work(turn, in_order)? {
+                return Ok(Some(value));
+            } else if let Some(settled) = self.budget.within_work(turn / HANDICAP, || self.by_automata(&fold, frame))? {
+                return Ok(settled);
+            }
+            turn = turn.saturating_mul(GROWTH);
+        }
+    }
+
+    fn by_automata(&self, Fold { id, generator, span }: &Fold, frame: &Frame) -> Result<Option<Value>> {
+        let bits: usize = sources(&generator.body).map(|source| self.length_bits(source, &generator.body, frame)).sum();
+        let work = if self.strategy.forces(Method::Law) { u64::MAX } else { 1 << bits.min(63) >> SHARE_BITS };
+        let work = work.min(WORK_OF_A_LAW);
+        if bits < self.least_bits(LONG_TOTAL_BITS) || self.laws.refused.borrow().get(span) >= Some(&work) {
+            return Ok(None);
+        }
+        let axes = if *id == Id::First { &generator.axes } else { &Vec::new() };
+        let clauses = Clauses { body: &generator.body, axes, frame };
+        let fold = |statement: Statement| match id {
+            Id::First => Ok(statement.first()?.map(Value::list).into()),
+            Id::Any => statement.has(true).map(Value::Bool),
+            Id::All => statement.has(false).map(|fails| Value::Bool(!fails)),
+            _ => statement.total(*id == Id::Sum).map(Value::from),
+        };
+        match self.statement_within(work, &clauses, fold)? {
+            Ok(Value::List(values)) if let [Stmt::Yield(item)] = clauses.innermost() => {
+                let values: Vec<Value> = values.iter().collect();
+                self.interpreter().value(item, &mut clauses.frame_at(&values)).map(Some)
+            }
+            Ok(value) => Ok(Some(value)),
+            Err(_) => {
+                self.laws.refused.borrow_mut().insert(*span, work);
+                Ok(None)
+            }
+        }
+    }
+
+    /// At least about the logarithm of a number, or of a range's ends. It evaluates nothing, since every total asks.
+    fn rough_bits(&self, expr: &Expr, frame: &Frame) -> usize {
+        let of_value = |value: &Value| match value {
+            Value::Int(number) => number.unsigned_abs().checked_ilog2().map_or(0, |bits| bits as usize + 1),
+            Value::Big(number) => number.bit_len(),
+            Value::Range(_) => 64,
+            _ => 0,
+        };
+        let of = |inner: &Expr| self.rough_bits(inner, frame);
+        match &expr.kind {
+            ExprKind::Constant(value) => of_value(value),
+            ExprKind::Variable(Variable::Local(slot)) => frame.slots.get(*slot).map_or(0, of_value),
+            ExprKind::Variable(Variable::Global(id)) => self.globals.get(*id).as_ref().map_or(64, of_value),
+            ExprKind::Binary(BinaryOp::Power | BinaryOp::ShiftLeft, base, exponent) => {
+                of(base).min(1 << 20) << of(exponent).min(10)
+            }
+            ExprKind::Binary(BinaryOp::Multiply, left, right) => of(left) + of(right),
+            ExprKind::Binary(_, left, right) => of(left).max(of(right)),
+            ExprKind::Range(range) => range.end.as_ref().map_or(64, |end| of(end).max(of(&range.start))),
+            _ => 0,
+        }
+    }
+
+    /// The logarithm of a range's length; 0 if that depends on the loop variables.
+    fn length_bits(&self, source: &Expr, body: &[Stmt], frame: &Frame) -> usize {
+        let outer = Node::Block(body).free_variables();
+        for variable in Node::Expr(source).free_variables() {
+            if let Variable::Global(id) = variable {
+                drop(self.globals.withholding(Withheld::Impure, || self.interpreter().global(id)));
+            }
+        }
+        let known = |variable: Variable| match variable {
+            Variable::Local(slot) => frame.slots.get(slot).filter(|_| outer.contains(&variable)).cloned(),
+            Variable::Global(id) => self.globals.get(id),
+        };
+        let is_range = matches!(source.kind, ExprKind::Range(_)) || self.rough_bits(source, frame) > 0;
+        match is_range.then(|| constants::evaluate(self.interpreter(), source, known)) {
+            Some(Ok(Value::Range(range))) => range.len().map_or(64, |length| length.bit_len()),
+            _ => 0,
+        }
+    }
+}
+
+/// What the clauses' loops go through, the outermost first.
+fn sources(clauses: &[Stmt]) -> impl Iterator<Item = &Expr> {
+    let statements = std::iter::successors(clauses.first(), |statement| statement.inner_block().first());
+    statements.filter_map(|statement| if let Stmt::Loop(looped) = statement { Some(looped.head.expr()) } else { None })
+}
