@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use crate::engine::Disk;
 use crate::syntax::MAX_SOURCE_BYTES;
 
-pub(crate) const DISK: Disk = Disk { read: read_file, identity, write: write_file };
+pub(crate) const DISK: Disk = Disk { read: read_file, identity, write: write_file, make_folder };
 
 /// More than any system follows.
 const MOST_LINKS: usize = 256;
@@ -25,6 +25,10 @@ fn read_file(path: &Path) -> io::Result<(PathBuf, Vec<u8>)> {
 pub(crate) fn identity(path: &Path) -> PathBuf {
     let in_its_folder = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
     fs::canonicalize(path).ok().or_else(in_its_folder).unwrap_or_else(|| path.to_owned())
+}
+
+fn make_folder(path: &Path) -> io::Result<()> {
+    if path.is_dir() { Ok(()) } else { fs::create_dir(path) }
 }
 
 /// Writes as a shell's `>` would, except that a failure leaves the old file or none, never half of one.

@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Result};
 #[derive(Clone)]
 pub(crate) struct Formula(Rc<Node>);
 
-enum Node {
+pub(super) enum Node {
     Truth(bool),
     /// The expression is 0; or, unless it is an equation, at most 0.
     Linear {
@@ -67,6 +67,10 @@ impl Formula {
 
     pub fn holds(relation: usize, variables: Vec<Var>) -> Self {
         Self(Rc::new(Node::Holds(relation, variables)))
+    }
+
+    pub(super) fn node(&self) -> &Node {
+        &self.0
     }
 
     pub fn as_truth(&self) -> Option<bool> {

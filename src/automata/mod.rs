@@ -8,12 +8,14 @@ mod operations;
 mod solutions;
 #[cfg(test)]
 mod tests;
+mod walnut;
 
 pub(crate) use automaton::{Automaton, Space};
 pub(crate) use formula::{Compiler, Formula};
 pub(crate) use linear::Linear;
 pub(crate) use numeration::{MOST_ORDER, Numeration};
 pub(crate) use solutions::Given;
+pub(crate) use walnut::{Folder, Script};
 
 /// A variable, which ranges over the natural numbers. In an automaton it is a track of digits.
 pub(crate) type Var = u32;

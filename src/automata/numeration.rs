@@ -37,6 +37,10 @@ impl Numeration {
         Self { recurrence: &[10], start: &[1] },
     ];
 
+    pub(super) fn recurrence(self) -> &'static [u8] {
+        self.recurrence
+    }
+
     pub fn order(self) -> usize {
         self.recurrence.len()
     }

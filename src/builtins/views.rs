@@ -67,7 +67,7 @@ pub(super) const ALL: &[Builtin] = &[
 ).with(Effects::QUERY).reading_axes(),
 Builtin::new((Id::Save, "save"), Gives::Nothing,
         &["view", "name"],
-        "Writes a view or a value to a file, in the format that the name ends with: txt, json, csv, md, svg, png or dot.",
+        "Writes a view or a value to a file, in the format that the name ends with: txt, json, csv, md, svg, png, dot or walnut.",
         ("save(table(nim(n) for n in 0..9), \"nim.csv\")", ""),
         |host, args| host.presenter().save(&args[0], args[1].text()?).map(|()| Value::None),
     ).with(Effects::FILE).reading_axes()

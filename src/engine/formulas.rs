@@ -12,7 +12,7 @@ use crate::diagnostic::{Result, SourceId};
 use crate::game::{GO_ON, STOP};
 use crate::guess::{self, Conjecture};
 use crate::interpret::{Exit, Frame, Sink};
-use crate::laws::{Statement, Verdict};
+use crate::laws::{Proof, Statement, Verdict};
 use crate::value::Value;
 
 /// How far each open range is gone through, for one, two and three loop variables.
@@ -24,7 +24,7 @@ pub(super) struct ProvedFormula {
     pub text: String,
     /// The same clauses, with the formula as their item.
     pub clauses: Block,
-    pub account: String,
+    pub proof: Proof,
 }
 
 impl Engine {
@@ -43,7 +43,7 @@ impl Engine {
         }
         let Some((found, is_position)) = self.sampled(&clauses)? else { return Ok(Value::None) };
         let proof = self.proof_of_formula(&clauses, &found.formula, is_position)?;
-        Ok(found.record(proof.map(|proof| proof.account)))
+        Ok(found.record(proof.map(|formula| formula.proof.account)))
     }
 
     pub(super) fn proved_formula(&self, clauses: &Clauses, is_extra: bool) -> Result<Option<ProvedFormula>> {
@@ -90,12 +90,8 @@ impl Engine {
             at(ExprKind::Compare(Box::new(item), vec![(CompareOp::Equal, formula.clone())]))
         };
         let statement = Clauses { body: &with_item(clauses.body, &equation), ..*clauses };
-        let Ok(Verdict::Proved(account)) = self.statement(&statement, Statement::prove)? else { return Ok(None) };
-        Ok(Some(ProvedFormula {
-            text: text.to_owned(),
-            clauses: with_item(clauses.body, &|_| formula.clone()),
-            account,
-        }))
+        let Ok(Verdict::Proved(proof)) = self.statement(&statement, Statement::prove)? else { return Ok(None) };
+        Ok(Some(ProvedFormula { text: text.to_owned(), clauses: with_item(clauses.body, &|_| formula.clone()), proof }))
     }
 }
 

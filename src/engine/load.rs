@@ -26,6 +26,8 @@ pub(crate) struct Disk {
     pub identity: fn(&Path) -> PathBuf,
     /// All or nothing.
     pub write: fn(&Path, &[u8]) -> io::Result<()>,
+    /// One that is there already is no error.
+    pub make_folder: fn(&Path) -> io::Result<()>,
 }
 
 /// A path that is the same however the file was named, and its bytes.

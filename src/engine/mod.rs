@@ -287,7 +287,19 @@ impl Presenter for Engine {
     }
 
     fn save(&self, value: &Value, name: &str) -> Result<()> {
-        (self.loaded.disk.write)(Path::new(name), &self.viewer().file(value, name)?).map_err(|error| {
+        let (Disk { write, make_folder, .. }, path) = (self.loaded.disk, Path::new(name));
+        let is_for_walnut = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("walnut"));
+        let written = match value {
+            Value::Record(record) if is_for_walnut && let Some(law) = &record.remarks.lookup => {
+                law.walnut()?.iter().try_for_each(|(inner, content)| {
+                    let file = path.join(inner);
+                    [path].into_iter().chain(file.parent()).try_for_each(make_folder)?;
+                    write(&file, content.as_bytes())
+                })
+            }
+            _ => write(path, &self.viewer().file(value, name)?),
+        };
+        written.map_err(|error| {
             Diagnostic::error(format!("cannot write {name}: {error}"))
                 .help("check that its folder exists, and that the file can be written")
         })

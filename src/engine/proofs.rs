@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::Engine;
 use crate::builtins::Host;
@@ -41,13 +42,14 @@ impl Engine {
         let clauses = self.clauses(items, "law(wins(g(n)) for n in 0..)")?;
         let mut found = self.statement(&clauses, Statement::law)?;
         let formula = self.proved_formula(&clauses, found.is_ok())?;
+        let text = formula.as_ref().map(|formula| formula.text.clone());
         // Values that have no bound are given by their formula.
-        if let (Err(_), Some(formula)) = (&found, &formula)
+        if let (Err(_), Some(formula)) = (&found, formula)
             && let Ok(items) = self.statement(&Clauses { body: &formula.clauses, ..clauses }, Statement::law)?
         {
-            found = Ok(Found { account: formula.account.clone(), ..items });
+            found = Ok(Found { proof: formula.proof, ..items });
         }
-        let formula = formula.filter(|_| found.is_ok()).map(|formula| formula.text);
+        let formula = text.filter(|_| found.is_ok());
         let fields = [
             ("proved", found.is_ok().into()),
             ("formula", formula.into()),
@@ -56,7 +58,9 @@ impl Engine {
             ("reason", found.as_ref().err().cloned().into()),
         ];
         Ok(Record::of(fields).with(match found {
-            Ok(found) => Remarks { reason: Some(found.account), symbol: None, lookup: Some(found.lookup) },
+            Ok(found) => {
+                Remarks { reason: Some(found.proof.account.clone()), symbol: None, lookup: Some(Arc::new(found)) }
+            }
             Err(reason) => Remarks { reason: Some(format!("No law was proved. {reason}")), ..Remarks::default() },
         }))
     }
@@ -173,7 +177,7 @@ impl Engine {
             return Ok(Ok(self.verdict_of(look, clauses)));
         }
         let values: Vec<Value> = match self.statement(clauses, Statement::prove)? {
-            Ok(Verdict::Proved(account)) => return Ok(Ok(Ok(account))),
+            Ok(Verdict::Proved(proof)) => return Ok(Ok(Ok(proof.account))),
             Ok(Verdict::Refuted(numbers)) => numbers.into_iter().map(Value::from).collect(),
             Err(reason) => return Ok(Err(reason)),
         };

@@ -10,6 +10,8 @@
 
 mod account;
 mod ending;
+mod export;
+mod items;
 mod law;
 mod learn;
 mod periods;
@@ -24,7 +26,7 @@ use crate::diagnostic::{Diagnostic, Kind, Result};
 pub(crate) use law::Law;
 pub(crate) use read::{Kind as PositionKind, in_some_reading, kinds_of};
 pub(crate) use seek::{Sought, law_of};
-pub(crate) use statement::{Found, Statement, Verdict};
+pub(crate) use statement::{Found, Proof, Statement, Verdict};
 
 /// About a millisecond of work.
 const MILLISECOND: u64 = 1 << 20;

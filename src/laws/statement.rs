@@ -1,23 +1,23 @@
 //! Statements about every size: the items of a generator or the conditions of an `assert`, with their clauses.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use dashu_int::IBig;
 use indexmap::IndexSet;
 
+use super::export::for_walnut;
+use super::items::{Items, Word};
 use super::law::Law;
 use super::read::{Reader, Reading, Rule, Term, Yielded, counters, place};
 use super::seek::{Seeker, Sought, numerations};
-use crate::automata::{Automaton, Compiler, Formula, Linear, Numeration, Space, Var};
-use crate::budget::{Budget, Limits};
+use crate::automata::{Automaton, Compiler, Folder, Formula, Linear, Numeration, Space, Var};
+use crate::budget::Budget;
 use crate::builtins::Id;
 use crate::check::tree::{LoopVariables, Stmt};
-use crate::diagnostic::{Diagnostic, Result, counted};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::interpret::{Frame, Interpreter};
-use crate::value::{Lookup, Value, brief};
+use crate::value::Value;
 
 /// The loop variables are the tracks from 0, and the item is the one after them.
 const MOST_AXES: usize = 8;
@@ -28,18 +28,26 @@ pub(crate) struct Statement<'a> {
 }
 
 pub(crate) enum Verdict {
-    /// With what the proof consists of.
-    Proved(String),
+    Proved(Proof),
     /// With the least values of the loop variables that show it.
     Refuted(Vec<IBig>),
+}
+
+/// What a proof consists of.
+pub(crate) struct Proof {
+    pub account: String,
+    /// The first of the laws that it rests on.
+    pub(super) drawn: Option<Automaton>,
+    /// Or else why there is none.
+    pub(super) walnut: Result<Folder, String>,
 }
 
 /// What `law` gives.
 pub(crate) struct Found {
     pub numeration: Numeration,
     pub states: usize,
-    pub account: String,
-    pub lookup: Arc<dyn Lookup>,
+    pub proof: Proof,
+    pub items: Items,
 }
 
 /// The laws that a statement needs, all in one numeration.
@@ -78,7 +86,7 @@ impl<'a> Statement<'a> {
         Ok(match basis.compiler(budget).compile(&failures)?.least(&self.reader.given, &axes, budget)? {
             Some(found) => Verdict::Refuted(found.iter().zip(lows).map(|(above, low)| above + low).collect()),
             None => {
-                Verdict::Proved(basis.account(&self.reader, "An automaton for its counterexamples accepts nothing."))
+                Verdict::Proved(basis.proof(&self.reader, "An automaton for its counterexamples accepts nothing.")?)
             }
         })
     }
@@ -124,15 +132,14 @@ impl<'a> Statement<'a> {
         }
         let basis = self.basis()?;
         let items = Automaton::clone(&*basis.compiler(self.reader.interpreter.budget).compile(&relation)?);
-        let drawn = basis.laws.first().map_or(&items, Law::automaton).clone();
         let states = if basis.laws.is_empty() {
             items.states()
         } else {
             basis.laws.iter().map(|law| law.automaton().states()).sum()
         };
-        let account = basis.account(&self.reader, "Index the result with the loop variables to read an item.");
-        let lookup = Arc::new(Items { items, drawn, given: self.reader.given, lows, words });
-        Ok(Found { numeration: basis.numeration, states, account, lookup })
+        let proof = basis.proof(&self.reader, "Index the result with the loop variables to read an item.")?;
+        let items = Items { items, given: self.reader.given, lows, words };
+        Ok(Found { numeration: basis.numeration, states, proof, items })
     }
 
     /// The number of the items, or their sum.
@@ -266,78 +273,14 @@ impl Basis {
         Compiler::new(Space { numeration: self.numeration, budget }, &self.relations)
     }
 
-    fn account(&self, reader: &Reader, conclusion: &str) -> String {
-        self.laws.iter().map(|law| law.account(reader.interpreter.program) + "\n").collect::<String>() + conclusion
-    }
-}
-
-/// What a number on the item's track stands for.
-#[derive(PartialEq)]
-enum Word {
-    Number,
-    Truth(bool),
-    Text(String),
-}
-
-struct Items {
-    /// The relation between the loop variables and the item.
-    items: Automaton,
-    drawn: Automaton,
-    given: Vec<(Var, IBig)>,
-    lows: Vec<IBig>,
-    words: Vec<Word>,
-}
-
-impl Lookup for Items {
-    fn at(&self, index: &Value) -> Result<Value> {
-        let numbers: Vec<IBig> = match index {
-            Value::Tuple(items) => items.iter().map(|item| item.integer()).collect::<Result<_>>()?,
-            one => vec![one.integer()?],
+    fn proof(&self, reader: &Reader, conclusion: &str) -> Result<Proof> {
+        let Interpreter { program, budget, .. } = reader.interpreter;
+        let account = self.laws.iter().map(|law| law.account(program) + "\n").collect::<String>() + conclusion;
+        let export = || match self.laws.is_empty() {
+            true => Err(Diagnostic::limit("this law is about no game, so Walnut has no proof to check")),
+            false => for_walnut(&self.laws, Space { numeration: self.numeration, budget }, program),
         };
-        let missing = || Diagnostic::error(format!("the law has no item at {}", brief(index)));
-        if numbers.len() != self.lows.len() {
-            let help = format!(
-                "it has {}; several go in a tuple, as in `found[(a, b)]`",
-                counted(self.lows.len() as u64, "loop variable")
-            );
-            return Err(missing().help(help));
-        }
-        let given: Vec<(Var, IBig)> =
-            (0..).zip(numbers.iter().zip(&self.lows).map(|(number, low)| number - low)).collect();
-        let item = match given.iter().all(|(_, number)| *number >= IBig::ZERO) {
-            true => self.items.least(
-                &[&given[..], &self.given].concat(),
-                &[given.len() as Var],
-                &Budget::new(Limits::default()),
-            )?,
-            false => None,
-        };
-        let item = item
-            .and_then(|mut found| found.pop())
-            .ok_or_else(|| missing().help("it has those that its clauses give"))?;
-        Ok(match usize::try_from(&item).ok().and_then(|index| self.words.get(index)) {
-            Some(Word::Truth(truth)) => (*truth).into(),
-            Some(Word::Text(text)) => text.as_str().into(),
-            _ => item.into(),
-        })
-    }
-
-    fn dot(&self) -> String {
-        let mut edges: indexmap::IndexMap<(u32, u32), Vec<String>> = indexmap::IndexMap::new();
-        for (from, digits, to) in self.drawn.transitions() {
-            edges.entry((from, to)).or_default().push(digits.iter().map(u8::to_string).collect());
-        }
-        let mut text =
-            "digraph law {\n  rankdir=LR;\n  node [shape=circle];\n  start [shape=point];\n  start -> 0;\n".to_owned();
-        let states: indexmap::IndexSet<u32> = edges.keys().map(|(_, to)| *to).collect();
-        for state in states.into_iter().filter(|state| self.drawn.is_accepting(*state)) {
-            let _ = writeln!(text, "  {state} [shape=doublecircle];");
-        }
-        for ((from, to), labels) in edges {
-            // Graphviz refuses a very long string, but joins short ones.
-            let lines: Vec<String> = labels.chunks(8).map(|line| line.join(" ")).collect();
-            let _ = writeln!(text, "  {from} -> {to} [label=\"{}\"];", lines.join("\\n\" + \""));
-        }
-        text + "}\n"
+        let walnut = super::attempt(budget, u64::MAX, export)?.map_err(|obstacle| obstacle.message.clone());
+        Ok(Proof { account, drawn: self.laws.first().map(|law| law.automaton().clone()), walnut })
     }
 }

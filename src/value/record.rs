@@ -32,6 +32,8 @@ pub(crate) trait Lookup: Send + Sync {
     fn at(&self, index: &Value) -> crate::diagnostic::Result<Value>;
     /// Its automaton, for Graphviz.
     fn dot(&self) -> String;
+    /// Its proof, for Walnut: the paths in a folder, each with its content.
+    fn walnut(&self) -> crate::diagnostic::Result<Vec<(String, String)>>;
 }
 
 impl Record {

@@ -183,6 +183,9 @@ impl Viewer<'_> {
                     Some(View::Table(..)) => ("a table", ".md, "),
                     Some(View::Plot(_)) => ("a plot", ".svg, .png, "),
                     Some(View::Graph(_)) => ("a graph", ".dot, "),
+                    _ if matches!(value, Value::Record(record) if record.remarks.lookup.is_some()) => {
+                        ("a law", ".dot, .walnut, ")
+                    }
                     _ => ("this value", ""),
                 };
                 let error = Diagnostic::error(format!("{what} cannot be saved as `{name}`"));

@@ -1,0 +1,92 @@
+//! What the record of a proved law gives: its items by index, its drawing, and its proof for Walnut.
+
+use std::fmt::Write;
+
+use dashu_int::IBig;
+
+use super::Found;
+use crate::automata::{Automaton, Folder, Var};
+use crate::budget::{Budget, Limits};
+use crate::diagnostic::{Diagnostic, Result, counted};
+use crate::value::{Lookup, Value, brief};
+
+/// What a number on the item's track stands for.
+#[derive(PartialEq)]
+pub(super) enum Word {
+    Number,
+    Truth(bool),
+    Text(String),
+}
+
+pub(crate) struct Items {
+    /// The relation between the loop variables and the item.
+    pub(super) items: Automaton,
+    pub(super) given: Vec<(Var, IBig)>,
+    pub(super) lows: Vec<IBig>,
+    pub(super) words: Vec<Word>,
+}
+
+impl Items {
+    fn at(&self, index: &Value) -> Result<Value> {
+        let numbers: Vec<IBig> = match index {
+            Value::Tuple(items) => items.iter().map(|item| item.integer()).collect::<Result<_>>()?,
+            one => vec![one.integer()?],
+        };
+        let missing = || Diagnostic::error(format!("the law has no item at {}", brief(index)));
+        if numbers.len() != self.lows.len() {
+            let help = format!(
+                "it has {}; several go in a tuple, as in `found[(a, b)]`",
+                counted(self.lows.len() as u64, "loop variable")
+            );
+            return Err(missing().help(help));
+        }
+        let given: Vec<(Var, IBig)> =
+            (0..).zip(numbers.iter().zip(&self.lows).map(|(number, low)| number - low)).collect();
+        let item = match given.iter().all(|(_, number)| *number >= IBig::ZERO) {
+            true => self.items.least(
+                &[&given[..], &self.given].concat(),
+                &[given.len() as Var],
+                &Budget::new(Limits::default()),
+            )?,
+            false => None,
+        };
+        let item = item
+            .and_then(|mut found| found.pop())
+            .ok_or_else(|| missing().help("it has those that its clauses give"))?;
+        Ok(match usize::try_from(&item).ok().and_then(|index| self.words.get(index)) {
+            Some(Word::Truth(truth)) => (*truth).into(),
+            Some(Word::Text(text)) => text.as_str().into(),
+            _ => item.into(),
+        })
+    }
+}
+
+impl Lookup for Found {
+    fn at(&self, index: &Value) -> Result<Value> {
+        self.items.at(index)
+    }
+
+    fn walnut(&self) -> Result<Folder> {
+        self.proof.walnut.clone().map_err(Diagnostic::error)
+    }
+
+    fn dot(&self) -> String {
+        let drawn = self.proof.drawn.as_ref().unwrap_or(&self.items.items);
+        let mut edges: indexmap::IndexMap<(u32, u32), Vec<String>> = indexmap::IndexMap::new();
+        for (from, digits, to) in drawn.transitions() {
+            edges.entry((from, to)).or_default().push(digits.iter().map(u8::to_string).collect());
+        }
+        let mut text =
+            "digraph law {\n  rankdir=LR;\n  node [shape=circle];\n  start [shape=point];\n  start -> 0;\n".to_owned();
+        let states: indexmap::IndexSet<u32> = edges.keys().map(|(_, to)| *to).collect();
+        for state in states.into_iter().filter(|state| drawn.is_accepting(*state)) {
+            let _ = writeln!(text, "  {state} [shape=doublecircle];");
+        }
+        for ((from, to), labels) in edges {
+            // Graphviz refuses a very long string, but joins short ones.
+            let lines: Vec<String> = labels.chunks(8).map(|line| line.join(" ")).collect();
+            let _ = writeln!(text, "  {from} -> {to} [label=\"{}\"];", lines.join("\\n\" + \""));
+        }
+        text + "}\n"
+    }
+}
