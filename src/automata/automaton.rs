@@ -113,10 +113,7 @@ impl Space<'_> {
         let mut states: IndexSet<Option<S>, foldhash::fast::RandomState> = [Some(start), None].into_iter().collect();
         let mut next = Vec::new();
         while let Some(state) = states.get_index(next.len() / symbols).cloned() {
-            if states.len() > MOST_STATES || states.len().saturating_mul(symbols) > MOST_CELLS {
-                return Err(too_large());
-            }
-            self.budget.spend(symbols as u64 * CELL_WORK)?;
+            self.admit(states.len(), symbols, symbols as u64 * CELL_WORK)?;
             next.extend((0..symbols).map(|symbol| match state.as_ref().and_then(|state| step(state, symbol)) {
                 None => 1,
                 reached => states.insert_full(reached).0 as u32,
@@ -126,7 +123,15 @@ impl Space<'_> {
         self.minimal(Automaton { numeration: self.numeration, tracks, symbols, next, accepts, dead: u32::MAX })
     }
 
-    /// The same, keeping only the well-formed numbers of what `accepts` takes.
+    /// Pays for one more row of an automaton that has come to this size.
+    pub(super) fn admit(self, states: usize, symbols: usize, work: u64) -> Result<()> {
+        if states > MOST_STATES || states.saturating_mul(symbols) > MOST_CELLS {
+            return Err(too_large());
+        }
+        self.budget.spend(work)
+    }
+
+    /// As `explore`, keeping only the well-formed numbers of what `accepts` takes.
     pub fn well_formed<S: Clone + Hash + Eq>(
         self,
         tracks: Vec<Var>,
@@ -152,7 +157,7 @@ impl Space<'_> {
     }
 
     /// Moore's refinement. Classes are numbered by their first states, so the start stays first.
-    fn minimal(self, automaton: Automaton) -> Result<Automaton> {
+    pub(super) fn minimal(self, automaton: Automaton) -> Result<Automaton> {
         let Automaton { symbols, ref accepts, .. } = automaton;
         let mut classes: Vec<u32> = accepts.iter().map(|accepts| u32::from(*accepts)).collect();
         let mut count = 0;

@@ -1,7 +1,12 @@
 //! And, or, not, there is, and the renaming of variables.
 
+use indexmap::IndexSet;
+
 use super::{Automaton, Space, Var};
 use crate::diagnostic::Result;
+
+/// The work of one transition in the subset construction.
+const STEP_WORK: u64 = 16;
 
 impl Space<'_> {
     pub fn truth(self, truth: bool) -> Result<Automaton> {
@@ -84,25 +89,46 @@ impl Space<'_> {
         dropped.into_iter().rev().try_fold(automaton, |automaton, track| self.exists(track, &automaton))
     }
 
-    /// The subset construction.
+    /// The subset construction. It is most of the work of a proof, so a known set costs no allocation.
     fn exists(self, dropped: Var, automaton: &Automaton) -> Result<Automaton> {
         let radix = self.numeration.radix();
         let stride = radix.pow(automaton.tracks.partition_point(|track| *track < dropped) as u32);
-        let step = |states: &Vec<u32>, symbol: usize| {
-            let first = symbol % stride + symbol / stride * stride * radix;
-            let rows = states.iter().map(|state| automaton.row(*state));
-            let reached = rows.flat_map(|row| (0..radix).map(move |digit| row[first + digit * stride]));
-            self.budget.charge(8 * (states.len() * radix) as u64);
-            Some(ascending(reached.filter(|state| *state != automaton.dead).collect()))
-                .filter(|states| !states.is_empty())
+        let symbols = automaton.symbols / radix;
+        // Most transitions lead to the dead state. These are the others, each with its symbol on the tracks that stay.
+        let live = |row: &[u32]| -> Vec<(usize, u32)> {
+            let all = row.iter().enumerate().filter(|(_, to)| **to != automaton.dead);
+            all.map(|(symbol, to)| (symbol % stride + symbol / (stride * radix) * stride, *to)).collect()
         };
+        let rows: Vec<Vec<(usize, u32)>> = automaton.next.chunks(automaton.symbols).map(live).collect();
         // The dropped number may be longer than all the others.
-        let mut start = vec![0];
-        while let Some(more) = step(&start, 0).filter(|more| more.len() > start.len()) {
-            start = more;
+        let mut start = IndexSet::from([0]);
+        let mut done = 0;
+        while let Some(state) = start.get_index(done) {
+            start.extend(rows[*state as usize].iter().filter(|(symbol, _)| *symbol == 0).map(|(_, to)| *to));
+            done += 1;
+        }
+        let mut sets: IndexSet<Box<[u32]>, foldhash::fast::RandomState> =
+            [ascending(start.into_iter().collect()).into(), Box::default()].into_iter().collect();
+        let mut reached = vec![Vec::new(); symbols];
+        let mut next = Vec::new();
+        while let Some(set) = sets.get_index(next.len() / symbols) {
+            let mut steps = symbols;
+            for row in set.iter().map(|state| &rows[*state as usize]) {
+                row.iter().for_each(|(symbol, to)| reached[*symbol].push(*to));
+                steps += row.len();
+            }
+            self.admit(sets.len(), symbols, steps as u64 * STEP_WORK)?;
+            for set in &mut reached {
+                set.sort_unstable();
+                set.dedup();
+                let known = if set.is_empty() { Some(1) } else { sets.get_index_of(&set[..]) };
+                next.push(known.unwrap_or_else(|| sets.insert_full(set[..].into()).0) as u32);
+                set.clear();
+            }
         }
         let tracks = automaton.tracks.iter().copied().filter(|track| *track != dropped).collect();
-        self.explore(tracks, start, step, |states| states.iter().any(|state| automaton.is_accepting(*state)))
+        let accepts = sets.iter().map(|set| set.iter().any(|state| automaton.is_accepting(*state))).collect();
+        self.minimal(Automaton { numeration: self.numeration, tracks, symbols, next, accepts, dead: u32::MAX })
     }
 }
 

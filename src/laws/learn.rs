@@ -2,20 +2,51 @@
 
 use super::read::MOST_SLOTS;
 use super::table::{ABSENT, Table, UNKNOWN};
-use crate::automata::{Automaton, MOST_ORDER, Space, Var};
+use crate::automata::{Automaton, MOST_ORDER, Numeration, Space, Var};
 use crate::diagnostic::Result;
 
 const MOST_STATES: usize = 300;
 /// Each transition of the guess must have been compared on continuations of so many digits.
 const LEAST_EVIDENCE: usize = 1;
-const PREFIX_WORK: u64 = 48;
+const PREFIX_WORK: u64 = 10;
 
-/// The first digits of each slot.
+/// The first digits of each slot, by their numbers in the trie.
 #[derive(Clone, Copy, Default)]
 struct Prefix {
-    values: [[i32; MOST_ORDER]; MOST_SLOTS],
-    forms: [u8; MOST_SLOTS],
+    nodes: [u32; MOST_SLOTS],
     length: usize,
+}
+
+/// The well-formed strings of digits up to some length. Leading zeros lead from the root to itself.
+struct Trie {
+    radix: usize,
+    /// A row for each node that is not of the full length.
+    next: Vec<Option<u32>>,
+    /// Each node's state in the numeration, and its value if a number can end there.
+    nodes: Vec<(u8, Option<u32>)>,
+}
+
+impl Trie {
+    fn of(numeration: Numeration, length: usize) -> Self {
+        let radix = numeration.radix();
+        let mut strings = vec![([0; MOST_ORDER], 0, 0)];
+        let mut next = Vec::new();
+        while let Some(&(values, form, own)) = strings.get(next.len() / radix).filter(|(.., own)| *own < length) {
+            for digit in 0..radix as u8 {
+                next.push(numeration.after(form, digit).map(|form| {
+                    if (own, digit) == (0, 0) {
+                        return 0;
+                    }
+                    strings.push((numeration.extended(values, digit.into()), form, own + 1));
+                    strings.len() as u32 - 1
+                }));
+            }
+        }
+        let node = |(values, form, _): ([i64; MOST_ORDER], u8, usize)| {
+            (form, numeration.may_end(form).then_some(values[0] as u32))
+        };
+        Self { radix, next, nodes: strings.into_iter().map(node).collect() }
+    }
 }
 
 pub(super) struct Learner<'a> {
@@ -23,7 +54,8 @@ pub(super) struct Learner<'a> {
     table: &'a Table,
     slots: usize,
     alphabet: Vec<[u8; MOST_SLOTS]>,
-    /// The table has every tuple of so many digits.
+    trie: Trie,
+    /// The table has most tuples of so many digits.
     length: usize,
     states: Vec<Prefix>,
     /// A row for each state. `None` for a digit that no number has there.
@@ -33,13 +65,21 @@ pub(super) struct Learner<'a> {
 impl<'a> Learner<'a> {
     /// `None` if the table shows no automaton in this numeration.
     pub fn of(space: Space<'a>, table: &'a Table, slots: usize) -> Result<Option<Self>> {
-        let length = space.numeration.places().skip(1).take_while(|place| *place <= table.side.into()).count();
+        let length = space.numeration.places().skip(1).take_while(|place| place * 3 <= (4 * table.side).into()).count();
         if length <= LEAST_EVIDENCE {
             return Ok(None);
         }
         let alphabet = space.alphabet(slots)?.iter().map(|digits| std::array::from_fn(|slot| digits[slot])).collect();
-        let mut learner =
-            Self { space, table, slots, alphabet, length, states: vec![Prefix::default()], next: Vec::new() };
+        let mut learner = Self {
+            space,
+            table,
+            slots,
+            alphabet,
+            trie: Trie::of(space.numeration, length),
+            length,
+            states: vec![Prefix::default()],
+            next: Vec::new(),
+        };
         while let Some(state) = learner.states.get(learner.next.len() / learner.alphabet.len()).copied() {
             for symbol in 0..learner.alphabet.len() {
                 space.budget.spend(0)?;
@@ -56,12 +96,9 @@ impl<'a> Learner<'a> {
 
     #[inline]
     fn extended(&self, prefix: &Prefix, symbol: usize) -> Option<Prefix> {
-        let numeration = self.space.numeration;
         let mut longer = Prefix { length: prefix.length + 1, ..*prefix };
-        for (slot, digit) in self.alphabet[symbol][..self.slots].iter().enumerate() {
-            longer.forms[slot] = numeration.after(prefix.forms[slot], *digit)?;
-            longer.values[slot] =
-                numeration.extended(prefix.values[slot].map(i64::from), (*digit).into()).map(|value| value as i32);
+        for (node, digit) in longer.nodes[..self.slots].iter_mut().zip(self.alphabet[symbol]) {
+            *node = self.trie.next[*node as usize * self.trie.radix + usize::from(digit)]?;
         }
         self.space.budget.charge(PREFIX_WORK);
         Some(longer)
@@ -69,15 +106,17 @@ impl<'a> Learner<'a> {
 
     #[inline]
     fn cell(&self, prefix: &Prefix) -> u16 {
-        if !prefix.forms[..self.slots].iter().all(|form| self.space.numeration.may_end(*form)) {
-            return ABSENT;
+        let mut index = Some(0);
+        for node in &prefix.nodes[..self.slots] {
+            let Some(number) = self.trie.nodes[*node as usize].1 else { return ABSENT };
+            index = index.filter(|_| number < self.table.side).map(|index| index * self.table.side + number);
         }
-        let point = prefix.values[..self.slots].iter().map(|values| values[0] as u32);
-        self.table.index(point).map_or(UNKNOWN, |index| self.table.cells[index])
+        index.map_or(UNKNOWN, |index| self.table.cells[index as usize])
     }
 
     fn state_of(&mut self, prefix: Prefix) -> usize {
-        let is_alike = |state: &Prefix| state.forms == prefix.forms && self.agree(state, &prefix);
+        let forms = |prefix: &Prefix| prefix.nodes.map(|node| self.trie.nodes[node as usize].0);
+        let is_alike = |state: &Prefix| forms(state) == forms(&prefix) && self.agree(state, &prefix);
         self.states.iter().position(is_alike).unwrap_or_else(|| {
             self.states.push(prefix);
             self.states.len() - 1
