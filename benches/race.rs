@@ -1,11 +1,12 @@
-//! `cargo bench -- [race|rounds|regret|reworded|scale|threads|octal|boards] [WORKLOAD…]`: whole processes, timed beside a peer in the same run.
-//! `RUNS` sets how many times each one runs; the best counts. It needs Linux, `g++` for the race, and `ogsolve` and `igsolve` on the path for the last two.
+//! `cargo bench -- [race|rounds|regret|reworded|scale|threads|octal|boards|walnut] [WORKLOAD…]`: whole processes, timed beside a peer in the same run.
+//! `RUNS` sets how many times each one runs; the best counts. It needs Linux, `g++` for the race, and `ogsolve`, `igsolve` and `java` on the path for the last three.
 #![allow(clippy::disallowed_methods)]
 
 mod catalogue;
 mod generated;
 mod regret;
 mod timing;
+mod walnut;
 
 use std::path::Path;
 use std::process::Command;
@@ -175,6 +176,7 @@ fn main() {
         Some("scale") => scale(workloads, scratch.path()),
         Some("threads") => threads(),
         Some("octal") => octal(),
+        Some("walnut") => walnut::run(scratch.path()),
         Some("boards") => boards(workloads),
         _ => race(workloads, scratch.path()),
     }

@@ -212,8 +212,8 @@ fn check_runs_nothing() {
 fn limits_stop_every_road_with_status_3() {
     let endless = [
         "while true { }",
-        "first(n for n in 0.. if n == -1)",
-        "game g(n) { move 0 for _ in 1..n if n % 7 == 9 }\nsg(g(10 ** 17))",
+        "first(n for n in 0.. if n * n == -1)",
+        "game g(n) { move 0 for _ in 1..n if n * n % 7 == 9 }\nsg(g(10 ** 17))",
     ];
     for (code, flag) in endless.iter().flat_map(|code| [(code, "--stats"), (code, "--plain")]) {
         let run = run(&["eval", code, "--time-limit", "0.2", flag]);

@@ -1,6 +1,7 @@
 //! The proof of some laws, for Walnut to do again. It gets the moves as formulas, and only the laws as automata.
 
 use std::fmt::Write;
+use std::rc::Rc;
 
 use super::law::Law;
 use super::proof::TOTAL;
@@ -29,7 +30,7 @@ In misère play, the end of play counts as a move to a lost position.
 ";
 
 /// The laws must be in the numeration of the space.
-pub(super) fn for_walnut(laws: &[Law], space: Space, program: &Program) -> Result<Folder> {
+pub(super) fn for_walnut(laws: &[Rc<Law>], space: Space, program: &Program) -> Result<Folder> {
     let mut script = Script::new(space)?;
     let mut notes = INSTRUCTIONS.to_owned();
     for (number, law) in laws.iter().enumerate() {

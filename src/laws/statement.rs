@@ -9,6 +9,7 @@ use indexmap::IndexSet;
 use super::export::for_walnut;
 use super::items::{Items, Word};
 use super::law::Law;
+use super::library::Library;
 use super::read::{Reader, Reading, Rule, Term, Yielded, counters, place};
 use super::seek::{Seeker, Sought, numerations};
 use crate::automata::{Automaton, Compiler, Folder, Formula, Linear, Numeration, Space, Var};
@@ -25,6 +26,7 @@ const MOST_AXES: usize = 8;
 pub(crate) struct Statement<'a> {
     reader: Reader<'a>,
     yielded: Vec<Yielded>,
+    library: &'a Library,
 }
 
 pub(crate) enum Verdict {
@@ -53,13 +55,14 @@ pub(crate) struct Found {
 /// The laws that a statement needs, all in one numeration.
 struct Basis {
     numeration: Numeration,
-    laws: Vec<Law>,
+    laws: Vec<Rc<Law>>,
     relations: Vec<Automaton>,
 }
 
 impl<'a> Statement<'a> {
     pub fn read(
         interpreter: Interpreter<'a>,
+        library: &'a Library,
         reading: Rc<Reading>,
         body: &[Stmt],
         axes: &LoopVariables,
@@ -70,7 +73,7 @@ impl<'a> Statement<'a> {
         }
         let mut reader = Reader::new(interpreter, reading);
         let yielded = reader.statement(body, axes.iter().map(|(_, slot)| *slot).collect(), frame)?;
-        Ok(Self { reader, yielded })
+        Ok(Self { reader, yielded, library })
     }
 
     pub fn prove(mut self) -> Result<Verdict> {
@@ -184,6 +187,7 @@ impl<'a> Statement<'a> {
         let basis = self.basis()?;
         let Reader { given, interpreter: Interpreter { budget, .. }, .. } = &self.reader;
         let mut compiler = basis.compiler(budget);
+        let is_unknown = |variable: &Var| given.iter().all(|(known, _)| known != variable);
         let mut firsts = Vec::new();
         for one in &self.yielded {
             let numbers = || one.axes.iter().filter_map(|axis| axis.clone().number().ok());
@@ -191,9 +195,9 @@ impl<'a> Statement<'a> {
                 numbers().fold(one.path.clone(), |all, number| all.and(&self.reader.definitions_in(&number).1));
             let variables =
                 counters(&one.order).into_iter().chain(numbers().flat_map(|number| number.slopes.into_keys()));
-            let wanted: Vec<Var> = variables.collect::<IndexSet<Var>>().into_iter().collect();
+            let wanted: Vec<Var> = Vec::from_iter(variables.filter(is_unknown).collect::<IndexSet<Var>>());
             let Some(found) = compiler.compile(&rounds)?.least(given, &wanted, budget)? else { continue };
-            let solution: BTreeMap<Var, IBig> = wanted.into_iter().zip(found).collect();
+            let solution: BTreeMap<Var, IBig> = wanted.into_iter().zip(found).chain(given.iter().cloned()).collect();
             let value = |axis: &Term| match axis {
                 Term::Int(number) => Some(number.at(&solution).into()),
                 other => other.known(),
@@ -238,10 +242,18 @@ impl<'a> Statement<'a> {
         let reader = &self.reader;
         let budget = reader.interpreter.budget;
         let seek = |need: usize, among: &[Numeration]| {
-            Seeker::new(&rules, reader.needs[need], budget)?.seek(among, &reader.claims, Sought::AnyLaw)
+            let need = reader.needs[need];
+            let Rule { kind, shift, .. } = &rules[need.kind];
+            let wanted = (kind.clone(), need.is_value, need.misere);
+            let fits = |law: &Rc<Law>| among.contains(&law.numeration) && law.rules[law.root].shift == *shift;
+            if let Some(known) = self.library.get(&wanted).filter(fits) {
+                return Ok(known);
+            }
+            let law = Seeker::new(&rules, need, budget)?.seek(among, &reader.claims, Sought::AnyLaw)?;
+            Ok(self.library.add(wanted, law))
         };
         let mut laws =
-            (0..reader.needs.len()).map(|need| seek(need, numerations(reader))).collect::<Result<Vec<Law>>>()?;
+            (0..reader.needs.len()).map(|need| seek(need, numerations(reader))).collect::<Result<Vec<Rc<Law>>>>()?;
         // Base 2 is tried first, so a law that was found in another numeration most likely needs it.
         let numeration = laws
             .iter()

@@ -1,5 +1,6 @@
 //! Laws and proofs against search. `VARIANTS=500` with `--release --nocapture` makes a long run, and reports by family.
 
+mod periods;
 #[path = "../support/mod.rs"]
 mod support;
 mod variants;
@@ -61,8 +62,11 @@ fn queries_and_totals_by_a_law_agree_with_plain() {
             (&variant.position, variant.clauses(["1..40 by 3", "1..7 by 2", "1..4 by 3"][variant.heaps - 1]));
         let code = format!(
             "{}[winning_moves({position}) for {clauses}]\ncount(a for {clauses} if wins({position}))\n\
-             sum(3 * a - min(a, 2) for {clauses} if outcome({position}) == \"P\")",
-            variant.rule
+             sum(3 * a - min(a, 2) for {clauses} if outcome({position}) == \"P\")\n\
+             first((a, {names}) for {clauses} if a > 2 and not wins({position}))\n\
+             (any(wins({position}) for {clauses} if a > 6), all(wins({position}) for {clauses}))",
+            variant.rule,
+            names = variant.names()
         );
         let mut rig = Rig::new("+law", 1, "");
         assert_eq!(rig.run(&code).0, under("plain", &code), "{code}");
@@ -132,7 +136,7 @@ fn what_fits_every_small_table_is_not_proved_for_that() {
         ("move g(n - 1) if n > 0; move g(n - 2) if n == 10 ** 12", "no "),
         ("move g(n - 1) if n > 0 and n != 10 ** 12; move g(n + 1) if n == 10 ** 12", "not shown to end"),
         ("move g(n - 1) if n > 0; move g(n) if n == 2 ** 40", "not shown to end"),
-        ("move g(n - 1) if n > 0; move g(-1) if n == 10 ** 9", "below 0"),
+        ("move g(n - 1) if n > 0; move g(-100) if n == 10 ** 9", "below 0"),
         ("move g(n - 1) if n > 0; assert n != 10 ** 9", "can fail"),
         ("move g(n - 1) if n > 0; move g(n - 2) if n * n == 10 ** 18", "not linear"),
     ] {
@@ -184,7 +188,7 @@ fn an_assertion_on_open_ranges_passes_fails_or_says_that_it_looks_on() {
 fn a_law_is_explained_drawn_and_indexed() {
     let folder = folder_with(&[]);
     let code = format!(
-        "{WYTHOFF}let found = law(outcome(g(a, b)) for a in 0.., b in a..)\nexplain(found)\nsave(found, \"law.dot\")\nfound[(3, 5)]\nfound[(5, 3)]"
+        "{WYTHOFF}let found = law(outcome(g(a, b)) for a in 0.., b in a..)\nexplain(found)\nsave(found, \"law.dot\")\nsave(found, \"law.walnut\")\nfound[(3, 5)]\nfound[(5, 3)]"
     );
     let run = run_in(folder.path(), &["eval", &code], b"");
     assert!(
@@ -193,6 +197,11 @@ fn a_law_is_explained_drawn_and_indexed() {
     );
     assert!(run.status == 2 && run.errors.contains("no item at (5, 3)"), "{run:?}");
     assert!(read(folder.path().join("law.dot")).contains("0 [shape=doublecircle]"));
+    let commands = read(folder.path().join("law.walnut/Command Files/proof.txt"));
+    assert!(commands.starts_with("ost fibonacci") && commands.contains("eval reaches0_0"), "{commands}");
+    assert!(
+        read(folder.path().join("law.walnut/Automata Library/law0_0.txt")).starts_with("msd_fibonacci msd_fibonacci\n")
+    );
 }
 
 #[test]
@@ -237,4 +246,24 @@ fn code_that_would_fail_or_never_end_is_not_proved() {
 fn a_position_may_be_made_from_the_value_of_another() {
     let code = "prove(sg(bash(sg(bash(n, 6)), 2)) == n % 7 % 3 for n in 0..).proved";
     assert_eq!(under("", code), "true\n");
+}
+
+#[test]
+fn a_long_search_is_left_to_the_automata() {
+    let code = format!(
+        "{WYTHOFF}first((a, b) for a in 10 ** 6.., b in 10 ** 20..0 by -1 if not wins(g(a, b)))\n\
+         first(n for n in 1.. if not wins(g(n, n)))\n\
+         (all(wins(g(n, n)) for n in 1..10 ** 30), any(n % 6 == 1 and n % 4 == 2 for n in 0..))"
+    );
+    assert_eq!(under("", &code), "(1000000, 1618034)\nnone\n(true, false)\n");
+}
+
+#[test]
+fn compiled_code_reaches_the_laws() {
+    let code = "game g(n) { move g(n - 1) if n > 0; move g(n - 2) if n % 3 != 1 and n > 1 }\n\
+                fn lost(top) = count(n for n in 1..top if not wins(g(n)))\n\
+                [lost(3 * 10 ** k) for k in [1, 3, 5, 12, 18]]\n\
+                [wins(g(3 * 10 ** k)) for k in [1, 3, 5, 12, 18]] == [false] * 5";
+    let counts = "[10, 1000, 100000, 1000000000000, 1000000000000000000]\ntrue\n";
+    assert_eq!(under("+scripts", code), counts);
 }

@@ -19,9 +19,8 @@ use crate::value::Value;
 /// A total's law may take one part in 2 to this many of the least that its rounds would.
 const SHARE_BITS: usize = 3;
 /// A search that may stop early goes first. It starts again at each turn, so the turns grow fast.
-const FIRST_TURN: u64 = 64 * MILLISECOND;
+const FIRST_TURN: u64 = 32 * MILLISECOND;
 const GROWTH: u64 = 4;
-const HANDICAP: u64 = 2;
 
 /// A built-in function that is called on a generator.
 struct Fold<'a> {
@@ -63,7 +62,7 @@ impl Engine {
             };
             if let Some(value) = self.budget.within_work(turn, in_order)? {
                 return Ok(Some(value));
-            } else if let Some(settled) = self.budget.within_work(turn / HANDICAP, || self.by_automata(&fold, frame))? {
+            } else if let Some(settled) = self.budget.within_work(turn, || self.by_automata(&fold, frame))? {
                 return Ok(settled);
             }
             turn = turn.saturating_mul(GROWTH);

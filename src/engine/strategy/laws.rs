@@ -14,7 +14,7 @@ use crate::diagnostic::{Diagnostic, Kind, Result, Span};
 use crate::engine::Engine;
 use crate::game::{Flow, Measure, MoveVisitor};
 use crate::jit::{Instance, Jit, Keyed, Planner};
-use crate::laws::{Law, PositionKind, Sought, attempt, kinds_of, law_of};
+use crate::laws::{Law, Library, Sought, Wanted, attempt, kinds_of, law_of};
 use crate::search::Shortcuts;
 use crate::value::{Atom, Position, Value};
 
@@ -30,14 +30,11 @@ const ADVANTAGE: u64 = 16;
 pub(super) const WORK_OF_A_LAW: u64 = 4000 * MILLISECOND;
 const METHOD: &str = "theorem (proved law)";
 
-/// A kind of position, whether its values are wanted, and whether play is misère.
-type Wanted = (PositionKind, bool, bool);
-
 #[derive(Default)]
 pub(in crate::engine) struct Laws {
-    /// Each law, or what stood in its way.
-    known: RefCell<HashMap<Wanted, Result<Rc<Law>>>>,
-    has_any: Cell<bool>,
+    pub library: Library,
+    /// What stood in the way of each law that a query has sought in vain.
+    obstacles: RefCell<HashMap<Wanted, Diagnostic>>,
     /// Set while a query takes its turns, so that those inside its rules take none.
     is_seeking: Cell<bool>,
     /// The generators that no law has folded, with the work that it was allowed.
@@ -159,26 +156,27 @@ impl Engine {
 
     /// Gives what stood in the way, if anything did.
     fn seek_law(&self, wanted: Wanted) -> Result<Option<Diagnostic>> {
-        if !self.laws.known.borrow().contains_key(&wanted) {
-            let seek = || law_of(self.interpreter(), &wanted.0, wanted.1, wanted.2, Sought::AnyLaw);
-            let found = attempt(&self.budget, self.work_for_law(WORK_OF_A_LAW), seek)?;
-            self.laws.has_any.update(|has_any| has_any || found.is_ok());
-            self.laws.known.borrow_mut().insert(wanted.clone(), found.map(Rc::new));
+        if self.laws.library.get(&wanted).is_some() {
+            return Ok(None);
+        } else if let Some(obstacle) = self.laws.obstacles.borrow().get(&wanted) {
+            return Ok(Some(obstacle.clone()));
         }
-        Ok(self.laws.known.borrow()[&wanted].as_ref().err().cloned())
+        let seek = || law_of(self.interpreter(), &wanted.0, wanted.1, wanted.2, Sought::AnyLaw);
+        let found = attempt(&self.budget, self.work_for_law(WORK_OF_A_LAW), seek)?;
+        let obstacle = found.map(|law| self.laws.library.add(wanted.clone(), law)).err();
+        self.laws.obstacles.borrow_mut().extend(obstacle.clone().map(|obstacle| (wanted, obstacle)));
+        Ok(obstacle)
     }
 
     /// A law that is known for the single game, and the position's integers. One that gives values comes first.
     #[inline]
     fn known_law(&self, position: &Position) -> Option<(Rc<Law>, Vec<IBig>)> {
-        let (inner, misere) = self.laws.has_any.get().then(|| position.convention())?;
+        let (inner, misere) = (!self.laws.library.is_empty() && self.uses_laws()).then(|| position.convention())?;
         let atom = inner.atom().filter(|atom| !inner.is_missing() && bits(atom) >= self.least_bits(SMALL_BITS))?;
         let kinds = kinds_of(&self.program, atom);
-        let known = self.laws.known.borrow();
         let mut keys = [true, false].into_iter().flat_map(|is_value| kinds.iter().map(move |kind| (kind, is_value)));
         keys.find_map(|((kind, numbers), is_value)| {
-            let law = known.get(&(kind.clone(), is_value, misere))?.as_ref().ok()?;
-            Some((Rc::clone(law), numbers.clone()))
+            Some((self.laws.library.get(&(kind.clone(), is_value, misere))?, numbers.clone()))
         })
     }
 
@@ -204,7 +202,7 @@ impl Engine {
             return solve();
         }
         // Most such queries end soon, and naming the position would cost as much.
-        if !self.laws.has_any.get()
+        if self.laws.library.is_empty()
             && !self.strategy.forces(Method::Law)
             && let Some(answer) = self.budget.within_work(FIRST_TURN, solve)?
         {

@@ -220,6 +220,7 @@ impl Reader<'_> {
     fn counted(&mut self, (start, end, step): (Linear, Option<Linear>, IBig)) -> (Var, Formula, Term) {
         let counter = self.variable();
         let is_the_item = step.is_one() && start.least().is_some_and(|least| *least >= IBig::ZERO);
+        let start = if is_the_item { start } else { self.as_given(start) };
         let item = if is_the_item { Linear::of(counter) } else { &start + &Linear::of(counter).times(&step) };
         self.has_open_range |= end.is_none();
         let before_end = match end.map(|end| self.as_given(end)) {

@@ -230,6 +230,7 @@ impl Formula for Recognised {
             return Ok(None);
         }
         let numbers: SmallVec<[IBig; 3]> = numbers.iter().copied().map(IBig::from).collect();
+        searcher.interpreter.budget.charge(crate::budget::STEP);
         let Some((answer, method)) = self.measure_at(searcher, measure, &numbers)? else { return Ok(None) };
         searcher.statistics.used_for(self.game, method);
         Ok(answer.try_into().ok())
