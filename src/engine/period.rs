@@ -6,13 +6,14 @@ use dashu_int::IBig;
 
 use super::Engine;
 use super::recognition::Need;
+use crate::analysis::unchanging;
 use crate::builtins::{Host, Id};
 use crate::check::Node;
 use crate::check::tree::{Expr, ExprKind, LoopHead, Pattern as Binding, Stmt};
 use crate::diagnostic::{Result, counted};
 use crate::game::{GO_ON, Measure, STOP};
 use crate::interpret::Suspended;
-use crate::laws::{Sought, kinds_of, law_of};
+use crate::laws::{Grounds, Knowledge, Library, Period, Sought, kinds_of, law_of};
 use crate::theory::recognised::Recognised;
 use crate::theory::recognised::pattern::Pattern;
 use crate::value::{GameId, Position, Record, Value};
@@ -231,6 +232,31 @@ impl Engine {
             counted(values.len() as u64, "item")
         );
         Ok(if flow.is_break() { pattern } else { Pattern::seen(&values) }.map(|pattern| (pattern, reason)))
+    }
+}
+
+impl Knowledge for Engine {
+    fn library(&self) -> &Library {
+        &self.laws.library
+    }
+
+    fn period_by_theorem(&self, game: GameId, fixed: &[Option<Value>]) -> Result<Option<Period>> {
+        let heaps = Heaps { game, fixed: fixed.to_vec(), measure: Measure::Value, misere: false, first: 0, end: None };
+        let is_fixed = unchanging(&self.program, game);
+        let rule = fixed.iter().map(Option::is_some).eq(is_fixed).then(|| self.recognised(Need::Answer, game, fixed));
+        let Some(rule) = rule.flatten().filter(|rule| rule.heap(&self.searcher(), 0).is_some()) else {
+            return Ok(None);
+        };
+        let Some(Proved { pattern, reason, value, .. }) = self.by_heap_theorem(&heaps, rule)? else { return Ok(None) };
+        let (Ok(length), Ok(saltus)) = (u16::try_from(pattern.period), u16::try_from(pattern.saltus)) else {
+            return Ok(None);
+        };
+        let cell = |heap: usize| {
+            self.budget.step().and_then(|()| Ok(i16::try_from(value(heap.into())?).ok().map(i16::unsigned_abs)))
+        };
+        let cells: Option<Vec<u16>> = (0..pattern.preperiod + usize::from(length)).map(cell).collect::<Result<_>>()?;
+        let (from, length) = (pattern.preperiod, length.into());
+        Ok(cells.map(|cells| Period { from, length, saltus, cells, grounds: Grounds::Theorem(reason) }))
     }
 }
 

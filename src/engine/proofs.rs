@@ -162,7 +162,7 @@ impl Engine {
         Clauses { body, axes, frame }: &Clauses,
         job: impl Fn(Statement<'a>) -> Result<T>,
     ) -> Result<Result<T>> {
-        let run = |reading| job(Statement::read(self.interpreter(), &self.laws.library, reading, body, axes, frame)?);
+        let run = |reading| job(Statement::read(self.interpreter(), self, reading, body, axes, frame)?);
         attempt(&self.budget, self.work_for_law(work), || in_some_reading(&self.budget, &[true, false], run))
     }
 

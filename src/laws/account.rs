@@ -2,7 +2,7 @@
 
 use super::ending::Gauge;
 use super::law::Law;
-use super::periods::Period;
+use super::periods::{Grounds, Period};
 use crate::check::Program;
 use crate::diagnostic::{counted, grouped};
 
@@ -42,7 +42,9 @@ impl Law {
     }
 
     fn what_was_checked(&self) -> String {
-        if let Some(Period { length, computed: Some(computed), .. }) = &self.guess.period {
+        if let Some(Period { grounds: Grounds::Theorem(reason), .. }) = &self.guess.period {
+            return reason.clone();
+        } else if let Some(Period { length, grounds: Grounds::Moves(computed), .. }) = &self.guess.period {
             let last = grouped((computed - 1).saturating_sub(self.rules[self.root].shift.into()) as u64);
             return format!(
                 "Heaps up to {last} were computed, of each kind that play reaches. It was checked that every larger heap\n\

@@ -5,10 +5,20 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::{Law, PositionKind};
+use super::{Law, Period, PositionKind};
+use crate::diagnostic::Result;
+use crate::value::{GameId, Value};
 
 /// A kind of position, whether its values are wanted, and whether play is misère.
 pub(crate) type Wanted = (PositionKind, bool, bool);
+
+/// What is known apart from the statement in hand.
+pub(crate) trait Knowledge {
+    fn library(&self) -> &Library;
+
+    /// The values of the heaps from 0, if all exist and a theorem gives their period. The heap is the argument not fixed.
+    fn period_by_theorem(&self, game: GameId, fixed: &[Option<Value>]) -> Result<Option<Period>>;
+}
 
 #[derive(Default)]
 pub(crate) struct Library(RefCell<HashMap<Wanted, Rc<Law>>>);

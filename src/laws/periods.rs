@@ -23,14 +23,22 @@ const SHIFTED: Var = 2 * MOST_SLOTS as Var;
 
 /// One kind's cells, by slot, for ever.
 #[derive(Clone)]
-pub(super) struct Period {
+pub(crate) struct Period {
     pub from: usize,
     pub length: usize,
     pub saltus: u16,
     /// As far as the end of the first period.
-    cells: Vec<u16>,
-    /// How many heaps the proof rests on; none if the values climb.
-    pub computed: Option<usize>,
+    pub cells: Vec<u16>,
+    pub grounds: Grounds,
+}
+
+#[derive(Clone)]
+pub(crate) enum Grounds {
+    FixedPoint,
+    /// The moves repeat past so many heaps.
+    Moves(usize),
+    /// A theorem for rules that are recognised, in words.
+    Theorem(String),
 }
 
 impl Period {
@@ -43,7 +51,7 @@ impl Period {
     }
 
     /// In base 2. Heaps that are a period apart stay so when a digit is added to both.
-    fn automaton(&self, space: Space, slots: usize, is_value: bool) -> Result<Automaton> {
+    pub(super) fn automaton(&self, space: Space, slots: usize, is_value: bool) -> Result<Automaton> {
         let having = |accepts: &dyn Fn(usize) -> bool| {
             let step = |heap: &usize, digit: usize| {
                 let longer = 2 * heap + digit;
@@ -92,7 +100,7 @@ impl Heaps<'_> {
         let rows: Vec<Vec<u16>> = (0..count).map(|heap| columns.iter().map(|cells| cells[heap]).collect()).collect();
         for (from, length) in candidates(&rows).take(MOST_MULTIPLES) {
             if self.moves_repeat(from, length, count - length)? {
-                return self.guess(from, length, Some(count)).map(Some);
+                return self.guess(from, length, Grounds::Moves(count)).map(Some);
             }
         }
         let step = |pair: &[Vec<u16>]| -> Vec<u16> {
@@ -101,7 +109,7 @@ impl Heaps<'_> {
         let steps: Vec<Vec<u16>> = rows.windows(2).filter(|_| self.aspect.is_value).map(step).collect();
         let climbs = |(from, length): &(usize, usize)| rows[from + length] != rows[*from];
         for (from, length) in candidates(&steps).take(MOST_CLIMBS).filter(climbs) {
-            let guess = self.guess(from, length, None)?;
+            let guess = self.guess(from, length, Grounds::FixedPoint)?;
             if guess.is_fixed_point(self.space, self.rules, self.relations)? {
                 return Ok(Some(guess));
             }
@@ -113,12 +121,12 @@ impl Heaps<'_> {
         self.kinds.iter().copied().filter(|kind| self.rules[*kind].slots == 1)
     }
 
-    fn guess(&self, from: usize, length: usize, computed: Option<usize>) -> Result<Guess> {
+    fn guess(&self, from: usize, length: usize, grounds: Grounds) -> Result<Guess> {
         let period = |kind: usize| match &self.tables[kind].cells[..] {
-            [only] => Period { from: 0, length: 1, saltus: 0, cells: vec![*only], computed },
+            [only] => Period { from: 0, length: 1, saltus: 0, cells: vec![*only], grounds: grounds.clone() },
             cells => {
                 let saltus = cells[from + length].saturating_sub(cells[from]);
-                Period { from, length, saltus, cells: cells[..from + length].to_vec(), computed }
+                Period { from, length, saltus, cells: cells[..from + length].to_vec(), grounds: grounds.clone() }
             }
         };
         let mut automata = vec![None; self.rules.len()];

@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 use super::ending::{Ending, ending, reach};
 use super::law::Law;
 use super::learn::Learner;
+use super::library::Knowledge;
 use super::periods::Heaps;
 use super::proof::{Aspect, Guess, Relations};
 use super::read::{Kind, Need, Reader, Rule, in_some_reading};
@@ -108,6 +109,24 @@ impl<'a> Seeker<'a> {
         })
     }
 
+    /// A recognised rule's kernel reaches far longer periods than the tables here do.
+    pub fn by_theorem(&self, knowledge: &dyn Knowledge, numerations: &[Numeration]) -> Result<Option<Guess>> {
+        let rule = &self.rules[self.need.kind];
+        let is_fit = self.kinds.len() == 1 && rule.slots == 1 && rule.shift == 0 && !self.aspect.misere;
+        let Some(fixed) = rule.kind.fixed().filter(|_| is_fit && numerations.contains(&Numeration::BINARY)) else {
+            return Ok(None);
+        };
+        let guess = || {
+            let Some(period) = knowledge.period_by_theorem(rule.kind.game, &fixed)? else { return Ok(None) };
+            let mut automata = vec![None; self.rules.len()];
+            let space = Space { numeration: Numeration::BINARY, budget: self.budget };
+            let aspect = Aspect { is_value: self.aspect.is_value || period.saltus > 0, ..self.aspect };
+            automata[self.need.kind] = Some(period.automaton(space, 1, aspect.is_value)?);
+            Ok(Some(Guess { aspect, automata, ceiling: None, period: Some(period) }))
+        };
+        Ok(attempt(self.budget, WORK_OF_A_PERIOD, guess)?.ok().flatten())
+    }
+
     pub fn seek(mut self, numerations: &[Numeration], claims: &[(Need, Formula)], sought: Sought) -> Result<Law> {
         let budget = self.budget;
         let stands_alone =
@@ -121,7 +140,7 @@ impl<'a> Seeker<'a> {
         for claim in stated.chain(as_nim).filter(|_| stands_alone) {
             let space = Space { numeration: numerations[0], budget };
             if let Ok(Some(guess)) = attempt(budget, WORK_OF_A_GUESS, || self.claimed(space, &claim))? {
-                return Ok(self.law(space, guess));
+                return Ok(self.law(space.numeration, guess));
             }
         }
         // A heap with a state is read as it is, too, and the learner gets it then.
@@ -130,7 +149,7 @@ impl<'a> Seeker<'a> {
             true => attempt(budget, WORK_OF_A_PERIOD, || self.by_tables(numerations, Sought::Period))??,
             false => self.by_tables(numerations, sought)?,
         };
-        Ok(self.law(space, guess))
+        Ok(self.law(space.numeration, guess))
     }
 
     fn by_tables(&mut self, numerations: &[Numeration], sought: Sought) -> Result<(Space<'a>, Guess)> {
@@ -166,14 +185,8 @@ impl<'a> Seeker<'a> {
         Err(Diagnostic::limit(message).at(rules[self.need.kind].span))
     }
 
-    fn law(self, space: Space, guess: Guess) -> Law {
-        Law {
-            numeration: space.numeration,
-            rules: Rc::clone(self.rules),
-            root: self.need.kind,
-            guess,
-            ending: self.ending,
-        }
+    pub fn law(self, numeration: Numeration, guess: Guess) -> Law {
+        Law { numeration, rules: Rc::clone(self.rules), root: self.need.kind, guess, ending: self.ending }
     }
 
     fn relations(&mut self, space: Space) -> Result<Rc<Relations>> {

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use super::export::for_walnut;
 use super::items::{Items, Word};
 use super::law::Law;
-use super::library::Library;
+use super::library::Knowledge;
 use super::read::{Reader, Reading, Rule, Term, Yielded, counters, place};
 use super::seek::{Seeker, Sought, numerations};
 use crate::automata::{Automaton, Compiler, Folder, Formula, Linear, Numeration, Space, Var};
@@ -26,7 +26,7 @@ const MOST_AXES: usize = 8;
 pub(crate) struct Statement<'a> {
     reader: Reader<'a>,
     yielded: Vec<Yielded>,
-    library: &'a Library,
+    knowledge: &'a dyn Knowledge,
 }
 
 pub(crate) enum Verdict {
@@ -62,7 +62,7 @@ struct Basis {
 impl<'a> Statement<'a> {
     pub fn read(
         interpreter: Interpreter<'a>,
-        library: &'a Library,
+        knowledge: &'a dyn Knowledge,
         reading: Rc<Reading>,
         body: &[Stmt],
         axes: &LoopVariables,
@@ -73,7 +73,7 @@ impl<'a> Statement<'a> {
         }
         let mut reader = Reader::new(interpreter, reading);
         let yielded = reader.statement(body, axes.iter().map(|(_, slot)| *slot).collect(), frame)?;
-        Ok(Self { reader, yielded, library })
+        Ok(Self { reader, yielded, knowledge })
     }
 
     pub fn prove(mut self) -> Result<Verdict> {
@@ -246,11 +246,15 @@ impl<'a> Statement<'a> {
             let Rule { kind, shift, .. } = &rules[need.kind];
             let wanted = (kind.clone(), need.is_value, need.misere);
             let fits = |law: &Rc<Law>| among.contains(&law.numeration) && law.rules[law.root].shift == *shift;
-            if let Some(known) = self.library.get(&wanted).filter(fits) {
+            if let Some(known) = self.knowledge.library().get(&wanted).filter(fits) {
                 return Ok(known);
             }
-            let law = Seeker::new(&rules, need, budget)?.seek(among, &reader.claims, Sought::AnyLaw)?;
-            Ok(self.library.add(wanted, law))
+            let seeker = Seeker::new(&rules, need, budget)?;
+            let law = match seeker.by_theorem(self.knowledge, among)? {
+                Some(guess) => seeker.law(Numeration::BINARY, guess),
+                None => seeker.seek(among, &reader.claims, Sought::AnyLaw)?,
+            };
+            Ok(self.knowledge.library().add(wanted, law))
         };
         let mut laws =
             (0..reader.needs.len()).map(|need| seek(need, numerations(reader))).collect::<Result<Vec<Rc<Law>>>>()?;

@@ -104,3 +104,13 @@ fn a_wide_stretch_of_takes_has_its_formula() {
                 period(wins(g(n)) for n in 0..).period\nbest_move(g(3001 * 10 ** 12 + 2 * 10 ** 15))";
     assert_eq!(under("", huge), "3001000000000000\ng(3001999999999999)\n");
 }
+
+#[test]
+fn totals_follow_a_period_that_a_theorem_has_proved() {
+    // The octal game 0.165 has period 1,550 from heap 5,181.
+    let lost = |range: &str| format!("count(n for n in {range} if sg(octal(n, \"0.165\")) == 1)");
+    let code = format!("{} * 10 ** 15 == {}", lost("6000..<7550"), lost("6000..<6000 + 1550 * 10 ** 15"));
+    assert_eq!(under("", &code), "true\n");
+    let of_each = "[sum(sg(lasker(n)) + int(wins(bash(n, 3))) for n in 0..top) for top in [5, 90]]";
+    assert_eq!(under("+law", of_each), under("plain", of_each));
+}

@@ -133,6 +133,16 @@ fn sequence(is_tuple: bool, items: Vec<Value>) -> Value {
 }
 
 impl Kind {
+    /// Each argument, or `None` for a slot. No list may have one.
+    pub(in crate::laws) fn fixed(&self) -> Option<Vec<Option<Value>>> {
+        let fixed = |shape: &Shape| match shape {
+            Shape::Known(value) => Some(Some(value.clone())),
+            Shape::Slot => Some(None),
+            Shape::List { .. } => None,
+        };
+        self.arguments.iter().map(fixed).collect()
+    }
+
     /// With the state in all the slots but the heap's.
     pub(super) fn narrowed(&self, heap: usize, state: &[IBig]) -> Self {
         let mut numbers: Vec<Option<IBig>> = state.iter().cloned().map(Some).collect();
