@@ -28,6 +28,23 @@ impl Space<'_> {
         self.explore(tracks, (0, 0), step, |(a, b)| left.is_accepting(*a) && right.is_accepting(*b))
     }
 
+    /// Whether some tuple is in both. It stops at the first.
+    pub fn meet(self, left: &Automaton, right: &Automaton) -> Result<bool> {
+        let (_, [ours, theirs]) = self.side_by_side(left, right)?;
+        let mut pairs: IndexSet<(u32, u32), foldhash::fast::RandomState> = [(0, 0)].into_iter().collect();
+        let mut done = 0;
+        while let Some(&(a, b)) = pairs.get_index(done) {
+            if left.is_accepting(a) && right.is_accepting(b) {
+                return Ok(true);
+            }
+            self.admit(pairs.len(), 1, ours.len() as u64 * STEP_WORK)?;
+            let reached = ours.iter().zip(&theirs).map(|(our, their)| (left.row(a)[*our], right.row(b)[*their]));
+            pairs.extend(reached.filter(|(a, b)| *a != left.dead && *b != right.dead));
+            done += 1;
+        }
+        Ok(false)
+    }
+
     pub fn or(self, left: &Automaton, right: &Automaton) -> Result<Automaton> {
         self.combined(left, right, |a, b| a || b)
     }

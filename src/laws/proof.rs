@@ -55,24 +55,35 @@ impl Guess {
     /// Whether the guess is what one round of the rules makes of it. If play always ends, it is then the truth, by
     /// induction on the length of play.
     pub fn is_fixed_point(&self, space: Space, rules: &[Rule], relations: &Relations) -> Result<bool> {
+        let mut kinds = Vec::new();
         for (kind, guessed) in self.automata.iter().enumerate() {
             let (Some(guessed), Some(domain)) = (guessed, &relations.domains[kind]) else { continue };
-            if !space
-                .are_equal(guessed, &space.and(domain, &self.round(space, &rules[kind], &relations.moves[kind])?)?)?
-            {
+            let (rule, relations) = (&rules[kind], &relations.moves[kind]);
+            // A wrong guess nearly always has a move that keeps its answer, which shows with no costly projection.
+            let kept = space.renamed(guessed, |track| if track == rule.slots as Var { TOTAL } else { track })?;
+            let mut options = Vec::new();
+            for (one, relation) in rule.moves.iter().zip(relations) {
+                options.push(self.after(space, one, relation)?);
+                if space.meet(&options[options.len() - 1], &kept)? {
+                    return Ok(false);
+                }
+            }
+            kinds.push((guessed, domain, rule, relations, options));
+        }
+        for (guessed, domain, rule, relations, options) in kinds {
+            if !space.are_equal(guessed, &space.and(domain, &self.round(space, rule, relations, options)?)?)? {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    fn round(&self, space: Space, rule: &Rule, relations: &[Automaton]) -> Result<Automaton> {
+    fn round(&self, space: Space, rule: &Rule, relations: &[Automaton], options: Vec<Automaton>) -> Result<Automaton> {
         let value = rule.slots as Var;
         let mut reached = space.truth(false)?;
         let mut has_move = space.truth(false)?;
-        for (one, relation) in rule.moves.iter().zip(relations) {
-            let both = self.after(space, one, relation)?;
-            reached = space.or(&reached, &space.keeping(both, |track| track < value || track == TOTAL)?)?;
+        for (option, relation) in options.into_iter().zip(relations) {
+            reached = space.or(&reached, &space.keeping(option, |track| track < value || track == TOTAL)?)?;
             if self.aspect.misere {
                 has_move = space.or(&has_move, &space.keeping(relation.clone(), |track| track < value)?)?;
             }

@@ -14,13 +14,15 @@ use super::proof::{Aspect, Guess, Relations};
 use super::read::{Kind, Need, Reader, Rule, in_some_reading};
 use super::table::{ABSENT, LONGEST_SIDE, MOST_VALUES, Table, tables, unbounded};
 use super::{MILLISECOND, attempt};
-use crate::automata::{Compiler, Formula, Linear, Numeration, Space, Var};
+use crate::automata::{Automaton, Compiler, Formula, Linear, Numeration, Space, Var};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::interpret::Interpreter;
 
 /// The cells of each table in turn. Their sides are powers of 2 for most numbers of slots.
-const CELLS: [u32; 6] = [1 << 8, 1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 20];
+const CELLS: [u32; 7] = [1 << 8, 1 << 12, 1 << 14, 1 << 16, 1 << 18, 1 << 20, LAST_RESORT];
+/// So large a table is made only of winners, and only for the numeration that has given the smallest guess.
+const LAST_RESORT: u32 = 1 << 24;
 /// A guess that is right is checked far sooner. One that is wrong may take any time.
 const WORK_OF_A_GUESS: u64 = 1500 * MILLISECOND;
 
@@ -157,7 +159,17 @@ impl<'a> Seeker<'a> {
         let binary = Space { numeration: Numeration::BINARY, budget };
         let relations = self.relations(binary)?;
         let has_one_slot = self.kinds.iter().all(|kind| rules[*kind].slots <= 1);
+        // Each with the states of its latest guess.
+        let mut ranked: Vec<(usize, Numeration)> =
+            numerations.iter().map(|numeration| (usize::MAX, *numeration)).collect();
         for cells in if has_one_slot { &HEAPS[..] } else { &CELLS } {
+            ranked.sort_by_key(|(states, _)| *states);
+            if *cells == LAST_RESORT {
+                ranked.truncate(1);
+                if aspect.is_value || ranked[0].0 == usize::MAX {
+                    break;
+                }
+            }
             let tables = tables(rules, &relations, &self.ending, aspect, *cells, budget)?;
             let heaps =
                 Heaps { space: binary, rules, relations: &relations, tables: &tables, kinds: &self.kinds, aspect };
@@ -174,9 +186,14 @@ impl<'a> Seeker<'a> {
             } else if !is_bounded && *cells >= HEAPS_FOR_A_CLIMB {
                 return Err(unbounded(&rules[self.need.kind]));
             }
-            for numeration in numerations.iter().filter(|_| is_bounded) {
+            for (states, numeration) in ranked.iter_mut().filter(|_| is_bounded) {
                 let space = Space { numeration: *numeration, budget };
-                if let Ok(Some(guess)) = attempt(budget, WORK_OF_A_GUESS, || self.learnt(space, &tables))? {
+                let learn_and_prove = || {
+                    let Some(guess) = self.learnt(space, &tables)? else { return Ok(None) };
+                    *states = guess.automata.iter().flatten().map(Automaton::states).sum();
+                    self.proved(space, guess)
+                };
+                if let Ok(Some(guess)) = attempt(budget, WORK_OF_A_GUESS, learn_and_prove)? {
                     return Ok((space, guess));
                 }
             }
@@ -213,7 +230,7 @@ impl<'a> Seeker<'a> {
         self.proved(space, Guess { aspect: self.aspect, automata, ceiling: None, period: None })
     }
 
-    fn learnt(&mut self, space: Space, tables: &[Table]) -> Result<Option<Guess>> {
+    fn learnt(&self, space: Space, tables: &[Table]) -> Result<Option<Guess>> {
         let mut automata = vec![None; self.rules.len()];
         let mut largest = 0;
         for kind in &self.kinds {
@@ -228,14 +245,7 @@ impl<'a> Seeker<'a> {
                 false => learner.having(0)?,
             });
         }
-        self.proved(
-            space,
-            Guess {
-                aspect: self.aspect,
-                automata,
-                ceiling: Some((u32::from(largest) + 1).next_power_of_two()),
-                period: None,
-            },
-        )
+        let ceiling = Some((u32::from(largest) + 1).next_power_of_two());
+        Ok(Some(Guess { aspect: self.aspect, automata, ceiling, period: None }))
     }
 }

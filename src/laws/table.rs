@@ -23,7 +23,7 @@ const MOST_CLIMBING: u16 = 1 << 13;
 /// A move that leads further than so many bits beyond the table goes unseen.
 pub(super) const BITS_BEYOND: u32 = 3;
 pub(super) const LONGEST_SIDE: u32 = 1 << 16;
-const POSITION_WORK: u64 = 120;
+const SORTING_WORK: u64 = 200;
 
 /// The positions of one kind whose integers are all below the side. For winners, a cell is 0 if lost and 1 if won.
 #[derive(Default)]
@@ -75,7 +75,6 @@ pub(super) fn tables(
     budget: &Budget,
 ) -> Result<Vec<Table>> {
     let mut tables = Vec::new();
-    let mut waiting: Vec<(SmallVec<[i64; 4]>, u32, u32)> = Vec::new();
     let mut roads = Vec::new();
     for (kind, (rule, domain)) in rules.iter().zip(&relations.domains).enumerate() {
         let Some(domain) = domain else {
@@ -83,28 +82,40 @@ pub(super) fn tables(
             continue;
         };
         let side = (f64::from(cells).powf(1.0 / rule.slots.max(1) as f64) + 1e-6).min(LONGEST_SIDE.into()) as u32;
-        let mut table = Table { side, cells: vec![ABSENT; (side as usize).pow(rule.slots as u32)] };
-        budget.reserve(waiting.len() + table.cells.len(), 128)?;
+        let count = (side as usize).pow(rule.slots as u32);
+        budget.reserve(count, 2)?;
+        let mut table = Table { side, cells: vec![ABSENT; count] };
         let work = domain.each_small(&vec![None; rule.slots], (side - 1).ilog2() + 1, &mut |point| {
             if let Some(index) = table.index(point.iter().copied()) {
-                let measures = ending.measures.iter().map(|gauge| gauge.at(point));
-                let key = [ending.stages[kind] as i64].into_iter().chain(measures);
-                waiting.push((key.chain([ending.ranks[kind] as i64]).collect(), kind as u32, index as u32));
                 table.cells[index] = UNKNOWN;
             }
             ControlFlow::Continue(())
         });
-        budget.spend(work + POSITION_WORK * table.cells.len() as u64)?;
+        budget.spend(work + count as u64)?;
         roads
             .extend(rule.moves.iter().zip(&relations.moves[kind]).map(|(one, relation)| Road::of(kind, one, relation)));
         tables.push(table);
     }
-    waiting.sort_unstable();
     let bits = tables.iter().map(|table| table.side.max(2) - 1).max().unwrap_or(1).ilog2() + 1;
     let has_one_slot = rules.iter().zip(&tables).all(|(rule, table)| rule.slots <= 1 || table.cells.is_empty());
     let most_values = if has_one_slot && aspect.is_value { MOST_CLIMBING } else { MOST_VALUES };
     let mut filling = Filling { rules, roads, tables, aspect, bits, most_values, budget };
-    waiting.into_iter().try_for_each(|(_, kind, index)| filling.solve(kind as usize, index as usize))?;
+    // In most rules the cells' own order is that of play. Only those that it leaves unknown are sorted.
+    let mut waiting: Vec<(SmallVec<[i64; 4]>, usize, usize)> = Vec::new();
+    for (kind, rule) in rules.iter().enumerate() {
+        for index in 0..filling.tables[kind].cells.len() {
+            filling.solve(kind, index)?;
+            if filling.tables[kind].cells[index] == UNKNOWN {
+                let point = &filling.tables[kind].point(index, rule.slots)[..rule.slots];
+                let key =
+                    [ending.stages[kind] as i64].into_iter().chain(ending.measures.iter().map(|gauge| gauge.at(point)));
+                budget.spend(SORTING_WORK).and_then(|()| budget.room_for_one(&waiting))?;
+                waiting.push((key.chain([ending.ranks[kind] as i64]).collect(), kind, index));
+            }
+        }
+    }
+    waiting.sort_unstable();
+    waiting.into_iter().try_for_each(|(_, kind, index)| filling.solve(kind, index))?;
     Ok(filling.tables)
 }
 
