@@ -5,6 +5,7 @@ mod endless;
 pub(crate) mod form;
 mod lazy_lets;
 mod origins;
+pub(crate) mod pattern;
 pub(crate) mod trend;
 
 pub(crate) use origins::{handed_on, unchanging};

@@ -6,6 +6,7 @@ use dashu_int::IBig;
 
 use super::Engine;
 use super::recognition::Need;
+use crate::analysis::pattern::Pattern;
 use crate::analysis::unchanging;
 use crate::builtins::{Host, Id};
 use crate::check::Node;
@@ -15,7 +16,6 @@ use crate::game::{GO_ON, Measure, STOP};
 use crate::interpret::Suspended;
 use crate::laws::{Grounds, Knowledge, Library, Period, Sought, kinds_of, law_of};
 use crate::theory::recognised::Recognised;
-use crate::theory::recognised::pattern::Pattern;
 use crate::value::{GameId, Position, Record, Value};
 
 /// With no end and no theorem, a pattern is given once it shows in this many items, or in a later doubling of them.

@@ -2,9 +2,9 @@
 
 use super::features::{self, Feature};
 use super::{Data, Point};
+use crate::analysis::pattern::Pattern;
 use crate::budget::Budget;
 use crate::diagnostic::Result;
-use crate::theory::recognised::pattern::Pattern;
 use crate::value::Value;
 
 /// So many of the fitted points screen the models, spread evenly.

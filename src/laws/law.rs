@@ -8,12 +8,12 @@ use hashbrown::HashSet;
 use super::ending::Ending;
 use super::proof::{Guess, TOTAL};
 use super::read::{Move, Rule, counters, place};
+use crate::analysis::pattern::Pattern;
 use crate::automata::{Automaton, Compiler, Given, Linear, Numeration, Space, Var};
 use crate::budget::Budget;
 use crate::check::Program;
 use crate::diagnostic::Result;
 use crate::game::{Flow, GO_ON, Measure, MoveVisitor, STOP};
-use crate::theory::recognised::pattern::Pattern;
 use crate::value::Position;
 
 /// A variable that no move has.

@@ -11,9 +11,9 @@ use indexmap::IndexSet;
 use super::proof::{Aspect, Guess, Relations};
 use super::read::{MOST_SLOTS, Move, Rule};
 use super::table::{ABSENT, BITS_BEYOND, Table, UNKNOWN};
+use crate::analysis::pattern::repeats;
 use crate::automata::{Automaton, Compiler, Formula, Linear, Space, Var};
 use crate::diagnostic::Result;
-use crate::theory::recognised::pattern::repeats;
 
 /// The moves may repeat only with a multiple of the values' period, so this many are tried.
 const MOST_MULTIPLES: usize = 12;

@@ -178,7 +178,7 @@ impl HeapRule {
         let earliest = self.earliest_repeat();
         let parts = self.most_parts();
         let reach = self.reach() as usize;
-        super::pattern::repeats(heaps).find_map(|(period, matched)| {
+        crate::analysis::pattern::repeats(heaps).find_map(|(period, matched)| {
             let from = (heaps.len() - period - matched).max(earliest);
             let needed = parts * (from + period) + reach + 1;
             (heaps.len() >= needed).then_some((from, period, needed))

@@ -5,7 +5,6 @@ mod climbing;
 mod digits;
 mod heap_rule;
 mod moves;
-pub(crate) mod pattern;
 mod queen;
 mod residues;
 mod sequence;

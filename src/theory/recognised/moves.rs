@@ -6,10 +6,10 @@ use dashu_int::IBig;
 use hashbrown::HashSet;
 
 use super::heap_rule::HeapRule;
-use super::pattern::Pattern;
 use super::residues::{Climb, Goal, Line, Moves, Repeat};
 use super::{Kind, Recognised, Sequence};
 use crate::analysis::form::{Affine, Family, Guard};
+use crate::analysis::pattern::Pattern;
 use crate::diagnostic::Result;
 use crate::game::{Flow, GO_ON, Measure, MoveVisitor, STOP};
 use crate::search::Searcher;

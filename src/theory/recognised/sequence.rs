@@ -5,7 +5,7 @@ use dashu_int::IBig;
 use super::all_but::AllBut;
 use super::climbing::{self, Claim};
 use super::heap_rule::{ANY, HeapRule};
-use super::pattern::{Pattern, repeats};
+use crate::analysis::pattern::{Pattern, repeats};
 use crate::budget::{Budget, STEP};
 use crate::diagnostic::{Diagnostic, Kind, Result, grouped};
 use crate::kernels::splits::{Split, SplitKernel};
