@@ -20,7 +20,8 @@ pub(super) enum Node {
         is_equation: bool,
     },
     Bitwise(fn(u8, u8) -> u8, [Var; 3]),
-    PowerOfTwo(Var),
+    /// Its digits are a 1, and then zeros in groups of so many.
+    Power(Var, u32),
     /// The caller's relation with this number, with these variables for its tracks 0, 1, ….
     Holds(usize, Vec<Var>),
     Not(Formula),
@@ -61,8 +62,8 @@ impl Formula {
         Self(Rc::new(Node::Bitwise(function, variables)))
     }
 
-    pub fn power_of_two(variable: Var) -> Self {
-        Self(Rc::new(Node::PowerOfTwo(variable)))
+    pub fn power(variable: Var, zeros: u32) -> Self {
+        Self(Rc::new(Node::Power(variable, zeros)))
     }
 
     pub fn holds(relation: usize, variables: Vec<Var>) -> Self {
@@ -151,7 +152,7 @@ impl<'a> Compiler<'a> {
             Node::Truth(truth) => space.truth(*truth)?,
             Node::Linear { linear, is_equation } => space.linear(linear, *is_equation)?,
             Node::Bitwise(function, variables) => space.bitwise(*function, *variables)?,
-            Node::PowerOfTwo(variable) => space.power_of_two(*variable)?,
+            Node::Power(variable, zeros) => space.power(*variable, *zeros)?,
             Node::Holds(relation, names) => {
                 let unknown = || Diagnostic::limit("this rests on a law that is not yet proved");
                 space.renamed(self.relations.get(*relation).ok_or_else(unknown)?, |track| names[track as usize])?

@@ -135,7 +135,9 @@ impl Space<'_> {
 
     /// Where each bit of the third variable is that function of the bits of the others. It must keep two zeros 0.
     pub fn bitwise(self, function: fn(u8, u8) -> u8, variables: [Var; 3]) -> Result<Automaton> {
-        self.must_be_binary()?;
+        if self.numeration != Numeration::BINARY {
+            return Err(Diagnostic::limit("bit operations need base 2"));
+        }
         let tracks = ascending(variables.into());
         let [a, b, result] = variables.map(|variable| tracks.partition_point(|track| *track < variable));
         let bit = |symbol: usize, index: usize| (symbol >> index & 1) as u8;
@@ -144,16 +146,12 @@ impl Space<'_> {
         self.explore(tracks, (), step, |()| true)
     }
 
-    pub fn power_of_two(self, variable: Var) -> Result<Automaton> {
-        self.must_be_binary()?;
-        self.explore(vec![variable], 0, |ones, bit| Some(ones + bit).filter(|ones| *ones <= 1), |ones| *ones == 1)
-    }
-
-    fn must_be_binary(self) -> Result<()> {
-        if self.numeration == Numeration::BINARY {
-            Ok(())
-        } else {
-            Err(Diagnostic::limit("bit operations need base 2"))
-        }
+    pub(super) fn power(self, variable: Var, zeros: u32) -> Result<Automaton> {
+        let step = |read: &Option<u32>, digit: usize| match (read, digit) {
+            (None, 1) => Some(Some(0)),
+            (_, 0) => Some(read.map(|read| (read + 1) % zeros)),
+            _ => None,
+        };
+        self.explore(vec![variable], None, step, |read| *read == Some(0))
     }
 }

@@ -37,6 +37,20 @@ impl Numeration {
         Self { recurrence: &[10], start: &[1] },
     ];
 
+    /// The base in which the number is a 1 and then zeros, and how many those are.
+    pub fn of_powers(number: i64) -> Option<(Self, u32)> {
+        Self::ALL.into_iter().filter(|numeration| numeration.order() == 1).find_map(|numeration| {
+            let base = numeration.radix() as i64;
+            let zeros = number.checked_ilog(base).filter(|zeros| *zeros > 0 && base.pow(*zeros) == number)?;
+            Some((numeration, zeros))
+        })
+    }
+
+    /// How many digits serve for the numbers below this.
+    pub fn length_below(self, bound: u32) -> u32 {
+        self.places().take_while(|place| *place < bound.into()).count() as u32
+    }
+
     pub(super) fn recurrence(self) -> &'static [u8] {
         self.recurrence
     }

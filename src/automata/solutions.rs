@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 
 use dashu_int::IBig;
+use smallvec::SmallVec;
 
 use super::automaton::MOST_TRACKS;
-use super::{Automaton, Numeration, Var};
+use super::{Automaton, Var};
 use crate::budget::Budget;
 use crate::diagnostic::Result;
 
@@ -116,66 +117,79 @@ impl Automaton {
         }))
     }
 
-    /// In base 2: visits each solution of at most so many bits, with a value for each track. Gives the work done.
+    /// In a base: visits each solution of at most so many digits, with a value for each track. Gives the work done.
     pub fn each_small(
         &self,
         given: &[Option<u32>],
-        bits: u32,
+        length: u32,
         visit: &mut dyn FnMut(&[u32]) -> ControlFlow<()>,
     ) -> u64 {
-        debug_assert!(self.numeration == Numeration::BINARY && given.len() == self.tracks.len());
-        let mut walk = Walk { automaton: self, fixed: [0; 32], free: 0, values: [0; MOST_TRACKS], work: 64, visit };
+        debug_assert!(self.numeration.order() == 1 && given.len() == self.tracks.len());
+        let radix = self.numeration.radix() as u32;
+        let mut choices: SmallVec<[(usize, u64); 16]> = smallvec::smallvec![(0, 0)];
+        let (mut fixed, mut values, mut weight) = ([0; 32], [0; MOST_TRACKS], 1);
         for (index, value) in given.iter().enumerate() {
-            walk.free |= usize::from(value.is_none()) << index;
-            walk.values[index] = value.unwrap_or(0);
-            (0..bits as usize).for_each(|bit| walk.fixed[bit] |= (walk.values[index] as usize >> bit & 1) << index);
+            let mut rest = value.unwrap_or(0);
+            values[index] = rest;
+            for symbol in &mut fixed[..length as usize] {
+                let higher = if radix == 2 { rest >> 1 } else { rest / radix };
+                *symbol += (rest - higher * radix) as usize * weight;
+                rest = higher;
+            }
+            let known = if value.is_none() { choices.len() } else { 0 };
+            for digit in 1..radix as usize {
+                for (symbol, digits) in (0..known).map(|choice| choices[choice]).collect::<SmallVec<[_; 16]>>() {
+                    choices.push((symbol + digit * weight, digits | (digit as u64) << (4 * index)));
+                }
+            }
+            weight *= radix as usize;
         }
-        let _ = walk.from(0, bits as usize);
+        let places =
+            std::array::from_fn(|place| radix.wrapping_pow(if (place as u32) < length { place as u32 } else { 0 }));
+        let mut walk = Walk { automaton: self, fixed, places, choices: &choices, values, work: 128, visit };
+        let _ = walk.from(0, length as usize);
         walk.work
     }
 }
 
 struct Walk<'a> {
     automaton: &'a Automaton,
-    /// For each bit, the given tracks' part of the symbol.
+    /// For each place, the given tracks' part of the symbol.
     fixed: [usize; 32],
-    /// A bit for each track that is not given.
-    free: usize,
+    places: [u32; 32],
+    /// Each part that the other tracks can have, with their digits at four bits a track.
+    choices: &'a [(usize, u64)],
     values: [u32; MOST_TRACKS],
     work: u64,
     visit: &'a mut dyn FnMut(&[u32]) -> ControlFlow<()>,
 }
 
 impl Walk<'_> {
-    fn from(&mut self, state: u32, bits: usize) -> ControlFlow<()> {
+    fn from(&mut self, state: u32, length: usize) -> ControlFlow<()> {
         let automaton = self.automaton;
-        let Some(bit) = bits.checked_sub(1) else {
+        let Some(place) = length.checked_sub(1) else {
             let values = &self.values[..automaton.tracks.len()];
             return if automaton.is_accepting(state) { (self.visit)(values) } else { ControlFlow::Continue(()) };
         };
-        let row = automaton.row(state);
-        let mut chosen = 0;
-        loop {
-            self.work += 4;
-            let next = row[self.fixed[bit] | chosen];
-            if next != automaton.dead {
-                self.flip(chosen, bit);
-                self.from(next, bit)?;
-                self.flip(chosen, bit);
-            }
-            // The next subset of the free tracks.
-            chosen = chosen.wrapping_sub(self.free) & self.free;
-            if chosen == 0 {
-                return ControlFlow::Continue(());
+        let row = &automaton.row(state)[self.fixed[place]..];
+        self.work += 5 * self.choices.len() as u64;
+        for (symbol, digits) in self.choices {
+            if row[*symbol] != automaton.dead {
+                self.add(*digits, self.places[place]);
+                self.from(row[*symbol], place)?;
+                self.add(*digits, self.places[place].wrapping_neg());
             }
         }
+        ControlFlow::Continue(())
     }
 
     #[inline]
-    fn flip(&mut self, mut tracks: usize, bit: usize) {
-        while tracks != 0 {
-            self.values[tracks.trailing_zeros() as usize] ^= 1 << bit;
-            tracks &= tracks - 1;
+    fn add(&mut self, mut digits: u64, unit: u32) {
+        while digits != 0 {
+            let track = digits.trailing_zeros() / 4;
+            let value = &mut self.values[track as usize];
+            *value = value.wrapping_add(unit.wrapping_mul((digits >> (4 * track)) as u32 & 15));
+            digits &= !(15 << (4 * track));
         }
     }
 }

@@ -125,7 +125,9 @@ impl<'a> Script<'a> {
                 let columns = [(0, 0), (0, 1), (1, 0), (1, 1)].map(|(a, b)| format!("[{a},{b},{}]", function(a, b)));
                 call(&self.pattern(3, &format!("({})*", columns.join("|"))), variables)
             }
-            Node::PowerOfTwo(variable) => call(&self.pattern(1, "0*10*"), &[*variable]),
+            Node::Power(variable, zeros) => {
+                call(&self.pattern(1, &format!("0*1({})*", "0".repeat(*zeros as usize))), &[*variable])
+            }
             Node::Holds(relation, variables) => call(&self.relations[*relation], variables),
             Node::Not(inner) => self.written(inner).map(|(text, free)| (format!("(~{text})"), free))?,
             node @ (Node::And(left, right) | Node::Or(left, right)) => {

@@ -2,7 +2,7 @@
 //!
 //! Suppose that the table repeats with period `p` from heap `e` to its end, and that past its end heaps `n` and `n + p`
 //! have the same moves, but for one part of at least `e` that is `p` longer. Then the repeat goes on for ever, by
-//! induction on the length of play. Automata decide the second condition. Values that climb get the usual proof instead.
+//! induction on the length of play. Automata decide the second condition. Any other repeat gets the usual proof.
 
 use dashu_int::IBig;
 use dashu_int::ops::Gcd;
@@ -50,11 +50,11 @@ impl Period {
         (cell != ABSENT).then(|| rounds * self.saltus + cell)
     }
 
-    /// In base 2. Heaps that are a period apart stay so when a digit is added to both.
+    /// In a base. Heaps that are a period apart stay so when a digit is added to both.
     pub(super) fn automaton(&self, space: Space, slots: usize, is_value: bool) -> Result<Automaton> {
         let having = |accepts: &dyn Fn(usize) -> bool| {
             let step = |heap: &usize, digit: usize| {
-                let longer = 2 * heap + digit;
+                let longer = space.numeration.radix() * heap + digit;
                 Some(longer.checked_sub(self.from).map_or(longer, |past| self.from + past % self.length))
             };
             space.well_formed((0..slots as Var).collect(), 0, step, |heap| accepts(*heap))
@@ -77,7 +77,7 @@ impl Period {
     }
 }
 
-/// Kinds of at most one slot, with their tables, in base 2.
+/// Kinds of at most one slot, with their tables, in a base.
 pub(super) struct Heaps<'a> {
     pub space: Space<'a>,
     pub rules: &'a [Rule],
@@ -108,7 +108,8 @@ impl Heaps<'_> {
         };
         let steps: Vec<Vec<u16>> = rows.windows(2).filter(|_| self.aspect.is_value).map(step).collect();
         let climbs = |(from, length): &(usize, usize)| rows[from + length] != rows[*from];
-        for (from, length) in candidates(&steps).take(MOST_CLIMBS).filter(climbs) {
+        let plain = candidates(&rows).take(1);
+        for (from, length) in plain.chain(candidates(&steps).take(MOST_CLIMBS).filter(climbs)) {
             let guess = self.guess(from, length, Grounds::FixedPoint)?;
             if guess.is_fixed_point(self.space, self.rules, self.relations)? {
                 return Ok(Some(guess));
@@ -134,7 +135,10 @@ impl Heaps<'_> {
             automata[*kind] =
                 Some(period(*kind).automaton(self.space, self.rules[*kind].slots, self.aspect.is_value)?);
         }
-        Ok(Guess { aspect: self.aspect, automata, ceiling: None, period: Some(period(self.kinds[0])) })
+        let periods = || self.kinds.iter().map(|kind| period(*kind));
+        let largest = periods().flat_map(|period| period.cells).filter(|cell| *cell != ABSENT).max().unwrap_or(0);
+        let ceiling = periods().all(|period| period.saltus == 0).then(|| (u32::from(largest) + 1).next_power_of_two());
+        Ok(Guess { aspect: self.aspect, automata, ceiling, period: Some(period(self.kinds[0])) })
     }
 
     /// Whether the table has missed no move, and the condition on moves holds for each heap from `least` on.

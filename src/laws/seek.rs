@@ -15,7 +15,6 @@ use super::read::{Kind, Need, Reader, Rule, in_some_reading};
 use super::table::{ABSENT, LONGEST_SIDE, MOST_VALUES, Table, tables, unbounded};
 use super::{MILLISECOND, attempt};
 use crate::automata::{Automaton, Compiler, Formula, Linear, Numeration, Space, Var};
-use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::interpret::Interpreter;
 
@@ -56,13 +55,19 @@ pub(crate) fn law_of(
         let mut reader = Reader::new(interpreter, reading);
         reader.kinds.insert(kind.clone());
         let rules = reader.rules()?.into();
-        let seeker = Seeker::new(&rules, Need { kind: 0, is_value, misere }, interpreter.budget)?;
+        let seeker = Seeker::new(
+            &rules,
+            Need { kind: 0, is_value, misere },
+            Space { numeration: numerations(&reader)[0], budget: interpreter.budget },
+        )?;
         seeker.seek(numerations(&reader), &[], sought)
     })
 }
 
+/// The first is a base, in which the tables are made.
 pub(super) fn numerations(reader: &Reader) -> &'static [Numeration] {
-    &Numeration::ALL[..if reader.is_binary { 1 } else { Numeration::ALL.len() }]
+    let only = Numeration::ALL.iter().find(|numeration| Some(**numeration) == reader.base);
+    only.map_or(&Numeration::ALL, std::slice::from_ref)
 }
 
 pub(super) struct Seeker<'a> {
@@ -73,12 +78,13 @@ pub(super) struct Seeker<'a> {
     aspect: Aspect,
     ending: Ending,
     relations: HashMap<Numeration, Rc<Relations>>,
-    budget: &'a Budget,
+    /// In a base.
+    home: Space<'a>,
 }
 
 impl<'a> Seeker<'a> {
     /// Shows that the formulas are the rules, and that play ends.
-    pub fn new(rules: &'a Rc<[Rule]>, need: Need, budget: &'a Budget) -> Result<Self> {
+    pub fn new(rules: &'a Rc<[Rule]>, need: Need, space: Space<'a>) -> Result<Self> {
         let moves = |from: usize| rules[from].moves.iter();
         let edges = (0..rules.len())
             .flat_map(|from| moves(from).flat_map(move |one| one.parts.iter().map(move |(to, _)| (from, *to))));
@@ -90,7 +96,6 @@ impl<'a> Seeker<'a> {
             )
             .at(split.span));
         }
-        let space = Space { numeration: Numeration::BINARY, budget };
         let mut compiler = Compiler::new(space, &[]);
         for fault in kinds.iter().flat_map(|kind| &rules[*kind].faults) {
             if !compiler.compile(&fault.formula)?.is_empty() {
@@ -107,7 +112,7 @@ impl<'a> Seeker<'a> {
             aspect,
             ending,
             relations: [(space.numeration, Rc::new(relations))].into(),
-            budget,
+            home: space,
         })
     }
 
@@ -121,16 +126,16 @@ impl<'a> Seeker<'a> {
         let guess = || {
             let Some(period) = knowledge.period_by_theorem(rule.kind.game, &fixed)? else { return Ok(None) };
             let mut automata = vec![None; self.rules.len()];
-            let space = Space { numeration: Numeration::BINARY, budget: self.budget };
+            let space = Space { numeration: Numeration::BINARY, budget: self.home.budget };
             let aspect = Aspect { is_value: self.aspect.is_value || period.saltus > 0, ..self.aspect };
             automata[self.need.kind] = Some(period.automaton(space, 1, aspect.is_value)?);
             Ok(Some(Guess { aspect, automata, ceiling: None, period: Some(period) }))
         };
-        Ok(attempt(self.budget, WORK_OF_A_PERIOD, guess)?.ok().flatten())
+        Ok(attempt(self.home.budget, WORK_OF_A_PERIOD, guess)?.ok().flatten())
     }
 
     pub fn seek(mut self, numerations: &[Numeration], claims: &[(Need, Formula)], sought: Sought) -> Result<Law> {
-        let budget = self.budget;
+        let budget = self.home.budget;
         let stands_alone =
             sought == Sought::AnyLaw && self.kinds.len() == 1 && self.aspect.is_value == self.need.is_value;
         let need = self.need;
@@ -155,9 +160,9 @@ impl<'a> Seeker<'a> {
     }
 
     fn by_tables(&mut self, numerations: &[Numeration], sought: Sought) -> Result<(Space<'a>, Guess)> {
-        let (rules, budget, aspect) = (self.rules, self.budget, self.aspect);
-        let binary = Space { numeration: Numeration::BINARY, budget };
-        let relations = self.relations(binary)?;
+        let (rules, budget, aspect) = (self.rules, self.home.budget, self.aspect);
+        let home = self.home;
+        let relations = self.relations(home)?;
         let has_one_slot = self.kinds.iter().all(|kind| rules[*kind].slots <= 1);
         // Each with the states of its latest guess.
         let mut ranked: Vec<(usize, Numeration)> =
@@ -170,14 +175,14 @@ impl<'a> Seeker<'a> {
                     break;
                 }
             }
-            let tables = tables(rules, &relations, &self.ending, aspect, *cells, budget)?;
+            let tables = tables(rules, &relations, &self.ending, aspect, *cells, home)?;
             let heaps =
-                Heaps { space: binary, rules, relations: &relations, tables: &tables, kinds: &self.kinds, aspect };
+                Heaps { space: home, rules, relations: &relations, tables: &tables, kinds: &self.kinds, aspect };
             if has_one_slot
-                && numerations.contains(&Numeration::BINARY)
+                && numerations.contains(&home.numeration)
                 && let Ok(Some(guess)) = attempt(budget, WORK_OF_A_GUESS, || heaps.proved())?
             {
-                return Ok((binary, guess));
+                return Ok((home, guess));
             }
             let is_bounded =
                 !tables.iter().flat_map(|table| &table.cells).any(|cell| (MOST_VALUES..ABSENT).contains(cell));

@@ -241,6 +241,7 @@ impl<'a> Statement<'a> {
         let rules: Rc<[Rule]> = self.reader.rules()?.into();
         let reader = &self.reader;
         let budget = reader.interpreter.budget;
+        let home = numerations(reader)[0];
         let seek = |need: usize, among: &[Numeration]| {
             let need = reader.needs[need];
             let Rule { kind, shift, .. } = &rules[need.kind];
@@ -249,7 +250,7 @@ impl<'a> Statement<'a> {
             if let Some(known) = self.knowledge.library().get(&wanted).filter(fits) {
                 return Ok(known);
             }
-            let seeker = Seeker::new(&rules, need, budget)?;
+            let seeker = Seeker::new(&rules, need, Space { numeration: home, budget })?;
             let law = match seeker.by_theorem(self.knowledge, among)? {
                 Some(guess) => seeker.law(Numeration::BINARY, guess),
                 None => seeker.seek(among, &reader.claims, Sought::AnyLaw)?,
@@ -258,12 +259,8 @@ impl<'a> Statement<'a> {
         };
         let mut laws =
             (0..reader.needs.len()).map(|need| seek(need, numerations(reader))).collect::<Result<Vec<Rc<Law>>>>()?;
-        // Base 2 is tried first, so a law that was found in another numeration most likely needs it.
-        let numeration = laws
-            .iter()
-            .map(|law| law.numeration)
-            .find(|found| *found != Numeration::BINARY)
-            .unwrap_or(Numeration::BINARY);
+        // The first numeration is preferred, so a law that was found in another most likely needs it.
+        let numeration = laws.iter().map(|law| law.numeration).find(|found| *found != home).unwrap_or(home);
         for (need, law) in laws.iter_mut().enumerate().filter(|(_, law)| law.numeration != numeration) {
             *law = seek(need, &[numeration])?;
         }

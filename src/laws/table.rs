@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::ending::Ending;
 use super::proof::{Aspect, Relations};
 use super::read::{MOST_SLOTS, Move, Rule};
-use crate::automata::{Automaton, Var};
+use crate::automata::{Automaton, Space, Var};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -59,20 +59,22 @@ struct Filling<'a> {
     roads: Vec<Road<'a>>,
     tables: Vec<Table>,
     aspect: Aspect,
-    bits: u32,
+    /// The digits of the numbers in the tables, and of those that moves are followed to.
+    length: u32,
+    reach: u32,
     /// A power of 2.
     most_values: u16,
     budget: &'a Budget,
 }
 
-/// A table of at most so many cells for each kind. The relations are in base 2.
+/// A table of at most so many cells for each kind. The relations are in the base of the space.
 pub(super) fn tables(
     rules: &[Rule],
     relations: &Relations,
     ending: &Ending,
     aspect: Aspect,
     cells: u32,
-    budget: &Budget,
+    Space { numeration, budget }: Space,
 ) -> Result<Vec<Table>> {
     let mut tables = Vec::new();
     let mut roads = Vec::new();
@@ -85,7 +87,7 @@ pub(super) fn tables(
         let count = (side as usize).pow(rule.slots as u32);
         budget.reserve(count, 2)?;
         let mut table = Table { side, cells: vec![ABSENT; count] };
-        let work = domain.each_small(&vec![None; rule.slots], (side - 1).ilog2() + 1, &mut |point| {
+        let work = domain.each_small(&vec![None; rule.slots], numeration.length_below(side), &mut |point| {
             if let Some(index) = table.index(point.iter().copied()) {
                 table.cells[index] = UNKNOWN;
             }
@@ -96,10 +98,11 @@ pub(super) fn tables(
             .extend(rule.moves.iter().zip(&relations.moves[kind]).map(|(one, relation)| Road::of(kind, one, relation)));
         tables.push(table);
     }
-    let bits = tables.iter().map(|table| table.side.max(2) - 1).max().unwrap_or(1).ilog2() + 1;
+    let side = tables.iter().map(|table| table.side).max().unwrap_or(1);
+    let [length, reach] = [side, side << BITS_BEYOND].map(|bound| numeration.length_below(bound));
     let has_one_slot = rules.iter().zip(&tables).all(|(rule, table)| rule.slots <= 1 || table.cells.is_empty());
     let most_values = if has_one_slot && aspect.is_value { MOST_CLIMBING } else { MOST_VALUES };
-    let mut filling = Filling { rules, roads, tables, aspect, bits, most_values, budget };
+    let mut filling = Filling { rules, roads, tables, aspect, length, reach, most_values, budget };
     // In most rules the cells' own order is that of play. Only those that it leaves unknown are sorted.
     let mut waiting: Vec<(SmallVec<[i64; 4]>, usize, usize)> = Vec::new();
     for (kind, rule) in rules.iter().enumerate() {
@@ -155,7 +158,7 @@ impl Filling<'_> {
         let mut is_unknown = false;
         for road in self.roads.iter().filter(|road| road.from == kind) {
             let given: Tracks = (0..road.relation.tracks().len()).map(|place| point.get(place).copied()).collect();
-            let work = road.relation.each_small(&given, self.bits + BITS_BEYOND, &mut |values| {
+            let work = road.relation.each_small(&given, self.reach, &mut |values| {
                 let cell = |(kind, places): &(usize, Vec<usize>)| {
                     let table = &self.tables[*kind];
                     Some(table.cells[table.index(places.iter().map(|place| values[*place]))?])
@@ -187,7 +190,7 @@ impl Filling<'_> {
             if places.iter().zip(point).all(|(place, number)| *given[*place].get_or_insert(*number) == *number) {
                 let table = &mut self.tables[road.from];
                 let slots = self.rules[road.from].slots;
-                self.budget.spend(road.relation.each_small(&given, self.bits, &mut |values| {
+                self.budget.spend(road.relation.each_small(&given, self.length, &mut |values| {
                     if let Some(index) = table.index(values[..slots].iter().copied()) {
                         table.cells[index] = 1;
                     }

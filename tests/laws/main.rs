@@ -23,9 +23,10 @@ const WYTHOFF: &str = "game g(a, b) { move g(k, b) for k in 0..<a; move g(a, k) 
 fn each_law_of_a_variant_agrees_with_search() {
     let count: Option<u64> = std::env::var("VARIANTS").ok().and_then(|count| count.parse().ok());
     let mut families: BTreeMap<&str, (u32, u32, f64, f64)> = BTreeMap::new();
+    let mut rng = fastrand::Rng::with_seed(1);
     for variant in (0..count.unwrap_or(24)).map(variant) {
         let (rule, position, names) = (&variant.rule, &variant.position, variant.names());
-        let mut rig = Rig::new(if count.is_some() { "-law" } else { "+law" }, 1, "");
+        let mut rig = Rig::new(if count.is_some() { "" } else { "+law" }, 1, "");
         let started = Instant::now();
         let (reason, error) =
             rig.run(&format!("{rule}let found = law(wins({position}) for {})\nfound.reason", variant.clauses("0..")));
@@ -45,6 +46,17 @@ fn each_law_of_a_variant_agrees_with_search() {
             under("-law", &(rule.clone() + &all(&format!("wins({position})")))),
             "{rule}"
         );
+        // At huge positions, a won one must have a move to a lost one; and where the rule can be run, all its moves agree.
+        let huge = |name: &str| format!("let {name} = {} * 10 ** 12 + {}\n", rng.u64(..), rng.u32(..));
+        let lets: String = names.split(", ").map(huge).collect();
+        let fields = names.split(", ").map(|name| format!("next.{name}")).collect::<Vec<_>>().join(", ");
+        let plain = position.trim_start_matches("misere(").replace("))", ")");
+        let check = match variant.heaps {
+            1 => format!("found[a] == any(not found[{fields}] for next in moves({plain}))"),
+            _ if plain != *position => continue,
+            _ => format!("all(not found[({fields})] for next in [best_move({plain})] if found[({names})])"),
+        };
+        assert_eq!(rig.run(&format!("{lets}{check}")).0, "true\n", "{rule}{lets}");
     }
     for (family, (proved, all, proof, refusal)) in &families {
         println!(
@@ -96,6 +108,12 @@ fn each_way_to_write_a_rule_is_read_as_it_runs() {
         ("game g(n) { var most = 1; most += 1 if n % 3 == 0; move g(n - k) for k in 1..min(n, most) }", "g(n)"),
         ("game g(n) { move g(k) for k in 0..<n if not any(3 * j == n - k for j in 0..n) }", "g(n)"),
         ("game g(n) { move g(n - 2 ** e) for e in 1..<bit_length(n); move g(n & (n - 1)) if n > 0 }", "g(n)"),
+        ("game g(n) { var k = 1; while k <= n { move g(n - k); k *= 3 } }", "g(n)"),
+        ("game g(n) { var k = 2; while true { break if k > n; move g(n - k) if k < 40; k = k << 2 } }", "g(n)"),
+        ("game g(n) { var left = n - 1; while left >= 0 and n - left < 6 { move g(left); left -= 2 } }", "g(n)"),
+        ("game g(n) { move g(n - 4 ** e) for e in 0..n if 4 ** e <= n }", "g(n)"),
+        ("game g(n) { for e in 0.. { return if 5 ** e > n; move g(n - 5 ** e) } }", "misere(g(n))"),
+        ("game g(n) { for k in 2.. { break if k > n or k > 4; move g(n - k) } }", "g(n)"),
         ("game g(n) { move g(a) + g(n - a) for a in 1..<n }", "g(n)"),
         ("game g(n) { move g(n + k) for k in [1, 4] if n + k <= 40 }", "g(n)"),
         (
@@ -137,6 +155,14 @@ fn what_fits_every_small_table_is_not_proved_for_that() {
         ("move g(n - 1) if n > 0 and n != 10 ** 12; move g(n + 1) if n == 10 ** 12", "not shown to end"),
         ("move g(n - 1) if n > 0; move g(n) if n == 2 ** 40", "not shown to end"),
         ("move g(n - 1) if n > 0; move g(-100) if n == 10 ** 9", "below 0"),
+        ("move g(n - 1) if n > 0; var k = 0; while k != 4 + int(n == 10 ** 9) { k += 2 }", "does not always end"),
+        ("move g(n - 1) if n > 0; var k = 0; while k < 2 { continue if n == 10 ** 9; k += 1 }", "can pass over"),
+        ("move g(n - 1) if n > 0; var k = 0; while k < 2 { k -= int(n == 10 ** 9); k += 1 }", "is carried"),
+        (
+            "if true { let s = 1 }; move g(n - 1) if n > 0; var k = 0; while k < 2 { let s = int(n != 10 ** 9); k += s }",
+            "a step",
+        ),
+        ("move g(n - 3 ** e) for e in 0..20 if 3 ** e <= n", "may end before"),
         ("move g(n - 1) if n > 0; assert n != 10 ** 9", "can fail"),
         ("move g(n - 1) if n > 0; move g(n - 2) if n * n == 10 ** 18", "not linear"),
     ] {
@@ -233,7 +259,7 @@ fn code_that_would_fail_or_never_end_is_not_proved() {
         (
             format!("fn f(n) {{ if n > {far} {{ for k in 0.. {{ }} }}; return true }}"),
             "f(n) for n in 0..",
-            "has no end",
+            "does not always end",
         ),
     ] {
         let verdict = under("", &format!("{code}\nprove({statement})"));

@@ -167,11 +167,16 @@ impl Reader<'_> {
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Term, right: Term, span: Span) -> Result<Term> {
-        let is = |base: &Linear, number: u8| base.as_number() == Some(&number.into());
         Ok(match (op, left, right) {
             (_, Term::Int(left), Term::Int(right)) => Term::Int(self.arithmetic(op, &left, &right, span)?),
-            (BinaryOp::Power, Term::Int(base), Term::Exponent(power)) if is(&base, 2) => Term::Int(Linear::of(power)),
-            (BinaryOp::ShiftLeft, Term::Int(one), Term::Exponent(power)) if is(&one, 1) => Term::Int(Linear::of(power)),
+            (BinaryOp::Power, Term::Int(raised), Term::Exponent { base, power }) if raised == Linear::number(base) => {
+                Term::Int(Linear::of(power))
+            }
+            (BinaryOp::ShiftLeft, Term::Int(ref shifted), Term::Exponent { base: 2, power })
+                if let Some(factor) = shifted.as_number() =>
+            {
+                Term::Int(Linear::of(power).times(factor))
+            }
             (BinaryOp::Add, Term::List { is_tuple, items }, Term::List { is_tuple: same, items: more })
                 if is_tuple == same =>
             {

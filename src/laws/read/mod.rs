@@ -5,6 +5,7 @@
 
 mod builtins;
 mod expressions;
+mod loops;
 mod numbers;
 mod positions;
 mod readings;
@@ -17,7 +18,7 @@ use dashu_int::IBig;
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 
-use crate::automata::{Formula, Linear, Var};
+use crate::automata::{Formula, Linear, Numeration, Var};
 use crate::check::Node;
 use crate::check::tree::{Stmt, Variable};
 use crate::diagnostic::{Diagnostic, Result, Span};
@@ -122,7 +123,8 @@ pub(super) struct Reader<'a> {
     pub claims: Vec<(Need, Formula)>,
     /// A statement's large bounds. As variables they share one count of digits, where as constants each would have its own.
     pub given: Vec<(Var, IBig)>,
-    pub is_binary: bool,
+    /// The numeration that its bit operations or powers need.
+    pub base: Option<Numeration>,
     pub has_open_range: bool,
     /// The slots of a statement's loop variables. `None` in a rule.
     axes: Option<Vec<usize>>,
@@ -193,7 +195,7 @@ impl<'a> Reader<'a> {
             needs: IndexSet::new(),
             claims: Vec::new(),
             given: Vec::new(),
-            is_binary: false,
+            base: None,
             has_open_range: false,
             axes: None,
             definitions: HashMap::new(),
@@ -294,6 +296,10 @@ impl<'a> Reader<'a> {
         if formula.as_truth() != Some(false) {
             self.faults.push(Fault { formula, reason: Diagnostic::limit(reason).at(span) });
         }
+    }
+
+    fn demand(&mut self, base: Numeration) -> Result<()> {
+        if *self.base.get_or_insert(base) == base { Ok(()) } else { refuse("this needs digits in two bases at once") }
     }
 
     fn variable(&mut self) -> Var {

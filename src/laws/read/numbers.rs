@@ -3,7 +3,7 @@
 use dashu_int::IBig;
 
 use super::{Reader, refuse};
-use crate::automata::{Formula, Linear, Var};
+use crate::automata::{Formula, Linear, Numeration, Var};
 use crate::check::tree::BinaryOp;
 use crate::diagnostic::{Result, Span};
 
@@ -127,9 +127,9 @@ impl Reader<'_> {
             BinaryOp::ShiftLeft if let Some(factor) = &shifted => left.times(factor),
             BinaryOp::ShiftRight if let Some(divisor) = &shifted => self.quotient(left, divisor),
             BinaryOp::BitAnd if right.as_number() == Some(&IBig::ONE) => self.remainder(left, &2.into()),
-            BinaryOp::BitAnd => self.bitwise(|a, b| a & b, left, right, span),
-            BinaryOp::BitOr => self.bitwise(|a, b| a | b, left, right, span),
-            BinaryOp::BitXor => self.bitwise(|a, b| a ^ b, left, right, span),
+            BinaryOp::BitAnd => self.bitwise(|a, b| a & b, left, right, span)?,
+            BinaryOp::BitOr => self.bitwise(|a, b| a | b, left, right, span)?,
+            BinaryOp::BitXor => self.bitwise(|a, b| a ^ b, left, right, span)?,
             _ => return refuse("this is not linear: only a constant may multiply, divide or shift a number"),
         })
     }
@@ -157,14 +157,20 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn bitwise(&mut self, function: fn(u8, u8) -> u8, left: &Linear, right: &Linear, span: Span) -> Linear {
+    pub(super) fn bitwise(
+        &mut self,
+        function: fn(u8, u8) -> u8,
+        left: &Linear,
+        right: &Linear,
+        span: Span,
+    ) -> Result<Linear> {
         let zero = Linear::default();
         let is_negative = self.less(left, &zero).or(&self.less(right, &zero));
         self.forbid(&is_negative, "a bit operation here can meet a negative number", span);
-        self.is_binary = true;
-        self.define(Some(IBig::ZERO), |reader, result| {
+        self.demand(Numeration::BINARY)?;
+        Ok(self.define(Some(IBig::ZERO), |reader, result| {
             let operands = [left.clone(), right.clone(), result.clone()];
             reader.of_naturals(&operands, |names| Formula::bitwise(function, [names[0], names[1], names[2]]))
-        })
+        }))
     }
 }

@@ -211,7 +211,7 @@ impl Reader<'_> {
                 )
             });
             total = Some(match total {
-                Some(total) => self.bitwise(|a, b| a ^ b, &total, &value, span),
+                Some(total) => self.bitwise(|a, b| a ^ b, &total, &value, span)?,
                 None => value,
             });
         }

@@ -92,7 +92,7 @@ impl Reader<'_> {
         self.forbid(&guard.and(&self.less(&shifted, &Linear::default())), TOO_NEGATIVE, span);
         let variable = self.variable();
         let reached = self.scope.context.and(&self.scope.path).and(guard);
-        let space = Space { numeration: Numeration::BINARY, budget: self.interpreter.budget };
+        let space = Space { numeration: self.base.unwrap_or(Numeration::BINARY), budget: self.interpreter.budget };
         let relation = Compiler::new(space, &[]).compile(&reached.and(&self.equal(&Linear::of(variable), &shifted)))?;
         let values = space.keeping(Rc::unwrap_or_clone(relation), |track| track == variable)?;
         let values = space.and(&values, &space.all([variable])?)?;
@@ -101,7 +101,7 @@ impl Reader<'_> {
             return unbounded();
         }
         let mut found = Vec::new();
-        values.each_small(&[None], STATE_BITS, &mut |value| {
+        values.each_small(&[None], space.numeration.length_below(1 << STATE_BITS), &mut |value| {
             found.push(IBig::from(value[0]) - shift);
             ControlFlow::Continue(())
         });

@@ -1,22 +1,15 @@
 //! Statements. Control is a formula, the path, which says where it has come to a point.
 
-use dashu_int::IBig;
-
 use super::{Binding, Rank, Reader, Term, Yielded, refuse};
-use crate::automata::{Formula, Linear, Var};
-use crate::builtins::Id;
-use crate::check::tree::{BinaryOp, Expr, ExprKind, Loop, LoopHead, Pattern, Stmt, Variable};
+use crate::automata::{Formula, Linear};
+use crate::check::tree::{BinaryOp, Expr, Pattern, Stmt, Variable};
 use crate::diagnostic::{Result, Span};
 
-/// A constant range of no more items is written out, so that its variable may index a list or multiply.
-const MOST_WRITTEN_OUT: u8 = 8;
 const MOST_YIELDED: usize = 400;
-/// A statement's bound above this is given as a variable.
-const LARGE_BOUND: u32 = 1000;
 
 pub(super) const RETURN: usize = 0;
-const BREAK: usize = 1;
-const CONTINUE: usize = 2;
+pub(super) const BREAK: usize = 1;
+pub(super) const CONTINUE: usize = 2;
 
 impl Reader<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) -> Result<()> {
@@ -83,7 +76,7 @@ impl Reader<'_> {
         self.scope.exits[way] = self.scope.exits[way].or(&path);
     }
 
-    fn step(&mut self) -> Rank {
+    pub(super) fn step(&mut self) -> Rank {
         self.steps += 1;
         Rank::Step(self.steps)
     }
@@ -113,7 +106,7 @@ impl Reader<'_> {
         items.map_or_else(|| refuse("the length of this list is not fixed"), Ok)
     }
 
-    fn bind(&mut self, pattern: &Pattern, term: Term) -> Result<()> {
+    pub(super) fn bind(&mut self, pattern: &Pattern, term: Term) -> Result<()> {
         match (pattern, term) {
             (Pattern::Discard, _) => {}
             (Pattern::Bind(variable), term) => {
@@ -173,126 +166,5 @@ impl Reader<'_> {
             self.choose(&here, new, item)
         };
         Ok(Term::List { is_tuple, items: items.into_iter().zip(places).map(item).collect::<Result<_>>()? })
-    }
-
-    fn repeat(&mut self, looped: &Loop) -> Result<()> {
-        let LoopHead::Each(pattern, source) = &looped.head else {
-            return refuse("a `while` loop cannot be read; write a `for`");
-        };
-        let outer = std::mem::replace(&mut self.scope.exits, std::array::from_fn(|_| false.into()));
-        if let Some(power) = self.powers(source)? {
-            self.count(looped, pattern, power)?;
-        } else {
-            let sequence = self.term(source)?;
-            let is_short = |(start, end, step): &(Linear, Option<Linear>, IBig)| {
-                let length = end.as_ref().and_then(|end| Some((end.as_number()? - start.as_number()?) / step));
-                length.is_some_and(|length| length < MOST_WRITTEN_OUT.into()) && sequence.known().is_some()
-            };
-            match sequence.range().filter(|range| !is_short(range)) {
-                // Only a statement's own clauses are not run. Any other loop must end.
-                Some((_, None, _)) if self.axes.is_none() || self.depth > 1 => return refuse("this range has no end"),
-                Some(range) => {
-                    let counted = self.counted(range);
-                    self.count(looped, pattern, counted)?
-                }
-                None => self.write_out(looped, pattern, &sequence)?,
-            }
-        }
-        if looped.catches_break {
-            let broken = std::mem::replace(&mut self.scope.exits[BREAK], false.into());
-            self.scope.path = self.scope.path.or(&broken);
-        }
-        self.scope.exits.iter_mut().zip(outer).for_each(|(exit, earlier)| *exit = earlier.or(exit));
-        Ok(())
-    }
-
-    fn write_out(&mut self, looped: &Loop, pattern: &Pattern, sequence: &Term) -> Result<()> {
-        for item in self.items(sequence)? {
-            self.bind(pattern, item)?;
-            self.block(&looped.body)?;
-            let continued = std::mem::replace(&mut self.scope.exits[CONTINUE], false.into());
-            self.scope.path = self.scope.path.or(&continued);
-        }
-        Ok(())
-    }
-
-    /// A counter that rises with the rounds of a loop over the range, which of its values are rounds, and the item.
-    fn counted(&mut self, (start, end, step): (Linear, Option<Linear>, IBig)) -> (Var, Formula, Term) {
-        let counter = self.variable();
-        let is_the_item = step.is_one() && start.least().is_some_and(|least| *least >= IBig::ZERO);
-        let start = if is_the_item { start } else { self.as_given(start) };
-        let item = if is_the_item { Linear::of(counter) } else { &start + &Linear::of(counter).times(&step) };
-        self.has_open_range |= end.is_none();
-        let before_end = match end.map(|end| self.as_given(end)) {
-            Some(end) if step > IBig::ZERO => self.at_most(&item, &end),
-            Some(end) => self.at_most(&end, &item),
-            None => true.into(),
-        };
-        (counter, before_end.and(&if is_the_item { self.at_most(&start, &item) } else { true.into() }), Term::Int(item))
-    }
-
-    fn as_given(&mut self, bound: Linear) -> Linear {
-        let Some(number) =
-            bound.as_number().filter(|number| **number > LARGE_BOUND.into() && self.axes.is_some() && self.depth == 1)
-        else {
-            return bound;
-        };
-        let known = self.given.iter().find(|(_, given)| given == number).map(|(variable, _)| *variable);
-        Linear::of(known.unwrap_or_else(|| {
-            let variable = self.variable();
-            self.given.push((variable, number.clone()));
-            variable
-        }))
-    }
-
-    /// The same for `least..<bit_length(n)`, whose counter is the power of 2.
-    fn powers(&mut self, source: &Expr) -> Result<Option<(Var, Formula, Term)>> {
-        let ExprKind::Range(range) = &source.kind else { return Ok(None) };
-        let (Some(least @ 0..32), Some(ExprKind::Builtin(builtin, arguments)), false, None) =
-            (range.start.literal(), range.end.as_ref().map(|end| &end.kind), range.inclusive, &range.step)
-        else {
-            return Ok(None);
-        };
-        if builtin.id != Id::BitLength {
-            return Ok(None);
-        }
-        let number = self.number(&arguments[0])?;
-        if number.as_number().is_some() {
-            return Ok(None);
-        }
-        self.forbid(&self.less(&number, &Linear::default()), "this number can be negative", source.span);
-        self.is_binary = true;
-        let counter = self.variable();
-        let power = Linear::of(counter);
-        let is_within = self.at_most(&Linear::number(1u32 << least), &power).and(&self.at_most(&power, &number));
-        Ok(Some((counter, Formula::power_of_two(counter).and(&is_within), Term::Exponent(counter))))
-    }
-
-    /// Reads the body once, for every round. A round runs only if no earlier one has left the loop.
-    fn count(
-        &mut self,
-        looped: &Loop,
-        pattern: &Pattern,
-        (counter, is_round, item): (Var, Formula, Term),
-    ) -> Result<()> {
-        let outer = self.scope.path.clone();
-        let first = self.scope.yielded.len();
-        let step = self.step();
-        self.scope.order.extend([step, Rank::Counter(counter)]);
-        self.scope.path = outer.and(&is_round);
-        self.bind(pattern, item)?;
-        self.block(&looped.body)?;
-        self.scope.order.truncate(self.scope.order.len() - 2);
-
-        let [returned, broken, _] = std::mem::replace(&mut self.scope.exits, std::array::from_fn(|_| false.into()));
-        let earlier = self.variable();
-        let [this, that] = [counter, earlier].map(Linear::of);
-        let leaves_then = returned.or(&broken).and(&Formula::equal(&this, &that)).for_some(vec![counter]);
-        let is_reached = leaves_then.and(&Formula::less(&that, &this)).for_some(vec![earlier]).not();
-        self.scope.yielded[first..].iter_mut().for_each(|one| one.path = one.path.and(&is_reached));
-        let [returned, broken] = [returned, broken].map(|exit| exit.and(&is_reached).for_some(vec![counter]));
-        self.scope.path = outer.and(&returned.or(&broken).not());
-        (self.scope.exits[RETURN], self.scope.exits[BREAK]) = (returned, broken);
-        Ok(())
     }
 }

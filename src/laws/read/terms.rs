@@ -29,8 +29,11 @@ pub(in crate::laws) enum Term {
         choices: Vec<Choice>,
         misere: bool,
     },
-    /// A number that is known only by the variable that is 2 to its power.
-    Exponent(Var),
+    /// A number that is known only by the variable that is the base to its power.
+    Exponent {
+        base: i64,
+        power: Var,
+    },
 }
 
 #[derive(Clone)]

@@ -1,0 +1,260 @@
+//! Loops. A short one is written out. The body of any other is read once, with a counter that stands for every round.
+
+use dashu_int::IBig;
+
+use super::statements::{BREAK, CONTINUE, RETURN};
+use super::{Binding, Rank, Reader, Term, refuse};
+use crate::automata::{Formula, Linear, Numeration, Var};
+use crate::builtins::Id;
+use crate::check::Node;
+use crate::check::tree::{BinaryOp, Expr, ExprKind, Loop, LoopHead, Pattern, Stmt, Variable};
+use crate::diagnostic::{Result, Span};
+
+/// A constant range of no more items is written out, so that its variable may index a list or multiply.
+const MOST_WRITTEN_OUT: u8 = 8;
+/// A statement's bound above this is given as a variable.
+const LARGE_BOUND: u32 = 1000;
+
+/// A counter that rises with the rounds of a loop, which of its values are rounds, and the item.
+type Rounds = (Var, Formula, Term);
+
+impl Reader<'_> {
+    pub(super) fn repeat(&mut self, looped: &Loop) -> Result<()> {
+        let outer = std::mem::replace(&mut self.scope.exits, std::array::from_fn(|_| false.into()));
+        match &looped.head {
+            LoopHead::Each(pattern, source) => self.go_through(looped, pattern, source)?,
+            LoopHead::While(condition) => self.step_while(condition, &looped.body)?,
+        }
+        if looped.catches_break || matches!(looped.head, LoopHead::While(_)) {
+            let broken = std::mem::replace(&mut self.scope.exits[BREAK], false.into());
+            self.scope.path = self.scope.path.or(&broken);
+        }
+        self.scope.exits.iter_mut().zip(outer).for_each(|(exit, earlier)| *exit = earlier.or(exit));
+        Ok(())
+    }
+
+    fn go_through(&mut self, looped: &Loop, pattern: &Pattern, source: &Expr) -> Result<()> {
+        let round = |reader: &mut Self, item: Term| {
+            reader.bind(pattern, item)?;
+            reader.block(&looped.body)
+        };
+        if let Some(bits) = self.bits(source)? {
+            return self.count(bits, round);
+        }
+        let sequence = self.term(source)?;
+        let is_short = |(start, end, step): &(Linear, Option<Linear>, IBig)| {
+            let length = end.as_ref().and_then(|end| Some((end.as_number()? - start.as_number()?) / step));
+            length.is_some_and(|length| length < MOST_WRITTEN_OUT.into()) && sequence.known().is_some()
+        };
+        let Some(range) = sequence.range().filter(|range| !is_short(range)) else {
+            return self.write_out(looped, pattern, &sequence);
+        };
+        // Only a statement's own clauses are not run. Any other loop must end.
+        let must_be_left = range.1.is_none() && (self.axes.is_none() || self.depth > 1);
+        match base_raised_by(pattern, &looped.body) {
+            Some(base) => self.count_exponents(base, range, looped, round)?,
+            None => {
+                self.has_open_range |= range.1.is_none() && !must_be_left;
+                let rounds = self.counted(range);
+                self.count(rounds, round)?
+            }
+        }
+        if must_be_left {
+            self.demand_an_exit(source.span);
+        }
+        Ok(())
+    }
+
+    fn demand_an_exit(&mut self, span: Span) {
+        self.forbid(&true.into(), "this loop does not always end", span);
+        self.scope.path = false.into();
+    }
+
+    fn write_out(&mut self, looped: &Loop, pattern: &Pattern, sequence: &Term) -> Result<()> {
+        for item in self.items(sequence)? {
+            self.bind(pattern, item)?;
+            self.block(&looped.body)?;
+            let continued = std::mem::replace(&mut self.scope.exits[CONTINUE], false.into());
+            self.scope.path = self.scope.path.or(&continued);
+        }
+        Ok(())
+    }
+
+    fn counted(&mut self, (start, end, step): (Linear, Option<Linear>, IBig)) -> Rounds {
+        let counter = self.variable();
+        let is_the_item = step.is_one() && start.least().is_some_and(|least| *least >= IBig::ZERO);
+        let start = if is_the_item { start } else { self.as_given(start) };
+        let item = if is_the_item { Linear::of(counter) } else { &start + &Linear::of(counter).times(&step) };
+        let before_end = match end.map(|end| self.as_given(end)) {
+            Some(end) if step > IBig::ZERO => self.at_most(&item, &end),
+            Some(end) => self.at_most(&end, &item),
+            None => true.into(),
+        };
+        (counter, before_end.and(&if is_the_item { self.at_most(&start, &item) } else { true.into() }), Term::Int(item))
+    }
+
+    fn as_given(&mut self, bound: Linear) -> Linear {
+        let Some(number) =
+            bound.as_number().filter(|number| **number > LARGE_BOUND.into() && self.axes.is_some() && self.depth == 1)
+        else {
+            return bound;
+        };
+        let known = self.given.iter().find(|(_, given)| given == number).map(|(variable, _)| *variable);
+        Linear::of(known.unwrap_or_else(|| {
+            let variable = self.variable();
+            self.given.push((variable, number.clone()));
+            variable
+        }))
+    }
+
+    /// A counter that goes through the powers of the base, from this one.
+    fn powers(&mut self, base: i64, least: IBig) -> Result<(Var, Formula)> {
+        let Some((numeration, digits)) = Numeration::of_powers(base) else {
+            return refuse("these are powers of a number that no numeration here has for its base");
+        };
+        self.demand(numeration)?;
+        let counter = self.variable();
+        Ok((counter, Formula::power(counter, digits).and(&self.at_most(&Linear::number(least), &Linear::of(counter)))))
+    }
+
+    /// The rounds of `least..<bit_length(n)`.
+    fn bits(&mut self, source: &Expr) -> Result<Option<Rounds>> {
+        let ExprKind::Range(range) = &source.kind else { return Ok(None) };
+        let (Some(least @ 0..32), Some(ExprKind::Builtin(builtin, arguments)), false, None) =
+            (range.start.literal(), range.end.as_ref().map(|end| &end.kind), range.inclusive, &range.step)
+        else {
+            return Ok(None);
+        };
+        if builtin.id != Id::BitLength {
+            return Ok(None);
+        }
+        let number = self.number(&arguments[0])?;
+        if number.as_number().is_some() {
+            return Ok(None);
+        }
+        self.forbid(&self.less(&number, &Linear::default()), "this number can be negative", source.span);
+        let (power, is_round) = self.powers(2, (1u32 << least).into())?;
+        Ok(Some((power, is_round.and(&self.at_most(&Linear::of(power), &number)), Term::Exponent { base: 2, power })))
+    }
+
+    /// Automata cannot compare an exponent with the range's end. But it is less than its power, so the loop may be read
+    /// as endless if nothing comes of a power more than 1 past the end.
+    fn count_exponents(
+        &mut self,
+        base: i64,
+        (start, end, step): (Linear, Option<Linear>, IBig),
+        looped: &Loop,
+        round: impl FnOnce(&mut Self, Term) -> Result<()>,
+    ) -> Result<()> {
+        let least = start.as_number().and_then(|start| u8::try_from(start).ok());
+        let Some(least) = least.filter(|_| step.is_one() && (self.axes.is_none() || self.depth > 1)) else {
+            return refuse("this is not linear: its items are used as exponents");
+        };
+        let (power, is_round) = self.powers(base, IBig::from(base).pow(least.into()))?;
+        let is_past = end.map_or(false.into(), |end| self.less(&(&end + &Linear::number(1)), &Linear::of(power)));
+        self.count((power, is_round, Term::Exponent { base, power }), |reader, item| {
+            let first = reader.scope.yielded.len();
+            round(reader, item)?;
+            let yields = reader.scope.yielded[first..].iter().map(|one| one.path.clone());
+            let [returned, broken, _] = &reader.scope.exits;
+            let has_effect = Formula::any(yields).or(returned).or(&broken.and(&(!looped.catches_break).into()));
+            reader.scope.path = true.into();
+            reader.forbid(
+                &has_effect.and(&is_past),
+                "this range may end before the powers do",
+                looped.head.expr().span,
+            );
+            Ok(())
+        })
+    }
+
+    /// A `while` whose last statement adds a constant to a variable, or multiplies it by one.
+    fn step_while(&mut self, condition: &Expr, body: &[Stmt]) -> Result<()> {
+        let unreadable = || refuse("a `while` must end with a step such as `k += 1` or `k *= 2`; or write a `for`");
+        let outer = Node::Block(body).free_variables();
+        let Some((Stmt::Assign { variable, path, op, value, .. }, body)) = body.split_last() else {
+            return unreadable();
+        };
+        let (op, amount) = match (op, &value.kind) {
+            (Some(op), _) => (*op, value),
+            (None, ExprKind::Binary(op, left, right)) if is_variable(left, *variable) => (*op, &**right),
+            _ => return unreadable(),
+        };
+        if !Node::Expr(amount).free_variables().iter().chain([variable]).all(|read| outer.contains(read)) {
+            return unreadable();
+        }
+        // It has no value after the loop, and none while the amount is read.
+        let binding = self.scope.bindings.remove(variable).filter(|binding| binding.depth == self.scope.order.len());
+        let (Some(Binding { term: Term::Int(start), .. }), []) = (binding, &path[..]) else { return unreadable() };
+        let amount = self.number(amount)?.as_number().and_then(|amount| i64::try_from(amount).ok());
+        let rounds = match (op, amount, start.as_number()) {
+            (BinaryOp::Add, Some(step @ 1..), _) => self.counted((start, None, step.into())),
+            (BinaryOp::Subtract, Some(step @ 1..), _) => self.counted((start, None, (-step).into())),
+            (BinaryOp::Multiply, Some(base @ 2..), Some(first)) => self.multiples(first, base)?,
+            (BinaryOp::ShiftLeft, Some(bits @ 1..8), Some(first)) => self.multiples(first, 1 << bits)?,
+            _ => return unreadable(),
+        };
+        self.count(rounds, |reader, term| {
+            // At a depth that no assignment has.
+            reader.scope.bindings.insert(*variable, Binding { term, path: true.into(), depth: usize::MAX });
+            let goes_on = reader.condition(condition)?;
+            reader.scope.exits[BREAK] = reader.scope.path.and(&goes_on.not());
+            reader.scope.path = reader.scope.path.and(&goes_on);
+            reader.block(body)?;
+            reader.scope.path = reader.scope.exits[CONTINUE].clone();
+            reader.forbid(&true.into(), "a `continue` can pass over this loop's step", condition.span);
+            Ok(())
+        })?;
+        self.scope.bindings.remove(variable);
+        self.demand_an_exit(condition.span);
+        Ok(())
+    }
+
+    fn multiples(&mut self, first: &IBig, base: i64) -> Result<Rounds> {
+        let (power, is_round) = self.powers(base, IBig::ONE)?;
+        Ok((power, is_round, Term::Int(Linear::of(power).times(first))))
+    }
+
+    /// Reads the body once, for every round. A round runs only if no earlier one has left the loop.
+    fn count(
+        &mut self,
+        (counter, is_round, item): Rounds,
+        round: impl FnOnce(&mut Self, Term) -> Result<()>,
+    ) -> Result<()> {
+        let outer = self.scope.path.clone();
+        let (first, first_fault) = (self.scope.yielded.len(), self.faults.len());
+        let step = self.step();
+        self.scope.order.extend([step, Rank::Counter(counter)]);
+        self.scope.path = outer.and(&is_round);
+        round(self, item)?;
+        self.scope.order.truncate(self.scope.order.len() - 2);
+
+        let [returned, broken, _] = std::mem::replace(&mut self.scope.exits, std::array::from_fn(|_| false.into()));
+        let earlier = self.variable();
+        let [this, that] = [counter, earlier].map(Linear::of);
+        let leaves_then = returned.or(&broken).and(&Formula::equal(&this, &that)).for_some(vec![counter]);
+        let is_reached = leaves_then.and(&Formula::less(&that, &this)).for_some(vec![earlier]).not();
+        self.scope.yielded[first..].iter_mut().for_each(|one| one.path = one.path.and(&is_reached));
+        self.faults[first_fault..].iter_mut().for_each(|fault| fault.formula = fault.formula.and(&is_reached));
+        let [returned, broken] = [returned, broken].map(|exit| exit.and(&is_reached).for_some(vec![counter]));
+        self.scope.path = outer.and(&returned.or(&broken).not());
+        (self.scope.exits[RETURN], self.scope.exits[BREAK]) = (returned, broken);
+        Ok(())
+    }
+}
+
+fn is_variable(expr: &Expr, wanted: Variable) -> bool {
+    matches!(expr.kind, ExprKind::Variable(variable) if variable == wanted)
+}
+
+/// The number that the body raises to the loop's variable, if it does so.
+fn base_raised_by(pattern: &Pattern, body: &[Stmt]) -> Option<i64> {
+    let Pattern::Bind(variable) = pattern else { return None };
+    let mut base = None;
+    Node::Block(body).each_expression(&mut |expr| match &expr.kind {
+        ExprKind::Binary(BinaryOp::Power, left, right) if is_variable(right, *variable) => base = left.literal(),
+        ExprKind::Binary(BinaryOp::ShiftLeft, _, right) if is_variable(right, *variable) => base = Some(2),
+        _ => {}
+    });
+    base
+}
