@@ -112,7 +112,7 @@ fn checked(formula: &str, clauses: &Clauses) -> Option<Expr> {
 }
 
 /// A generator's clauses around another item.
-fn with_item(clauses: &[Stmt], item: &dyn Fn(&Expr) -> Expr) -> Block {
+pub(super) fn with_item(clauses: &[Stmt], item: &dyn Fn(&Expr) -> Expr) -> Block {
     let rebuilt = |statement: &Stmt| match statement {
         Stmt::Yield(old) => Stmt::Yield(item(old)),
         Stmt::If(condition, then, _) => Stmt::If(condition.clone(), with_item(then, item), Vec::new()),

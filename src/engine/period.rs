@@ -193,20 +193,21 @@ impl Engine {
     }
 
     fn by_periodic_law(&self, heaps: &Heaps) -> Result<Option<Proved<'_>>> {
-        // The kind of a large heap is that of all the heaps, if it has just that integer.
-        let large = IBig::from(u64::MAX);
-        let arguments = heaps.fixed.iter().map(|fixed| fixed.clone().unwrap_or(large.clone().into()));
-        let position = Position::of(&self.program.game(heaps.game).signature, arguments);
-        let mut kinds = position.atom().into_iter().flat_map(|atom| kinds_of(&self.program, atom));
-        let is_of_the_heap = |numbers: &[IBig]| numbers == std::slice::from_ref(&large);
-        let is_alone = !heaps.fixed.contains(&Some(large.clone().into()));
-        let Some((kind, _)) = kinds.find(|(_, numbers)| is_alone && is_of_the_heap(numbers)) else { return Ok(None) };
+        // All heaps have one kind if two large ones do, and are its one integer.
+        let [kind, other] = [0, 1].map(|more| {
+            let large = IBig::from(u64::MAX) + more;
+            let arguments = heaps.fixed.iter().map(|fixed| fixed.clone().unwrap_or(Value::from(IBig::clone(&large))));
+            let position = Position::of(&self.program.game(heaps.game).signature, arguments);
+            let mut kinds = position.atom().into_iter().flat_map(|atom| kinds_of(&self.program, atom));
+            kinds.find(|(_, numbers)| numbers == std::slice::from_ref(&large)).map(|(kind, _)| kind)
+        });
+        let Some(kind) = kind.filter(|kind| Some(kind) == other.as_ref()) else { return Ok(None) };
         let seek = || law_of(self.interpreter(), &kind, heaps.measure == Measure::Value, heaps.misere, Sought::Period);
         let Some(law) = self.try_for(WORK_OF_A_PROOF, seek)? else { return Ok(None) };
         let Some((pattern, at)) = law.period() else { return Ok(None) };
         // Going through the items reports a heap that does not exist.
-        let end = &pattern.period + pattern.preperiod.max(heaps.first);
-        if (heaps.first..).map(IBig::from).take_while(|heap| *heap < end).any(|heap| at(&heap).is_none()) {
+        let count = usize::try_from(&pattern.period).unwrap_or(0) + pattern.preperiod;
+        if (0..count).any(|offset| at(&(IBig::from(heaps.first) + offset)).is_none()) {
             return Ok(None);
         }
         let value = Box::new(move |heap| Ok(at(&heap).unwrap_or_default()));

@@ -5,7 +5,9 @@ use std::rc::Rc;
 use dashu_int::IBig;
 use hashbrown::HashSet;
 
+use super::attempt;
 use super::ending::Ending;
+use super::periods::{Grounds, Period};
 use super::proof::{Guess, TOTAL};
 use super::read::{Move, Rule, counters, place};
 use crate::analysis::pattern::Pattern;
@@ -18,6 +20,8 @@ use crate::value::Position;
 
 /// A variable that no move has.
 const PREVIOUS: Var = 15;
+/// A law with no more states is multiplied with the moves of all positions at once.
+const FEW_STATES: usize = 200;
 
 pub(crate) struct Law {
     pub numeration: Numeration,
@@ -80,21 +84,17 @@ impl Law {
         budget: &Budget,
         visit: MoveVisitor,
     ) -> Result<Option<Flow>> {
-        let Some(slots) = self.slots(numbers).filter(|_| self.guess.aspect.is_value || target.is_zero()) else {
+        // The theorem that gave a period lists the moves too, and sooner.
+        let is_theorems = matches!(self.guess.period, Some(Period { grounds: Grounds::Theorem(_), .. }));
+        let is_known = !is_theorems && (self.guess.aspect.is_value || target.is_zero());
+        let Some(slots) = self.slots(numbers).filter(|_| is_known) else {
             return Ok(None);
         };
         let space = Space { numeration: self.numeration, budget };
         let given = [&slots[..], &[(TOTAL, target.clone())]].concat();
-        let mut compiler = Compiler::new(space, &[]);
-        let mut cursors = Vec::new();
-        for one in &self.rules[self.root].moves {
-            let mut moves = Automaton::clone(&*compiler.compile(&one.guard)?);
-            // The parts of one position have far fewer pairs of states than those of all.
-            for (slot, number) in slots.iter().filter(|_| one.parts.len() > 1) {
-                moves = space.and(&moves, &space.constant(*slot, number)?)?;
-            }
-            cursors.extend(Cursor::first(one, self.guess.after(space, one, &moves)?, &given, budget)?);
-        }
+        let Ok(mut cursors) = attempt(budget, u64::MAX, || self.cursors(space, &slots, &given))? else {
+            return Ok(None);
+        };
         let mut seen = HashSet::new();
         while let Some(index) = (0..cursors.len()).min_by_key(|index| cursors[*index].place()) {
             let cursor = &cursors[index];
@@ -115,6 +115,22 @@ impl Law {
             }
         }
         GO_ON.map(Some)
+    }
+
+    /// One for each move that has a solution.
+    fn cursors<'a>(&'a self, space: Space, slots: &Given, given: &'a Given) -> Result<Vec<Cursor<'a>>> {
+        let mut compiler = Compiler::new(space, &[]);
+        let mut cursors = Vec::new();
+        for one in &self.rules[self.root].moves {
+            let mut moves = Automaton::clone(&*compiler.compile(&one.guard)?);
+            // The options of one position reach far fewer states than those of all.
+            for (slot, number) in slots.iter().filter(|_| one.parts.len() > 1 || self.automaton().states() > FEW_STATES)
+            {
+                moves = space.and(&moves, &space.constant(*slot, number)?)?;
+            }
+            cursors.extend(Cursor::first(one, self.guess.after(space, one, &moves)?, given, space.budget)?);
+        }
+        Ok(cursors)
     }
 }
 

@@ -178,6 +178,10 @@ impl Viewer<'_> {
             {
                 law.dot()
             }
+            ("walnut", _) => {
+                let error = Diagnostic::error(format!("this is no proved law, so it cannot be saved as `{name}`"));
+                return Err(error.help("save a result of `law` that has `proved: true`; any other has a `reason`"));
+            }
             (_, view) => {
                 let (what, endings) = match view {
                     Some(View::Table(..)) => ("a table", ".md, "),

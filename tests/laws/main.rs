@@ -279,9 +279,10 @@ fn a_long_search_is_left_to_the_automata() {
     let code = format!(
         "{WYTHOFF}first((a, b) for a in 10 ** 6.., b in 10 ** 20..0 by -1 if not wins(g(a, b)))\n\
          first(n for n in 1.. if not wins(g(n, n)))\n\
-         (all(wins(g(n, n)) for n in 1..10 ** 30), any(n % 6 == 1 and n % 4 == 2 for n in 0..))"
+         (all(wins(g(n, n)) for n in 1..10 ** 30), any(n % 6 == 1 and n % 4 == 2 for n in 0..))\n\
+         let ends = [10 ** 13]\nfirst(str(n * n) for n in 0..ends[0] if n >= 10 ** 12)"
     );
-    assert_eq!(under("", &code), "(1000000, 1618034)\nnone\n(true, false)\n");
+    assert_eq!(under("", &code), "(1000000, 1618034)\nnone\n(true, false)\n\"1000000000000000000000000\"\n");
 }
 
 #[test]

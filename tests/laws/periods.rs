@@ -114,3 +114,25 @@ fn totals_follow_a_period_that_a_theorem_has_proved() {
     let of_each = "[sum(sg(lasker(n)) + int(wins(bash(n, 3))) for n in 0..top) for top in [5, 90]]";
     assert_eq!(under("+law", of_each), under("plain", of_each));
 }
+
+#[test]
+fn the_heap_is_never_confused_with_another_large_number() {
+    let masked = "game g(k, xs) { move 0 if xs[0] % 2 == 1 and k > 5; move g(k, [0]) if xs[0] == 3 }\n\
+                  period(g(n, [2 ** 64 - 1]) for n in 0..)";
+    assert_eq!(under("", masked), "{preperiod: 6, period: 1, saltus: 0, proved: false}\n");
+    let late = "game g(n, last) { move g(n - k, k) for k in [1, 2, 5] if k <= n and k != last }\n\
+                period(g(n, 0) for n in 2 ** 64 - 2..)";
+    assert_eq!(under("", late), "{preperiod: 0, period: 3, saltus: 0, proved: true}\n");
+}
+
+#[test]
+fn a_law_with_many_states_takes_no_answer_away() {
+    for moves in
+        ["g(n - k) for k in 3000..5000", "g(n - 2 * k) for k in 100..250; move g(n - 2 * k - 1) for k in 100..249"]
+    {
+        let rule = format!("game g(n) where n >= 0 {{ move {moves} }}\n");
+        let queries = "(best_move(g(20_400)), len(winning_moves(g(70_001))))";
+        let code = format!("{rule}assert count(n for n in 0..10 ** 12 if wins(g(n))) > 0\n{queries}");
+        assert_eq!(under("", &code), under("-law", &(rule + queries)), "{moves}");
+    }
+}

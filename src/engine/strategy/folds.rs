@@ -10,6 +10,7 @@ use crate::check::Node;
 use crate::check::tree::{BinaryOp, Expr, ExprKind, Generator, Site, Stmt, Variable};
 use crate::diagnostic::{Result, Span};
 use crate::engine::Engine;
+use crate::engine::formulas::with_item;
 use crate::engine::proofs::Clauses;
 use crate::interpret::{Frame, Withheld};
 use crate::jit::LONG_TOTAL_BITS;
@@ -41,7 +42,7 @@ impl Engine {
         else {
             return Ok(None);
         };
-        let rough: usize = sources(&generator.body).map(|source| self.rough_bits(source, frame)).sum();
+        let rough: usize = sources(&generator.body).map(|source| self.rough_bits(source, frame, false)).sum();
         if rough < self.least_bits(LONG_TOTAL_BITS)
             || !self.uses_laws()
             || self.laws.refused.borrow().get(span) == Some(&WORK_OF_A_LAW)
@@ -84,7 +85,11 @@ impl Engine {
             Id::All => statement.has(false).map(|fails| Value::Bool(!fails)),
             _ => statement.total(*id == Id::Sum).map(Value::from),
         };
-        match self.statement_within(work, &clauses, fold)? {
+        // `first` needs just one item, and the interpreter can give any.
+        let blank = |item: &Expr| Expr { kind: ExprKind::Constant(Value::None), span: item.span };
+        let without_item = (*id == Id::First).then(|| with_item(clauses.body, &blank));
+        let read = Clauses { body: without_item.as_deref().unwrap_or(clauses.body), ..clauses };
+        match self.statement_within(work, &read, fold)? {
             Ok(Value::List(values)) if let [Stmt::Yield(item)] = clauses.innermost() => {
                 let values: Vec<Value> = values.iter().collect();
                 self.interpreter().value(item, &mut clauses.frame_at(&values)).map(Some)
@@ -98,14 +103,14 @@ impl Engine {
     }
 
     /// At least about the logarithm of a number, or of a range's ends. It evaluates nothing, since every total asks.
-    fn rough_bits(&self, expr: &Expr, frame: &Frame) -> usize {
+    fn rough_bits(&self, expr: &Expr, frame: &Frame, is_end: bool) -> usize {
         let of_value = |value: &Value| match value {
             Value::Int(number) => number.unsigned_abs().checked_ilog2().map_or(0, |bits| bits as usize + 1),
             Value::Big(number) => number.bit_len(),
             Value::Range(_) => 64,
             _ => 0,
         };
-        let of = |inner: &Expr| self.rough_bits(inner, frame);
+        let of = |inner: &Expr| self.rough_bits(inner, frame, is_end || matches!(expr.kind, ExprKind::Range(_)));
         match &expr.kind {
             ExprKind::Constant(value) => of_value(value),
             ExprKind::Variable(Variable::Local(slot)) => frame.slots.get(*slot).map_or(0, of_value),
@@ -114,7 +119,12 @@ impl Engine {
                 of(base).min(1 << 20) << of(exponent).min(10)
             }
             ExprKind::Binary(BinaryOp::Multiply, left, right) => of(left) + of(right),
-            ExprKind::Binary(_, left, right) => of(left).max(of(right)),
+            ExprKind::Binary(_, left, right) | ExprKind::If(_, left, right) => of(left).max(of(right)),
+            ExprKind::Unary(_, operand) => of(operand),
+            ExprKind::Builtin(builtin, operands) if matches!(builtin.id, Id::Min | Id::Max | Id::Abs) => {
+                operands.iter().map(of).max().unwrap_or(0)
+            }
+            ExprKind::Index(..) | ExprKind::Field(..) if is_end => 64,
             ExprKind::Range(range) => range.end.as_ref().map_or(64, |end| of(end).max(of(&range.start))),
             _ => 0,
         }
@@ -132,7 +142,7 @@ impl Engine {
             Variable::Local(slot) => frame.slots.get(slot).filter(|_| outer.contains(&variable)).cloned(),
             Variable::Global(id) => self.globals.get(id),
         };
-        let is_range = matches!(source.kind, ExprKind::Range(_)) || self.rough_bits(source, frame) > 0;
+        let is_range = matches!(source.kind, ExprKind::Range(_)) || self.rough_bits(source, frame, false) > 0;
         match is_range.then(|| constants::evaluate(self.interpreter(), source, known)) {
             Some(Ok(Value::Range(range))) => range.len().map_or(64, |length| length.bit_len()),
             _ => 0,
