@@ -10,7 +10,7 @@ use crate::timing::{GRUNDY, ONE_THREAD, Timed, once};
 const FACTOR: f64 = 1.3;
 const SLACK: f64 = 0.005;
 
-const PLANS: [&str; 11] = [
+const PLANS: [&str; 12] = [
     "--plain",
     "--plan=+native,+scripts",
     "--plan=+kernel",
@@ -19,6 +19,7 @@ const PLANS: [&str; 11] = [
     "--plan=+reversal",
     "--plan=-recognition",
     "--plan=-recognition,-kernel",
+    "--plan=-law",
     "--plan=-sweep",
     "--plan=-pruning",
     "--plan=-coding",
