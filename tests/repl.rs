@@ -43,7 +43,7 @@ fn a_session_on_a_terminal() {
     type_in(session, ":he\t mine\r", "My game.");
     type_in(session, "bash(", "# bash(n, m)");
     session.send_control('c').unwrap();
-    for endless in ["first(n for n in 0.. if n == -1)", "sg(wythoff(30_000, 30_000))"] {
+    for endless in ["first(n for n in 0.. if n * n == -1)", "sg(wythoff(30_000, 30_000))"] {
         type_in(session, &format!("{endless}\r"), "/s, ");
         session.send_control('c').unwrap();
         session.exp_string("interrupted").unwrap();
