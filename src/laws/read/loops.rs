@@ -39,7 +39,7 @@ impl Reader<'_> {
             reader.block(&looped.body)
         };
         if let Some(bits) = self.bits(source)? {
-            return self.count(bits, round);
+            return self.count(bits, round).map(drop);
         }
         let sequence = self.term(source)?;
         let is_short = |(start, end, step): &(Linear, Option<Linear>, IBig)| {
@@ -56,7 +56,7 @@ impl Reader<'_> {
             None => {
                 self.has_open_range |= range.1.is_none() && !must_be_left;
                 let rounds = self.counted(range);
-                self.count(rounds, round)?
+                self.count(rounds, round)?;
             }
         }
         if must_be_left {
@@ -165,38 +165,42 @@ impl Reader<'_> {
                 looped.head.expr().span,
             );
             Ok(())
-        })
+        })?;
+        Ok(())
     }
 
-    /// A `while` whose last statement adds a constant to a variable, or multiplies it by one.
+    /// A `while` whose last statement gives a variable a linear function of itself.
     fn step_while(&mut self, condition: &Expr, body: &[Stmt]) -> Result<()> {
         let unreadable = || refuse("a `while` must end with a step such as `k += 1` or `k *= 2`; or write a `for`");
         let outer = Node::Block(body).free_variables();
-        let Some((Stmt::Assign { variable, path, op, value, .. }, body)) = body.split_last() else {
+        let Some((Stmt::Assign { variable, path, op, value, span }, body)) = body.split_last() else {
             return unreadable();
         };
-        let (op, amount) = match (op, &value.kind) {
-            (Some(op), _) => (*op, value),
-            (None, ExprKind::Binary(op, left, right)) if is_variable(left, *variable) => (*op, &**right),
-            _ => return unreadable(),
-        };
-        if !Node::Expr(amount).free_variables().iter().chain([variable]).all(|read| outer.contains(read)) {
+        if !Node::Expr(value).free_variables().iter().chain([variable]).all(|read| outer.contains(read)) {
             return unreadable();
         }
-        // It has no value after the loop, and none while the amount is read.
-        let binding = self.scope.bindings.remove(variable).filter(|binding| binding.depth == self.scope.order.len());
-        let (Some(Binding { term: Term::Int(start), .. }), []) = (binding, &path[..]) else { return unreadable() };
-        let amount = self.number(amount)?.as_number().and_then(|amount| i64::try_from(amount).ok());
-        let rounds = match (op, amount, start.as_number()) {
-            (BinaryOp::Add, Some(step @ 1..), _) => self.counted((start, None, step.into())),
-            (BinaryOp::Subtract, Some(step @ 1..), _) => self.counted((start, None, (-step).into())),
-            (BinaryOp::Multiply, Some(base @ 2..), Some(first)) => self.multiples(first, base)?,
-            (BinaryOp::ShiftLeft, Some(bits @ 1..8), Some(first)) => self.multiples(first, 1 << bits)?,
+        let before = self.scope.bindings.get(variable).filter(|binding| binding.depth == self.scope.order.len());
+        let (Some(before), []) = (before.cloned(), &path[..]) else { return unreadable() };
+        let start = before.term.clone().number()?;
+        // At a depth that no assignment has.
+        let stepped = |term: Term| Binding { term, path: true.into(), depth: usize::MAX };
+
+        // The step is read on an integer of either sign, about which nothing is known.
+        let above = self.variable();
+        let any = &Linear::of(above) - &Linear::of(self.variable());
+        self.scope.bindings.insert(*variable, stepped(Term::Int(any.clone())));
+        let value = self.term(value)?;
+        let next = self.changed(Term::Int(any.clone()), &[], *op, &value, *span)?.number()?;
+        let factor = next.slopes.get(&above).cloned().unwrap_or_default();
+        let rounds = match ((&next - &any.times(&factor)).as_number(), i64::try_from(&factor), start.as_number()) {
+            (Some(added), Ok(1), _) if !added.is_zero() => self.counted((start.clone(), None, added.clone())),
+            (Some(added), Ok(base @ 2..), Some(first)) => self.multiples(first, base, added)?,
             _ => return unreadable(),
         };
-        self.count(rounds, |reader, term| {
-            // At a depth that no assignment has.
-            reader.scope.bindings.insert(*variable, Binding { term, path: true.into(), depth: usize::MAX });
+
+        let (counter, item) = (rounds.0, rounds.2.clone().number()?);
+        let is_last = self.count(rounds, |reader, term| {
+            reader.scope.bindings.insert(*variable, stepped(term));
             let goes_on = reader.condition(condition)?;
             reader.scope.exits[BREAK] = reader.scope.path.and(&goes_on.not());
             reader.scope.path = reader.scope.path.and(&goes_on);
@@ -205,22 +209,36 @@ impl Reader<'_> {
             reader.forbid(&true.into(), "a `continue` can pass over this loop's step", condition.span);
             Ok(())
         })?;
-        self.scope.bindings.remove(variable);
+        // Where the loop is not run, the variable keeps its value.
+        let least = item.least().zip(start.least()).map(|(a, b)| a.min(b).clone());
+        let after = self.define(least, |reader, after| {
+            let is_kept = reader.scope.exits[BREAK].not().and(&reader.equal(after, &start));
+            is_last.and(&reader.equal(after, &item)).for_some(vec![counter]).or(&is_kept)
+        });
+        self.scope.bindings.insert(*variable, Binding { term: Term::Int(after), ..before });
         self.demand_an_exit(condition.span);
         Ok(())
     }
 
-    fn multiples(&mut self, first: &IBig, base: i64) -> Result<Rounds> {
+    /// The values of `k = base * k + added`, which are `first + (second - first) * (power - 1) / (base - 1)`.
+    fn multiples(&mut self, first: &IBig, base: i64, added: &IBig) -> Result<Rounds> {
         let (power, is_round) = self.powers(base, IBig::ONE)?;
-        Ok((power, is_round, Term::Int(Linear::of(power).times(first))))
+        let (divisor, grown) = (IBig::from(base - 1), &Linear::of(power) - &Linear::number(1));
+        let rise = first * &divisor + added;
+        let risen = match (&rise % &divisor).is_zero() {
+            true => grown.times(&(rise / divisor)),
+            false => self.quotient(&grown.times(&rise), &divisor),
+        };
+        Ok((power, is_round, Term::Int(&risen + &Linear::number(first.clone()))))
     }
 
     /// Reads the body once, for every round. A round runs only if no earlier one has left the loop.
+    /// The result says whether the counter's round is the one that breaks out.
     fn count(
         &mut self,
         (counter, is_round, item): Rounds,
         round: impl FnOnce(&mut Self, Term) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<Formula> {
         let outer = self.scope.path.clone();
         let (first, first_fault) = (self.scope.yielded.len(), self.faults.len());
         let step = self.step();
@@ -236,10 +254,11 @@ impl Reader<'_> {
         let is_reached = leaves_then.and(&Formula::less(&that, &this)).for_some(vec![earlier]).not();
         self.scope.yielded[first..].iter_mut().for_each(|one| one.path = one.path.and(&is_reached));
         self.faults[first_fault..].iter_mut().for_each(|fault| fault.formula = fault.formula.and(&is_reached));
+        let is_last = broken.and(&is_reached);
         let [returned, broken] = [returned, broken].map(|exit| exit.and(&is_reached).for_some(vec![counter]));
         self.scope.path = outer.and(&returned.or(&broken).not());
         (self.scope.exits[RETURN], self.scope.exits[BREAK]) = (returned, broken);
-        Ok(())
+        Ok(is_last)
     }
 }
 

@@ -134,7 +134,7 @@ impl Reader<'_> {
         })
     }
 
-    fn quotient(&mut self, number: &Linear, divisor: &IBig) -> Linear {
+    pub(super) fn quotient(&mut self, number: &Linear, divisor: &IBig) -> Linear {
         let least = number.least().map(|least| least.min(&IBig::ZERO).clone());
         self.define(least, |reader, quotient| {
             let multiple = quotient.times(divisor);
