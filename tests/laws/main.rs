@@ -125,6 +125,37 @@ fn each_way_to_write_a_rule_is_read_as_it_runs() {
         ("game g(n) { for e in 0.. { return if 5 ** e > n; move g(n - 5 ** e) } }", "misere(g(n))"),
         ("game g(n) { for k in 2.. { break if k > n or k > 4; move g(n - k) } }", "g(n)"),
         ("game g(n) { move g(a) + g(n - a) for a in 1..<n }", "g(n)"),
+        ("game g(n) { move g(n - k) for k in (if n % 2 == 0 then [1, n / 2] else [1, 2, 4]) if 0 < k <= n }", "g(n)"),
+        ("game g(n) { for k in (if n % 3 == 0 then 1..2 else 2..4) { break if k > n; move g(n - k) } }", "g(n)"),
+        (
+            "game g(n) { var ks = [1]; ks += [4] if n % 3 == 1; move g(n - k) for k in ks if len(ks) < k + 1 <= n }",
+            "g(n)",
+        ),
+        (
+            "game g(n) { for k in [j for j in [1, 3, 4] if j <= n] { return if k == 4 and n % 5 == 0; move g(n - k) } }",
+            "g(n)",
+        ),
+        ("game g(n) { let ks = [k for k in [2, 3, 5] if k <= n]; move g(n - max(ks)) if ks != [] }", "g(n)"),
+        (
+            "fn after(n) = [n - k for k in 1..min(n, 9) if k % 3 != 0]\ngame g(n) { move g(m) for m in after(n) }",
+            "g(n)",
+        ),
+        (
+            "game g(n) { let halves = [2 * j for j in 1..n / 2]; move g(n - k) for k in 1..min(n, 4) if n - k not in halves }",
+            "g(n)",
+        ),
+        (
+            "game g(xs) { move g([x for x in replace(xs, i, k) if x > 0]) for i in 0..<len(xs), k in 0..<xs[i] }",
+            "misere(g([n, 3]))",
+        ),
+        (
+            "game g(xs) { for i in 0..<len(xs), k in 1 - i..<xs[i] { move g([if j >= i then min(xs[j], k) else xs[j] for j in 0..<len(xs)]) } }",
+            "g([n + 4, 4])",
+        ),
+        (
+            "game g(n, last) { move g(n - k, if k == 1 then none else k) for k in 1..min(n, 3) if k != last }",
+            "g(n, none)",
+        ),
         ("game g(n) { move g(n + k) for k in [1, 4] if n + k <= 40 }", "g(n)"),
         (
             "game g(n) { move (if n % 2 == 0 then g(n / 2) else 0) if n > 0; move g(abs(n - 5)) if n in 3..9 by 2 }",
@@ -173,6 +204,10 @@ fn what_fits_every_small_table_is_not_proved_for_that() {
             "a step",
         ),
         ("move g(n - 1) if n > 0; var k = -int(n == 10 ** 9); while k != 1 and k != 0 { k = abs(k) + 1 }", "a step"),
+        ("let ks = [k for k in 1..n]; move g(n - 1) for j in ks, k in ks if j + k == 2 or j < k", "over itself"),
+        ("for k in [j for j in 1..n] { break if k > 1; move g(n - k) }", "left early"),
+        ("move g(n - [k for k in [1] if n != 10 ** 9][0]) if n > 0", "out of range"),
+        ("move g(n - max([k for k in [1] if n != 10 ** 9])) if n > 0", "can be empty"),
         ("move g(n - 3 ** e) for e in 0..20 if 3 ** e <= n", "may end before"),
         ("move g(n - 1) if n > 0; assert n != 10 ** 9", "can fail"),
         ("move g(n - 1) if n > 0; move g(n - 2) if n * n == 10 ** 18", "not linear"),

@@ -29,14 +29,16 @@ fn with(heaps: usize, changes: &[(usize, String)]) -> String {
     format!("g({})", (0..heaps).map(heap).collect::<Vec<_>>().join(", "))
 }
 
-/// Takes any `k` from a heap that the condition allows, in one of four wordings.
+/// Takes any `k` from a heap that the condition allows, in one of six wordings.
 fn take(rng: &mut Rng, heaps: usize, index: usize, condition: &str) -> String {
     let heap = NAMES[index];
     let next = with(heaps, &[(index, format!("{heap} - k"))]);
-    match rng.u8(0..4) {
+    match rng.u8(0..6) {
         0 => format!("move {next} for k in 1..{heap} if {condition}"),
         1 => format!("for left in 0..<{heap} {{ let k = {heap} - left; move {next} if {condition} }}"),
         2 => format!("for k in 1..{heap} + 9 {{ break if k > {heap}; continue if not ({condition}); move {next} }}"),
+        3 => format!("move {next} for k in [k for k in 1..{heap} if {condition}]"),
+        4 => format!("if true {{ var k = 1; while k <= {heap} {{ move {next} if {condition}; k += 1 }} }}"),
         _ => format!("move {next} for k in {heap}..1 by -1 if {condition}"),
     }
 }

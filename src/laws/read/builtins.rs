@@ -17,6 +17,10 @@ impl Reader<'_> {
             return self.folded(builtin.id, &generator.body, span);
         }
         let terms = self.terms(arguments)?;
+        self.by_cases_of_all(terms, &|reader, terms| reader.applied(builtin, terms, span))
+    }
+
+    fn applied(&mut self, builtin: &Builtin, terms: Vec<Term>, span: Span) -> Result<Term> {
         let list = |items: Vec<Term>| Term::List { is_tuple: false, items };
         Ok(match (builtin.id, &terms[..]) {
             (Id::Sg | Id::Wins | Id::Outcome, [position]) => self.query(builtin.id, position.clone(), span)?,
@@ -28,7 +32,10 @@ impl Reader<'_> {
             (Id::Min | Id::Max, _) => {
                 let mut numbers =
                     numbers(if let [only] = &terms[..] { self.items(only)? } else { terms.clone() })?.into_iter();
-                let Some(first) = numbers.next() else { return refuse("this list is empty") };
+                let Some(first) = numbers.next() else {
+                    self.forbid(&true.into(), "this list can be empty", span);
+                    return Ok(Term::Int(Linear::default()));
+                };
                 let pick = if builtin.id == Id::Min { Self::minimum } else { Self::maximum };
                 Term::Int(numbers.fold(first, |best, next| pick(self, &best, &next)))
             }

@@ -1,20 +1,22 @@
 //! Expressions as terms.
 
+use std::rc::Rc;
+
 use dashu_int::IBig;
 
 use super::terms::Choice;
-use super::{Reader, Term, parameters, refuse};
+use super::{Reader, Term, Yielded, counters, parameters, refuse};
 use crate::analysis::constants;
 use crate::automata::{Formula, Linear};
 use crate::builtins::Host;
 use crate::check::tree::{BinaryOp, CompareOp, Expr, ExprKind, FunctionId, RangeExpr, UnaryOp, Variable};
 use crate::diagnostic::{Result, Span};
-use crate::value::{Value, operators};
+use crate::value::{Range, Value, operators};
 
 const STEPS_FOR_A_CONSTANT: u64 = 100_000;
 /// The most items that are gone through one by one.
 const MOST_ITEMS: usize = 256;
-const READING_WORK: u64 = 2000;
+pub(super) const READING_WORK: u64 = 2000;
 
 impl Reader<'_> {
     pub(super) fn term(&mut self, expr: &Expr) -> Result<Term> {
@@ -57,7 +59,7 @@ impl Reader<'_> {
             }
             ExprKind::List(items) => Term::List { is_tuple: false, items: self.terms(items)? },
             ExprKind::Tuple(items) => Term::List { is_tuple: true, items: self.terms(items)? },
-            ExprKind::Generator(generator) => Term::List { is_tuple: false, items: self.generated(&generator.body)? },
+            ExprKind::Generator(generator) => Self::listed(self.yielded_by(&generator.body)?),
             ExprKind::Unary(UnaryOp::Not, operand) => Term::Bool(self.condition(operand)?.not()),
             ExprKind::Unary(op, operand) => {
                 Term::Int(&Linear::number(-i8::from(*op == UnaryOp::Complement)) - &self.number(operand)?)
@@ -89,11 +91,13 @@ impl Reader<'_> {
             ExprKind::Index(container, index) => {
                 let container = self.term(container)?;
                 let index = self.term(index)?;
-                self.index(container, index, expr.span)?
+                self.by_cases([container, index], &|reader, [container, index]| {
+                    reader.index(container, index, expr.span)
+                })?
             }
             ExprKind::Position(game, arguments) => {
                 let arguments = self.terms(arguments)?;
-                self.position(*game, arguments, expr.span)?
+                self.by_cases_of_all(arguments, &|reader, arguments| reader.position(*game, arguments, expr.span))?
             }
             ExprKind::Call(function, arguments) => self.call(*function, arguments, expr.span)?,
             ExprKind::Builtin(builtin, arguments) => self.builtin(builtin, arguments, expr.span)?,
@@ -128,6 +132,23 @@ impl Reader<'_> {
         Ok(match (op, left, right) {
             (CompareOp::NotEqual, ..) => self.compare(CompareOp::Equal, left, right)?.not(),
             (CompareOp::NotIn, ..) => self.compare(CompareOp::In, left, right)?.not(),
+            (CompareOp::In, Term::Int(_) | Term::List { .. }, Term::Listed(yielded)) => {
+                let is_there = |one: &Yielded| {
+                    let read = |reader: &mut Self| reader.compare(CompareOp::Equal, left, &one.term);
+                    Ok(one.path.and(&self.with_item(one, read)?).for_some(counters(&one.order)))
+                };
+                Formula::any(yielded.iter().map(is_there).collect::<Result<Vec<Formula>>>()?)
+            }
+            (_, Term::Either(_) | Term::Listed(_), _) | (_, _, Term::Either(_) | Term::Listed(_)) => {
+                let read =
+                    |reader: &mut Self, [left, right]: [Term; 2]| reader.compare(op, &left, &right).map(Term::Bool);
+                self.by_cases([left.clone(), right.clone()], &read)?.truth()?
+            }
+            (CompareOp::Equal, Term::Int(_), other) | (CompareOp::Equal, other, Term::Int(_))
+                if matches!(other.known(), Some(Value::None)) =>
+            {
+                false.into()
+            }
             (CompareOp::In, Term::Int(number), _) if let Some((start, end, step)) = right.range() => {
                 let offset = (number - &start).times(&step.signum());
                 let stride = self.remainder(&offset, &(&step * step.signum()));
@@ -167,6 +188,10 @@ impl Reader<'_> {
     }
 
     pub(super) fn binary(&mut self, op: BinaryOp, left: Term, right: Term, span: Span) -> Result<Term> {
+        self.by_cases([left, right], &|reader, [left, right]| reader.operation(op, left, right, span))
+    }
+
+    fn operation(&mut self, op: BinaryOp, left: Term, right: Term, span: Span) -> Result<Term> {
         Ok(match (op, left, right) {
             (_, Term::Int(left), Term::Int(right)) => Term::Int(self.arithmetic(op, &left, &right, span)?),
             (BinaryOp::Power, Term::Int(raised), Term::Exponent { base, power }) if raised == Linear::number(base) => {
@@ -222,7 +247,7 @@ impl Reader<'_> {
                 };
                 Term::Position { choices: [a, b].into_iter().zip(guards).flat_map(narrowed).collect(), misere }
             }
-            _ => return refuse("this is of one kind or length here, and of another there"),
+            (then, otherwise) => self.either(condition, then, otherwise)?,
         })
     }
 
@@ -233,6 +258,10 @@ impl Reader<'_> {
         let Some(step) = step.as_number().filter(|step| !step.is_zero()).cloned() else {
             return refuse("this is not linear: a range's step must be a constant");
         };
+        if let (Some(start), Some(Some(end))) = (start.as_number(), end.as_ref().map(Linear::as_number)) {
+            let known = Range::new(start.clone(), Some(end.clone()), range.inclusive, step)?;
+            return Ok(Term::of(Value::Range(Rc::new(known))));
+        }
         let end = end.map(|end| if range.inclusive { end } else { &end - &Linear::number(step.signum()) });
         Ok(Term::Range { start, end, step })
     }
@@ -248,7 +277,8 @@ impl Reader<'_> {
         let Term::List { items, .. } = container else { return refuse("only a short list can be indexed here") };
         let places = self.places(&index.number()?, items.len(), span);
         let mut found = items.into_iter().zip(places).filter(|(_, here)| here.as_truth() != Some(false));
-        let Some((first, _)) = found.next() else { return refuse("this index is out of range") };
+        // With no such item, control must never come here, so any term will do.
+        let Some((first, _)) = found.next() else { return Ok(Term::Int(Linear::default())) };
         found.try_fold(first, |other, (item, here)| self.choose(&here, item, other))
     }
 

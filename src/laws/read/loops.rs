@@ -3,7 +3,7 @@
 use dashu_int::IBig;
 
 use super::statements::{BREAK, CONTINUE, RETURN};
-use super::{Binding, Rank, Reader, Term, refuse};
+use super::{Binding, Rank, Reader, Term, Yielded, counters, refuse};
 use crate::automata::{Formula, Linear, Numeration, Var};
 use crate::builtins::Id;
 use crate::check::Node;
@@ -20,12 +20,38 @@ type Rounds = (Var, Formula, Term);
 
 impl Reader<'_> {
     pub(super) fn repeat(&mut self, looped: &Loop) -> Result<()> {
-        let outer = std::mem::replace(&mut self.scope.exits, std::array::from_fn(|_| false.into()));
-        match &looped.head {
-            LoopHead::Each(pattern, source) => self.go_through(looped, pattern, source)?,
-            LoopHead::While(condition) => self.step_while(condition, &looped.body)?,
+        let (pattern, source) = match &looped.head {
+            LoopHead::While(condition) => {
+                return self.enclosed(true, |reader| reader.step_while(condition, &looped.body));
+            }
+            LoopHead::Each(pattern, source) => (pattern, source),
+        };
+        if let Some(bits) = self.bits(source)? {
+            let read = |reader: &mut Self| reader.count(bits, |reader, item| reader.round(looped, pattern, item));
+            return self.enclosed(looped.catches_break, |reader| read(reader).map(drop));
         }
-        if looped.catches_break || matches!(looped.head, LoopHead::While(_)) {
+        let apart = |(guard, term): (Formula, Term)| match term {
+            Term::Cases(values) => {
+                values.into_iter().map(|(also, value)| (guard.and(&also), Term::of(value))).collect()
+            }
+            term => vec![(guard, term)],
+        };
+        let cases = self.term(source)?.cases().into_iter().flat_map(apart);
+        let (outer, mut end) = (self.scope.path.clone(), Formula::from(false));
+        for (guard, sequence) in cases {
+            self.scope.path = outer.and(&guard);
+            self.enclosed(looped.catches_break, |reader| reader.go_through(looped, pattern, &sequence))?;
+            end = end.or(&self.scope.path);
+        }
+        self.scope.path = end;
+        Ok(())
+    }
+
+    /// Reads a loop with exits of its own, and passes on those that it does not catch.
+    fn enclosed(&mut self, catches_break: bool, read: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let outer = std::mem::replace(&mut self.scope.exits, std::array::from_fn(|_| false.into()));
+        read(self)?;
+        if catches_break {
             let broken = std::mem::replace(&mut self.scope.exits[BREAK], false.into());
             self.scope.path = self.scope.path.or(&broken);
         }
@@ -33,21 +59,22 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn go_through(&mut self, looped: &Loop, pattern: &Pattern, source: &Expr) -> Result<()> {
-        let round = |reader: &mut Self, item: Term| {
-            reader.bind(pattern, item)?;
-            reader.block(&looped.body)
-        };
-        if let Some(bits) = self.bits(source)? {
-            return self.count(bits, round).map(drop);
+    fn round(&mut self, looped: &Loop, pattern: &Pattern, item: Term) -> Result<()> {
+        self.bind(pattern, item)?;
+        self.block(&looped.body)
+    }
+
+    fn go_through(&mut self, looped: &Loop, pattern: &Pattern, sequence: &Term) -> Result<()> {
+        if let Term::Listed(yielded) = sequence {
+            return self.go_through_listed(looped, pattern, yielded);
         }
-        let sequence = self.term(source)?;
+        let round = |reader: &mut Self, item: Term| reader.round(looped, pattern, item);
         let is_short = |(start, end, step): &(Linear, Option<Linear>, IBig)| {
             let length = end.as_ref().and_then(|end| Some((end.as_number()? - start.as_number()?) / step));
             length.is_some_and(|length| length < MOST_WRITTEN_OUT.into()) && sequence.known().is_some()
         };
         let Some(range) = sequence.range().filter(|range| !is_short(range)) else {
-            return self.write_out(looped, pattern, &sequence);
+            return self.write_out(looped, pattern, sequence);
         };
         // Only a statement's own clauses are not run. Any other loop must end.
         let must_be_left = range.1.is_none() && (self.axes.is_none() || self.depth > 1);
@@ -60,7 +87,7 @@ impl Reader<'_> {
             }
         }
         if must_be_left {
-            self.demand_an_exit(source.span);
+            self.demand_an_exit(looped.head.expr().span);
         }
         Ok(())
     }
@@ -71,11 +98,35 @@ impl Reader<'_> {
     }
 
     fn write_out(&mut self, looped: &Loop, pattern: &Pattern, sequence: &Term) -> Result<()> {
-        for item in self.items(sequence)? {
-            self.bind(pattern, item)?;
-            self.block(&looped.body)?;
-            let continued = std::mem::replace(&mut self.scope.exits[CONTINUE], false.into());
-            self.scope.path = self.scope.path.or(&continued);
+        self.items(sequence)?.into_iter().try_for_each(|item| self.written_round(looped, pattern, item))
+    }
+
+    fn written_round(&mut self, looped: &Loop, pattern: &Pattern, item: Term) -> Result<()> {
+        self.round(looped, pattern, item)?;
+        let continued = std::mem::replace(&mut self.scope.exits[CONTINUE], false.into());
+        self.scope.path = self.scope.path.or(&continued);
+        Ok(())
+    }
+
+    /// The loops of the comprehension become this one's, unless it has none left.
+    fn go_through_listed(&mut self, looped: &Loop, pattern: &Pattern, yielded: &[Yielded]) -> Result<()> {
+        let is_short = yielded.iter().all(|one| counters(&one.order).is_empty());
+        let (step, depth) = (self.step(), self.scope.order.len());
+        for one in yielded {
+            let outer = self.scope.path.clone();
+            self.scope.path = outer.and(&one.path);
+            if is_short {
+                self.written_round(looped, pattern, one.term.clone())?;
+                self.scope.path = self.scope.path.or(&outer.and(&one.path.not()));
+                continue;
+            }
+            self.scope.order.extend([step].iter().chain(&one.order));
+            self.with_item(one, |reader| reader.written_round(looped, pattern, one.term.clone()))?;
+            if self.scope.exits.iter().any(|exit| exit.as_truth() != Some(false)) {
+                return refuse("a loop over a long list is left early; write its range here instead");
+            }
+            self.scope.order.truncate(depth);
+            self.scope.path = outer;
         }
         Ok(())
     }

@@ -4,6 +4,7 @@
 //! quotient, gets a variable of its own, with a definition that goes into each comparison that mentions it.
 
 mod builtins;
+mod cases;
 mod expressions;
 mod loops;
 mod numbers;
@@ -130,6 +131,8 @@ pub(super) struct Reader<'a> {
     axes: Option<Vec<usize>>,
     /// For each variable that stands for an integer: all the variables of that integer, and what makes them so.
     definitions: HashMap<Var, (Vec<Var>, Formula)>,
+    /// The counters of the comprehensions that are being gone through.
+    in_use: Vec<Var>,
     fresh: Var,
     steps: u32,
     depth: usize,
@@ -199,6 +202,7 @@ impl<'a> Reader<'a> {
             has_open_range: false,
             axes: None,
             definitions: HashMap::new(),
+            in_use: Vec::new(),
             fresh: FIRST_FRESH,
             steps: 0,
             depth: 0,

@@ -99,13 +99,6 @@ impl Reader<'_> {
         Ok(self.within(self.scope.bindings.clone(), |reader| reader.block(body))?.1.yielded)
     }
 
-    /// The items of a generator that always has the same number.
-    pub(super) fn generated(&mut self, body: &[Stmt]) -> Result<Vec<Term>> {
-        let item = |one: Yielded| (one.order.len() == 1 && one.path.as_truth() == Some(true)).then_some(one.term);
-        let items: Option<Vec<Term>> = self.yielded_by(body)?.into_iter().map(item).collect();
-        items.map_or_else(|| refuse("the length of this list is not fixed"), Ok)
-    }
-
     pub(super) fn bind(&mut self, pattern: &Pattern, term: Term) -> Result<()> {
         match (pattern, term) {
             (Pattern::Discard, _) => {}

@@ -1,7 +1,10 @@
 //! Values that depend on the variables, and the kinds of position.
 
+use std::rc::Rc;
+
 use dashu_int::IBig;
 
+use super::Yielded;
 use crate::automata::{Formula, Linear, Var};
 use crate::value::{GameId, Value};
 
@@ -18,6 +21,10 @@ pub(in crate::laws) enum Term {
         is_tuple: bool,
         items: Vec<Term>,
     },
+    /// A comprehension whose length varies.
+    Listed(Rc<[Yielded]>),
+    /// Terms of different types or lengths, each with the condition for it. Exactly one holds.
+    Either(Vec<(Formula, Term)>),
     /// The end is included.
     Range {
         start: Linear,
