@@ -203,7 +203,8 @@ impl<'a> Seeker<'a> {
                 }
             }
         }
-        let message = "no automaton that fits the small positions could be proved, in any numeration that was tried";
+        let message = "no automaton that fits the small positions could be proved, in any numeration that was tried; \
+                       a law covers all of a game's positions, so bound them with a `where` if you want only some";
         Err(Diagnostic::limit(message).at(rules[self.need.kind].span))
     }
 

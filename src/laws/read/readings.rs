@@ -17,7 +17,8 @@ const SHIFTS: [u8; 8] = [0, 1, 2, 3, 4, 8, 16, LARGEST_SHIFT];
 pub(super) const LARGEST_SHIFT: u8 = 48;
 /// The integers of a state have no more bits.
 pub(super) const STATE_BITS: u32 = 12;
-pub(super) const TOO_NEGATIVE: &str = "an argument here can be too far below 0";
+pub(super) const TOO_NEGATIVE: &str =
+    "an argument here can be too far below 0; if play never gets there, say so with a `where` on the game";
 
 pub(crate) struct Reading {
     /// A slot holds its argument plus this.
