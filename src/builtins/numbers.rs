@@ -37,7 +37,7 @@ pub(super) const ALL: &[Builtin] = &[
             fold(host, args, Value::Int(1), |a, b| {
                 let a = a.integer()?;
                 let b = IBig::from(b.integer()?.unsigned_abs());
-                integer::big(BinaryOp::Multiply, &(&a / gcd(&a, &b).max(IBig::ONE)), &b)
+                integer::big(BinaryOp::Multiply, &(&a / gcd(&a, &b).max(IBig::ONE)), &b, host.budget())
             })
         },
     ),

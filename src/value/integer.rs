@@ -4,6 +4,7 @@ use dashu_int::IBig;
 use dashu_int::ops::{BitTest, UnsignedAbs};
 
 use super::Value;
+use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::MAX_INTEGER_BITS;
 use crate::syntax::ast::BinaryOp;
@@ -29,7 +30,7 @@ pub(crate) fn small(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
     }
 }
 
-pub(crate) fn big(op: BinaryOp, a: &IBig, b: &IBig) -> Result<Value> {
+pub(crate) fn big(op: BinaryOp, a: &IBig, b: &IBig, budget: &Budget) -> Result<Value> {
     let result = match op {
         BinaryOp::Add => a + b,
         BinaryOp::Subtract => a - b,
@@ -55,7 +56,18 @@ pub(crate) fn big(op: BinaryOp, a: &IBig, b: &IBig) -> Result<Value> {
         BinaryOp::BitXor => a ^ b,
         BinaryOp::BitAnd => a & b,
     };
+    budget.charge(work(op, [a, b, &result].map(|number| bits(number) as u64 / 64 + 1)));
     if bits(&result) > MAX_INTEGER_BITS { Err(too_large()) } else { Ok(result.into()) }
+}
+
+/// From the words of the operands and the result. Without it, a search on huge numbers would never end its turn.
+fn work(op: BinaryOp, [a, b, result]: [u64; 3]) -> u64 {
+    let factor = match op {
+        BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::Remainder => a.min(b),
+        BinaryOp::Power => result,
+        _ => 1,
+    };
+    2 * a.max(b).max(result) * factor.isqrt()
 }
 
 /// The remainder with the divisor's sign.

@@ -41,7 +41,7 @@ fn update_large(op: BinaryOp, left: &mut Value, right: &Value, budget: &Budget) 
     budget.poll()?;
     match (op, &mut *left, right) {
         (_, Value::Int(_) | Value::Big(_), Value::Int(_) | Value::Big(_)) => {
-            *left = integer::big(op, &left.integer()?, &right.integer()?)?;
+            *left = integer::big(op, &left.integer()?, &right.integer()?, budget)?;
         }
         (Add, Value::List(items), Value::List(more)) | (Add, Value::Tuple(items), Value::Tuple(more)) => {
             List::unshare(items, budget)?.append(more, budget)?;
