@@ -73,7 +73,7 @@ impl Checker<'_> {
             let falls = Formula::all(one.parts.iter().map(|part| self.falls(kind, part)));
             script.deny(&format!("ends{title}_{index}"), &relation.and(&falls.not()))?;
             let parts: Vec<Var> = one.variables().filter(|variable| *variable as usize >= rule.slots).collect();
-            reached = reached.or(&relation.and(&self.after(one)).for_some(parts.clone()));
+            reached = reached.or(&relation.and(&self.after(one)?).for_some(parts.clone()));
             has_move = has_move.or(&relation.for_some(parts));
         }
         let total = Linear::of(TOTAL);
@@ -112,13 +112,13 @@ impl Checker<'_> {
     }
 
     /// That the move's parts are lost, or have the value `TOTAL`.
-    fn after(&self, one: &Move) -> Formula {
-        let Some(((kind, slots), others)) = one.parts.split_first() else { return self.law.guess.at_the_end() };
+    fn after(&self, one: &Move) -> Result<Formula> {
+        let Some(((kind, slots), others)) = one.parts.split_first() else { return Ok(self.law.guess.at_the_end()) };
         let running = |index: usize| if index == others.len() { TOTAL } else { FIRST_VALUE + 2 * index as Var };
-        others.iter().enumerate().fold(self.said(*kind, slots, running(0)), |so_far, (index, (kind, slots))| {
+        others.iter().enumerate().try_fold(self.said(*kind, slots, running(0)), |so_far, (index, (kind, slots))| {
             let [earlier, own] = [running(index), running(index) + 1];
-            let xor = self.law.guess.xor(self.law.numeration, [earlier, own, running(index + 1)]);
-            so_far.and(&self.said(*kind, slots, own).and(&xor).for_some(vec![own])).for_some(vec![earlier])
+            let xor = self.law.guess.xor(self.law.numeration, [earlier, own, running(index + 1)])?;
+            Ok(so_far.and(&self.said(*kind, slots, own).and(&xor).for_some(vec![own])).for_some(vec![earlier]))
         })
     }
 

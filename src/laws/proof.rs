@@ -3,12 +3,14 @@
 use super::periods::Period;
 use super::read::{Move, Rule};
 use crate::automata::{Automaton, Compiler, Formula, Linear, Numeration, Space, Var};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 
 /// Variables that neither a slot, a value nor a move has.
 pub(super) const TOTAL: Var = 12;
 const PART: Var = 13;
 const NEXT: Var = 14;
+/// The table's formula has the square of this many cases.
+const LONGEST_XOR_TABLE: u32 = 128;
 
 /// What a law gives for each kind of position: the lost ones, or each one's value on the track after its slots.
 #[derive(Clone, Copy, PartialEq)]
@@ -113,7 +115,7 @@ impl Guess {
         };
         debug_assert!(others.is_empty() || (self.aspect.is_value && !self.aspect.misere));
         others.iter().try_fold(space.and(moves, &part(first, TOTAL)?)?, |total, next| {
-            let xor = Compiler::new(space, &[]).compile(&self.xor(space.numeration, [TOTAL, PART, NEXT]))?;
+            let xor = Compiler::new(space, &[]).compile(&self.xor(space.numeration, [TOTAL, PART, NEXT])?)?;
             let added = space.keeping(space.and(&part(next, PART)?, &xor)?, |track| track != PART)?;
             let sum = space.keeping(space.and(&total, &added)?, |track| track != TOTAL)?;
             space.renamed(&sum, |track| if track == NEXT { TOTAL } else { track })
@@ -129,12 +131,15 @@ impl Guess {
     }
 
     /// The third is the xor of the others. Outside base 2, that is a finite table.
-    pub fn xor(&self, numeration: Numeration, variables: [Var; 3]) -> Formula {
-        let Some(ceiling) = self.ceiling.filter(|_| numeration != Numeration::BINARY) else {
-            return Formula::bitwise(|a, b| a ^ b, variables);
+    pub fn xor(&self, numeration: Numeration, variables: [Var; 3]) -> Result<Formula> {
+        if numeration == Numeration::BINARY {
+            return Ok(Formula::bitwise(|a, b| a ^ b, variables));
+        }
+        let Some(ceiling) = self.ceiling.filter(|ceiling| *ceiling <= LONGEST_XOR_TABLE) else {
+            return Err(Diagnostic::limit("values this large can be added only in base 2"));
         };
         let is = |place: usize, number: u32| Formula::equal(&Linear::of(variables[place]), &Linear::number(number));
         let row = |a: u32| is(0, a).and(&Formula::any((0..ceiling).map(|b| is(1, b).and(&is(2, a ^ b)))));
-        Formula::any((0..ceiling).map(row))
+        Ok(Formula::any((0..ceiling).map(row)))
     }
 }
