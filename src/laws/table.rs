@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::ending::Ending;
 use super::proof::{Aspect, Relations};
 use super::read::{MOST_SLOTS, Move, Rule};
-use crate::automata::{Automaton, Space, Var};
+use crate::automata::{Automaton, Linear, Space, Var};
 use crate::budget::Budget;
 use crate::diagnostic::{Diagnostic, Result};
 
@@ -74,8 +74,9 @@ pub(super) fn tables(
     ending: &Ending,
     aspect: Aspect,
     cells: u32,
-    Space { numeration, budget }: Space,
+    space: Space,
 ) -> Result<Vec<Table>> {
+    let Space { numeration, budget } = space;
     let mut tables = Vec::new();
     let mut roads = Vec::new();
     for (kind, (rule, domain)) in rules.iter().zip(&relations.domains).enumerate() {
@@ -87,6 +88,10 @@ pub(super) fn tables(
         let count = (side as usize).pow(rule.slots as u32);
         budget.reserve(count, 2)?;
         let mut table = Table { side, cells: vec![ABSENT; count] };
+        // A side just past a power of 10 has ten times as many numbers of its length, in each slot.
+        let domain = (0..rule.slots as Var).try_fold(domain.clone(), |inside, slot| {
+            space.and(&inside, &space.linear(&(&Linear::of(slot) - &Linear::number(side - 1)), false)?)
+        })?;
         let work = domain.each_small(&vec![None; rule.slots], numeration.length_below(side), &mut |point| {
             if let Some(index) = table.index(point.iter().copied()) {
                 table.cells[index] = UNKNOWN;
