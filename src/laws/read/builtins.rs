@@ -17,6 +17,9 @@ impl Reader<'_> {
             return self.folded(builtin.id, &generator.body, span);
         }
         let terms = self.terms(arguments)?;
+        if let (Id::List, [listed @ Term::Listed(_)]) = (builtin.id, &terms[..]) {
+            return Ok(listed.clone());
+        }
         self.by_cases_of_all(terms, &|reader, terms| reader.applied(builtin, terms, span))
     }
 
