@@ -340,3 +340,17 @@ fn compiled_code_reaches_the_laws() {
     let counts = "[10, 1000, 100000, 1000000000000, 1000000000000000000]\ntrue\n";
     assert_eq!(under("+scripts", code), counts);
 }
+
+#[test]
+fn a_search_on_huge_powers_gives_the_law_its_turn() {
+    let code = "game g(n) { move g(n - 3 ** e) for e in 0..n if 3 ** e <= n }\nsg(g(10 ** 30 + 1))";
+    assert_eq!(run(&["eval", code, "--time-limit", "60"]).output, "1\n");
+}
+
+#[test]
+fn large_values_are_added_outside_base_2_without_a_table() {
+    let code = "game g(n) { move g(k) for k in max(0, n - 300)..<n; move g(0) + g(n - 1) if n > 0\n\
+                var k = 1; while k <= min(n, 9) { move g(n - k); k *= 3 } }\n\
+                law(g(n) for n in 0..).proved\nbest_move(g(10 ** 30)) == g(10 ** 30 - 127)";
+    assert_eq!(run(&["eval", code, "--memory-limit", "500M"]).output, "true\ntrue\n");
+}
