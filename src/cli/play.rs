@@ -208,8 +208,8 @@ fn as_listed(viewer: &Viewer, from: &Position, typed: &str, listed: usize) -> Re
 }
 
 fn hint(viewer: &Viewer, position: &Position) -> Result<String> {
-    Ok(match viewer.searcher.best_move(position)? {
-        None if viewer.searcher.outcome(position)? == Outcome::Drawn => {
+    Ok(match viewer.best_move(position)? {
+        None if viewer.outcome(position)? == Outcome::Drawn => {
             format!("No move wins. You can draw with {}\n", viewer.move_in_prose(position, &reply(viewer, position)?)?)
         }
         Some(next) => format!("You can win with {}\n", viewer.move_in_prose(position, &next)?),
@@ -221,9 +221,9 @@ fn hint(viewer: &Viewer, position: &Position) -> Result<String> {
 
 /// A move that wins, or draws, or else the one that holds out longest. The position has a move.
 fn reply(viewer: &Viewer, position: &Position) -> Result<Position> {
-    let kept = match viewer.searcher.outcome(position)? {
+    let kept = match viewer.outcome(position)? {
         Outcome::Drawn => viewer.drawing_move(position)?,
-        _ => viewer.searcher.best_move(position)?,
+        _ => viewer.best_move(position)?,
     };
     if let Some(next) = kept {
         return Ok(next);

@@ -220,7 +220,7 @@ impl Engine {
         let flow = self.interpreter().each(items, &mut |item| {
             self.budget.room_for_one(&values)?;
             values.push(match item {
-                Value::Position(position) => self.searcher().query(Measure::Value, &position.existing()?)?.into(),
+                Value::Position(position) => self.searcher().value_of_item(position)?.into(),
                 other => other,
             });
             if is_endless && values.len() >= HELD_FOR_LONG && values.len().is_power_of_two() {

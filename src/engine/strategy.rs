@@ -117,6 +117,14 @@ impl Shortcuts for Engine {
         jit.request(measure, position).map_or(Ok(None), |request| self.by_rule(&jit, &request, position))
     }
 
+    fn has_proof_of_winner(&self, position: &Position) -> Result<bool> {
+        Ok(self.by_law(Measure::Wins, position)?.is_some() || self.by_theorem(Measure::Wins, position)?.is_some())
+    }
+
+    fn in_turns(&self, position: &Position, is_value: bool, query: &dyn Fn() -> Result<()>) -> Result<()> {
+        if self.may_seek_law(position) { self.with_laws(position, is_value, query) } else { query() }
+    }
+
     fn moves_to(&self, position: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>> {
         match self.moves_by_law(position, target, visit)? {
             None => self.moves_by_theorem(position, target, visit),

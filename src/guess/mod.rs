@@ -7,7 +7,7 @@ mod models;
 
 use crate::check::tree::LoopVariables;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::game::{Flow, GO_ON, Measure};
+use crate::game::{Flow, GO_ON};
 use crate::interpret::{Sink, Suspended};
 use crate::search::Searcher;
 use crate::value::{Record, Value};
@@ -74,7 +74,7 @@ pub(crate) fn conjecture(
     };
     let _ = feed(&mut |item, _, frame| {
         let item = match item {
-            Value::Position(position) => searcher.query(Measure::Value, &position.existing()?)?.into(),
+            Value::Position(position) => searcher.value_of_item(position)?.into(),
             other => other,
         };
         let mut point = Point::default();

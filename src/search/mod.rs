@@ -63,6 +63,10 @@ pub(crate) trait Shortcuts {
     fn with_compiled_moves(&self, position: &Position, job: ListingJob) -> Result<()>;
     /// The value of a position whose `moves_to` is as quick for every target.
     fn invertible_value(&self, position: &Position) -> Result<Option<IBig>>;
+    /// Whether a theorem or a known law gives the winner of this single game.
+    fn has_proof_of_winner(&self, position: &Position) -> Result<bool>;
+    /// Runs a query until it ends, in turns with the hunt for a law if the position is large.
+    fn in_turns(&self, position: &Position, is_value: bool, query: &dyn Fn() -> Result<()>) -> Result<()>;
 }
 
 #[derive(Default)]
@@ -83,6 +87,20 @@ impl<'e> Searcher<'e> {
     #[inline]
     pub fn shortcuts_for(&self, position: &Position) -> Option<&'e dyn Shortcuts> {
         self.shortcuts.filter(|shortcuts| !shortcuts.must_wait(position))
+    }
+
+    /// Runs a query from outside the rules, which may be asked again. It needs a single game's value only if `is_value`.
+    pub fn asked<T>(&self, position: &Position, is_value: bool, query: impl Fn() -> Result<T>) -> Result<T> {
+        let Some(shortcuts) = self.shortcuts else { return query() };
+        let answer = Cell::new(None);
+        shortcuts.in_turns(position, is_value, &|| query().map(|found| answer.set(Some(found))))?;
+        Ok(answer.into_inner().expect("the last turn runs the query to its end"))
+    }
+
+    /// The value that a position stands for in a table or a sequence.
+    pub fn value_of_item(&self, position: Position) -> Result<IBig> {
+        let position = &position.existing()?;
+        self.asked(position, true, || self.query(Measure::Value, position))
     }
 
     /// The error for meeting a position again while it is being solved.

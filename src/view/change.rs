@@ -1,5 +1,7 @@
 //! Moves as people name them: by the part that changes, and by its label.
 
+use dashu_int::IBig;
+
 use super::Viewer;
 use crate::diagnostic::Result;
 use crate::game::{GO_ON, Outcome, STOP};
@@ -130,8 +132,20 @@ impl Viewer<'_> {
         })
     }
 
+    pub fn outcome(&self, position: &Position) -> Result<Outcome> {
+        self.searcher.asked(position, false, || self.searcher.outcome(position))
+    }
+
+    pub fn best_move(&self, position: &Position) -> Result<Option<Position>> {
+        self.searcher.asked(position, false, || self.searcher.best_move(position))
+    }
+
+    pub(super) fn finite_value(&self, position: &Position) -> Result<Option<IBig>> {
+        self.searcher.asked(position, true, || self.searcher.finite_value(position))
+    }
+
     pub fn wins(&self, position: &Position) -> Result<bool> {
-        Ok(self.searcher.outcome(position)? == Outcome::Won)
+        Ok(self.outcome(position)? == Outcome::Won)
     }
 
     /// The first move that keeps a draw.
@@ -139,7 +153,7 @@ impl Viewer<'_> {
         let mut found = None;
         let _ = self.searcher.moves(position, None, &mut |next| {
             found = Some(next()?);
-            if found.as_ref().map_or(Ok(Outcome::Won), |next| self.searcher.outcome(next))? == Outcome::Drawn {
+            if found.as_ref().map_or(Ok(Outcome::Won), |next| self.outcome(next))? == Outcome::Drawn {
                 STOP
             } else {
                 found = None;
@@ -159,8 +173,8 @@ impl Viewer<'_> {
 
     /// One line on a position: its value, its winner and a winning move.
     pub(super) fn verdict(&self, position: &Position) -> Result<String> {
-        let value = match self.searcher.outcome(position)? {
-            Outcome::Won => self.if_quick(|| self.searcher.finite_value(position))?.flatten(),
+        let value = match self.outcome(position)? {
+            Outcome::Won => self.if_quick(|| self.finite_value(position))?.flatten(),
             Outcome::Lost => return Ok("value 0, P: the player to move loses".to_owned()),
             Outcome::Drawn => {
                 let way = self.drawing_move(position)?.map(|next| self.describe_move(position, &next)).transpose()?;
@@ -168,7 +182,7 @@ impl Viewer<'_> {
             }
         };
         let value = value.map_or(String::new(), |value| format!("value {}, ", abridged(&value)));
-        Ok(match self.searcher.best_move(position)? {
+        Ok(match self.best_move(position)? {
             Some(next) => format!("{value}N: win by {}", self.describe_move(position, &next)?),
             None => format!("{value}N: the player to move has won"),
         })

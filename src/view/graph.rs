@@ -32,8 +32,8 @@ impl Viewer<'_> {
         let mut positions = IndexSet::from([root]);
         let mut nodes = Vec::new();
         while let Some(position) = positions.get_index(nodes.len()).cloned() {
-            let value = self.searcher.finite_value(&position)?;
-            let outcome = self.searcher.outcome(&position)?;
+            let value = self.finite_value(&position)?;
+            let outcome = self.outcome(&position)?;
             let (choices, complete) = self.choices(&position, most.saturating_mul(2))?;
             let mut node = Node { position, value, outcome, moves: Vec::new(), cut: !complete };
             for choice in choices {

@@ -7,7 +7,7 @@ use crate::builtins::{Host, Id};
 use crate::check::Node;
 use crate::check::tree::{Expr, ExprKind, Stmt};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::game::{GO_ON, Measure};
+use crate::game::GO_ON;
 use crate::interpret::Suspended;
 use crate::value::{Value, brief};
 
@@ -118,7 +118,7 @@ impl Viewer<'_> {
     /// A position stands for its value.
     fn read(&self, item: Value) -> Result<Value> {
         match item {
-            Value::Position(position) => Ok(self.searcher.query(Measure::Value, &position.existing()?)?.into()),
+            Value::Position(position) => Ok(self.searcher.value_of_item(position)?.into()),
             other => Ok(other),
         }
     }

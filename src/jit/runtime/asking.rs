@@ -95,7 +95,11 @@ pub(super) fn ask(jit: &Jit, position: Operand<Query>) -> i64 {
         Some(position) => position,
         None => return FAILED,
     };
-    let answer = match jit.searcher.measure(query.measure, &position) {
+    let measure = || jit.searcher.measure(query.measure, &position);
+    let may_have_law = matches!(query.measure, Measure::Value | Measure::Wins) && !jit.is_searching();
+    let measured =
+        if may_have_law { jit.searcher.asked(&position, query.measure == Measure::Value, measure) } else { measure() };
+    let answer = match measured {
         Ok(answer) => answer.try_into().unwrap_or(FAILED),
         Err(error) => callout::fail(jit, error),
     };

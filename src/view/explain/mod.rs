@@ -16,6 +16,10 @@ use crate::value::layout::{ROWS, abridged, columns};
 use crate::value::{Position, Shape, Value};
 
 const FIRST_MOVE_ALLOWANCE: u64 = 1_000_000;
+/// What it costs to keep a move, value it and word a remark, beyond the rule's own work.
+const ROW_WORK: u64 = 4000;
+const BY_THEOREM: &str =
+    "A theorem that was proved from the rule says so. Going through the moves would take too long.";
 
 #[derive(Default)]
 pub(super) struct Explanation {
@@ -43,8 +47,8 @@ impl Explanation {
 impl Viewer<'_> {
     pub(super) fn explain(&self, position: &Position) -> Result<Explanation> {
         let position = &position.written_out(self.budget())?;
-        let outcome = self.searcher.outcome(position)?;
-        let best = self.searcher.best_move(position)?;
+        let outcome = self.outcome(position)?;
+        let best = self.best_move(position)?;
         let wins = outcome == Outcome::Won;
         let best = if outcome == Outcome::Drawn { self.drawing_move(position)? } else { best };
         let verdict = match outcome {
@@ -59,8 +63,11 @@ impl Viewer<'_> {
             || self.budget().within(FIRST_MOVE_ALLOWANCE, || self.searcher.moves(position, None, &mut |_| STOP));
         let is_over = best.is_none() && first_move()?.is_some_and(|flow| flow.is_continue());
         if !is_over {
-            let reason =
-                if outcome == Outcome::Drawn { None } else { unless_cycle(self.reason(position, best.as_ref()))? };
+            let reason = if outcome == Outcome::Drawn {
+                None
+            } else {
+                unless_cycle(self.reason_in_reach(position, best.as_ref()))?
+            };
             lines.extend(reason.map_or_else(|| self.cycles_reason(position, best.as_ref()), Ok)?);
         }
         lines.push(match &best {
@@ -82,6 +89,16 @@ impl Viewer<'_> {
         Ok(Explanation { facts, lines })
     }
 
+    /// A theorem may have judged a position whose moves are too many to go through.
+    fn reason_in_reach(&self, position: &Position, best: Option<&Position>) -> Result<Vec<String>> {
+        let shortcuts = self.searcher.shortcuts_for(position).filter(|_| position.convention().0.atom().is_some());
+        if !shortcuts.map_or(Ok(false), |shortcuts| shortcuts.has_proof_of_winner(position))? {
+            return self.reason(position, best);
+        }
+        let reason = self.if_quick(|| self.reason(position, best))?;
+        Ok(reason.unwrap_or_else(|| vec![BY_THEOREM.to_owned()]))
+    }
+
     fn reason(&self, position: &Position, best: Option<&Position>) -> Result<Vec<String>> {
         let program = self.searcher.interpreter.program;
         match position.shape() {
@@ -97,7 +114,7 @@ impl Viewer<'_> {
     }
 
     fn value(&self, position: &Position) -> Result<IBig> {
-        self.searcher.measure(Measure::Value, position)
+        self.searcher.asked(position, true, || self.searcher.measure(Measure::Value, position))
     }
 
     /// A row for each of the first moves and for the best one, and the number of moves.
@@ -110,6 +127,7 @@ impl Viewer<'_> {
         let mut rows = Vec::new();
         let mut count = 0;
         let _ = self.searcher.moves(position, None, &mut |next| {
+            self.budget().spend(ROW_WORK)?;
             let next = next()?;
             let remark = remark(&next)?;
             if count < ROWS || best == Some(&next) {
