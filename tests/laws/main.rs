@@ -354,3 +354,54 @@ fn large_values_are_added_outside_base_2_without_a_table() {
                 law(g(n) for n in 0..).proved\nbest_move(g(10 ** 30)) == g(10 ** 30 - 127)";
     assert_eq!(run(&["eval", code, "--memory-limit", "500M"]).output, "true\ntrue\n");
 }
+
+#[test]
+fn every_way_to_ask_about_a_huge_position_reaches_its_law() {
+    // Its values are n % 3.
+    let rule = "game g(n) { move g(n - 1) if n > 0; move g(n - 2) if n % 3 != 1 and n > 1 }\nlet n = 3 * 10 ** 15\n";
+    let folder = folder_with(&[("rule.game", rule.as_bytes())]);
+    let answer = |command: &[&str], typed: &str| {
+        let run = run_in(folder.path(), &[command, &["--time-limit", "60"]].concat(), typed.as_bytes());
+        assert_eq!((run.status, run.errors.as_str()), (0, ""), "{command:?} {typed}");
+        run.output
+    };
+    for (code, expected) in [
+        ("[sg(m) for m in moves(g(n))]", "[2, 1]"),
+        ("let stored = [g(n), g(n + 1)]\n[outcome(m) for m in stored]", "[\"P\", \"N\"]"),
+        ("table(g(n + k) for k in 0..2)", "0* 1  2"),
+        ("guess(g(n + k) for k in 0..40)", "k % 3"),
+        ("period(g(n + k) for k in 0..40)", "period: 3"),
+        ("graph(g(n + 1), 2)", "g(3000000000000000)"),
+        ("explain(g(n + 2))", "their mex, is 2"),
+    ] {
+        let printed = answer(&["eval", "-f", "rule.game", code], "");
+        assert!(printed.contains(expected), "{code}: {printed}");
+    }
+    assert!(answer(&[], &format!("{rule}g(n + 2)\n")).contains("value 2, N: win by"));
+    assert!(answer(&["play", "-f", "rule.game", "--second", "g(n + 2)"], "").contains("Position: g(3000000000000000)"));
+}
+
+#[test]
+fn a_position_with_too_many_moves_to_list_is_explained_by_its_theorem() {
+    for (rule, position, next) in [
+        ("game g(n) { move g(k) for k in 0..<n }\n", "g(10 ** 30)", "g(0)"),
+        (WYTHOFF, "misere(g(0, 10 ** 30))", "g(0, 1)"),
+    ] {
+        let text = under("", &format!("{rule}explain({position})"));
+        assert!(text.contains("A theorem that was proved from the rule") && text.contains(next), "{text}");
+    }
+}
+
+#[test]
+fn a_choice_in_each_round_of_a_loop_is_not_written_out_every_way() {
+    let law_with = |start: &str, chosen: &str, last: &str| {
+        let rule = format!(
+            "game g(n) {{ var b = {start}\n\
+             for k in list(1..40) {{ if k <= n {{ b = if (n - k) % 5 == 0 then {chosen} else b }} }}\n\
+             move {last} }}\nlet found = law(g(n) for n in 0..)\nprint(found.reason)"
+        );
+        run(&["eval", &rule, "--memory-limit", "300M"]).output
+    };
+    assert_eq!(law_with("none", "k", "g(n - 1) if b != none"), "none\n");
+    assert!(law_with("g(0)", "g(n - k)", "b if n > 0").contains("too many cases"));
+}

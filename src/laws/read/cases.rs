@@ -5,13 +5,35 @@ use std::rc::Rc;
 use super::{Reader, Term, Yielded, counters, refuse};
 use crate::automata::Formula;
 use crate::diagnostic::Result;
+use crate::value::Value;
 
 const MOST_CASES: usize = 16;
+/// Of known values, or of positions.
+const MOST_ALTERNATIVES: usize = 1024;
+const TOO_MANY: &str = "there are too many cases to write out";
 /// A filtered list of more items can only be gone through, or searched with `in`.
 const LONGEST_FILTERED: usize = 8;
 
 /// Exactly one of the conditions holds.
 pub(super) type Cases = Vec<(Formula, Term)>;
+
+/// Joins the cases of each `none` or string. Other values can be equal and still be told apart, by their order.
+pub(super) fn merged(cases: impl Iterator<Item = (Formula, Value)>) -> Vec<(Formula, Value)> {
+    let mut distinct: Vec<(Formula, Value)> = Vec::new();
+    for (guard, value) in cases {
+        let is_simple = matches!(value, Value::None) || value.text().is_ok();
+        match distinct.iter_mut().find(|(_, other)| is_simple && *other == value) {
+            Some(case) => case.0 = case.0.or(&guard),
+            None => distinct.push((guard, value)),
+        }
+    }
+    distinct
+}
+
+/// Each round of a loop can double a variable's alternatives.
+pub(super) fn few<T>(alternatives: Vec<T>) -> Result<Vec<T>> {
+    if alternatives.len() > MOST_ALTERNATIVES { refuse(TOO_MANY) } else { Ok(alternatives) }
+}
 
 impl Term {
     pub(super) fn cases(self) -> Cases {
@@ -41,7 +63,7 @@ impl Reader<'_> {
                 None => cases.push((guard, term)),
             }
         }
-        if cases.len() > MOST_CASES { refuse("there are too many cases to write out") } else { Ok(Term::Either(cases)) }
+        if cases.len() > MOST_CASES { refuse(TOO_MANY) } else { Ok(Term::Either(cases)) }
     }
 
     /// Reads an operation for each case of its operands.

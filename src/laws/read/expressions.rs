@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use dashu_int::IBig;
 
+use super::cases::{few, merged};
 use super::terms::Choice;
 use super::{Reader, Term, Yielded, counters, parameters, refuse};
 use crate::analysis::constants;
@@ -229,7 +230,7 @@ impl Reader<'_> {
                 let narrowed = |(cases, guard): (Vec<(Formula, Value)>, Formula)| {
                     cases.into_iter().map(move |(also, value)| (guard.and(&also), value))
                 };
-                Term::Cases([a, b].into_iter().zip(guards).flat_map(narrowed).collect())
+                Term::Cases(few(merged([a, b].into_iter().zip(guards).flat_map(narrowed)))?)
             }
             (Term::List { is_tuple, items }, Term::List { is_tuple: same, items: others })
                 if is_tuple == same && items.len() == others.len() =>
@@ -245,7 +246,7 @@ impl Reader<'_> {
                 let narrowed = |(choices, guard): (Vec<Choice>, Formula)| {
                     choices.into_iter().map(move |choice| Choice { guard: guard.and(&choice.guard), ..choice })
                 };
-                Term::Position { choices: [a, b].into_iter().zip(guards).flat_map(narrowed).collect(), misere }
+                Term::Position { choices: few([a, b].into_iter().zip(guards).flat_map(narrowed).collect())?, misere }
             }
             (then, otherwise) => self.either(condition, then, otherwise)?,
         })
