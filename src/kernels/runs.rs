@@ -16,6 +16,10 @@ use crate::store::{Cells, raw_cell, read_cell, write_cell};
 
 const LONGEST_STRETCH: i64 = 1 << 12;
 const MOST_LINES: i64 = 1 << 22;
+/// So many sets of such values outgrow the cache, and each run then costs a miss at each cell.
+const MANY_LINES: usize = 1 << 14;
+const LARGE_VALUE: u32 = 1 << 12;
+const MISS_WORK: u64 = 128;
 
 pub(super) struct Runs {
     rule: LinearRule,
@@ -132,7 +136,9 @@ fn fill<const WIDTH: usize>(
                 }
             }
             point[2] += length;
-            budget.spend(STEP + 8 * length as u64)?;
+            let is_past_cache = lines.len() >= MANY_LINES && filled.largest >= LARGE_VALUE;
+            let misses = if is_past_cache { stretch.runs.len() as u64 } else { 0 };
+            budget.spend(STEP + (8 + MISS_WORK * misses) * length as u64)?;
         }
     }
     Ok(())
