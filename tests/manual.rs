@@ -2,7 +2,7 @@
 
 mod support;
 
-use support::{files, folder_with, read, run, run_in};
+use support::{files, folder_with, read, run, run_in, side_by_side};
 
 /// The input and the output of each block of that kind. Input starts with `» `, and goes on in lines with `… `.
 fn blocks(page: &str, kind: &str) -> Vec<(String, String)> {
@@ -21,20 +21,20 @@ fn blocks(page: &str, kind: &str) -> Vec<(String, String)> {
 
 #[test]
 fn every_example_prints_what_the_page_shows() {
-    let (folder, mut count) = (folder_with(&[]), 0);
-    for path in [files("docs", "md"), vec!["README.md".into()]].concat() {
-        let page = read(&path);
+    let counts = side_by_side(&[files("docs", "md"), vec!["README.md".into()]].concat(), |path| {
+        let (folder, page) = (folder_with(&[]), read(path));
         let (input, output): (String, String) = blocks(&page, "session").into_iter().unzip();
         let session = run_in(folder.path(), &[], input.as_bytes());
         assert_eq!((session.errors.as_str(), session.output), ("", output), "{}", path.display());
-        count += input.lines().count();
+        let mut count = input.lines().count();
         for (code, printed) in blocks(&page, "example") {
             let run = run_in(folder.path(), &["eval", &code], b"3 4 5\n");
             assert_eq!((run.errors.as_str(), run.output), ("", printed), "{code}");
             count += 1;
         }
-    }
-    assert!(count > 100);
+        count
+    });
+    assert!(counts.iter().sum::<usize>() > 100);
 }
 
 #[test]

@@ -2,18 +2,19 @@
 
 mod support;
 
-use support::{folder_with, read, run_in};
+use support::{folder_with, read, run_in, side_by_side};
 
 #[test]
 fn each_mistake_gets_its_message() {
-    let mut transcript = String::new();
-    for block in read("tests/mistakes.txt").split("=== ").skip(1) {
+    let text = read("tests/mistakes.txt");
+    let entries = side_by_side(&text.split("=== ").skip(1).collect::<Vec<_>>(), |block| {
         let (heading, program) = block.split_once('\n').unwrap();
         let folder = folder_with(&[("rules.game", program.as_bytes())]);
         let run = run_in(folder.path(), &[heading.split_once(' ').unwrap().1, "rules.game"], b"");
         assert!(run.status != 0 && run.errors.contains("rules.game:"), "{heading}: {run:?}");
-        transcript += &format!("=== {heading}\n{program}--- status {}\n{}\n", run.status, run.errors);
-    }
+        format!("=== {heading}\n{program}--- status {}\n{}\n", run.status, run.errors)
+    });
+    let transcript = entries.concat();
     // The memory limit depends on the machine, and how far a runaway line gets on the size of compiled frames.
     let unsteady = |line: &str| {
         [

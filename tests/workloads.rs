@@ -4,7 +4,7 @@
 mod catalogue;
 mod support;
 
-use support::{root, run, run_in};
+use support::{root, run, run_in, side_by_side};
 
 #[test]
 fn every_wording_is_compiled_whole_and_agrees_with_plain() {
@@ -27,13 +27,13 @@ fn every_wording_is_compiled_whole_and_agrees_with_plain() {
 
 #[test]
 fn every_rule_of_the_rounds_is_compiled_and_agrees_with_plain() {
-    for workload in catalogue::rounds().iter().flatten() {
+    side_by_side(&catalogue::rounds().into_iter().flatten().collect::<Vec<_>>(), |workload| {
         let with = |flag: &str| run_in(root(), &["eval", &workload.source, flag, "--stats"], workload.small.as_bytes());
         let plain = with("--plain");
         let compiled = with("--plan=+native,+scripts,strict");
         assert_eq!((plain.status, &compiled.output), (0, &plain.output), "{}", workload.name);
         assert!(!compiled.errors.contains("not compiled"), "{}: {}", workload.name, compiled.errors);
-    }
+    });
 }
 
 #[test]

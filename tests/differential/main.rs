@@ -3,7 +3,7 @@
 //! | Variable | Sets |
 //! |---|---|
 //! | `PROGRAMS`, `FIRST_SEED` | how many programs run, and from which seed |
-//! | `JOBS` | how many threads share the seeds |
+//! | `JOBS` | how many threads share the seeds; with 1, `VERBOSE` shows one program at a time |
 //! | `STOP_AT_FIRST=1` | stop at the first difference, and say how many programs it took |
 //! | `VERBOSE=1` | show each program and road before it runs, which finds the one that crashes or hangs |
 //!
@@ -60,7 +60,7 @@ fn random_programs_agree_with_plain() {
         }
     };
     panics::install_hook();
-    std::thread::scope(|scope| (0..setting("JOBS", 1)).for_each(|_| drop(scope.spawn(job))));
+    std::thread::scope(|scope| (0..setting("JOBS", 2)).for_each(|_| drop(scope.spawn(job))));
 
     let (coverage, differences) = found.into_inner().unwrap();
     print!("{}", coverage.report());

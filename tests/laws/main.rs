@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use grundy::Rig;
-use support::{folder_with, read, run, run_in};
+use support::{folder_with, read, run, run_in, side_by_side};
 use variants::variant;
 
 fn under(plan: &str, code: &str) -> String {
@@ -191,7 +191,7 @@ fn huge_positions_and_ranges_are_answered() {
 #[test]
 fn what_fits_every_small_table_is_not_proved_for_that() {
     let parity = "prove(wins(g(n)) == (n % 2 == 1) for n in 0..)";
-    for (moves, reason) in [
+    let rules = [
         ("move g(n - 1) if n > 0; move g(n - 2) if n == 10 ** 12", "no "),
         ("move g(n - 1) if n > 0 and n != 10 ** 12; move g(n + 1) if n == 10 ** 12", "not shown to end"),
         ("move g(n - 1) if n > 0; move g(n) if n == 2 ** 40", "not shown to end"),
@@ -211,13 +211,14 @@ fn what_fits_every_small_table_is_not_proved_for_that() {
         ("move g(n - 3 ** e) for e in 0..20 if 3 ** e <= n", "may end before"),
         ("move g(n - 1) if n > 0; assert n != 10 ** 9", "can fail"),
         ("move g(n - 1) if n > 0; move g(n - 2) if n * n == 10 ** 18", "not linear"),
-    ] {
+    ];
+    side_by_side(&rules, |(moves, reason)| {
         let verdict = under("+law", &format!("game g(n) {{ {moves} }}\n{parity}"));
         assert!(
             verdict.starts_with("{proved: false, counterexample: none") && verdict.contains(reason),
             "{moves}: {verdict}"
         );
-    }
+    });
     let absent =
         under("", "game g(n) where n >= 0 and n != 10 ** 9 + 1 { }\nprove(wins(g(n)) == false for n in 0..).reason");
     assert!(absent.contains("does not always exist"), "{absent}");

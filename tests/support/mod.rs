@@ -1,9 +1,11 @@
 //! Runs the real binary.
 #![allow(dead_code, clippy::disallowed_methods)]
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_grundy");
 
@@ -35,6 +37,21 @@ pub fn eval(code: &str) -> String {
     let run = run(&["eval", code]);
     assert_eq!(run.status, 0, "{}", run.errors);
     run.output
+}
+
+/// Does the job for each item on two threads, since a long table would otherwise leave a core idle. Keeps their order.
+pub fn side_by_side<T: Sync, R: Send>(items: &[T], job: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let share = || {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        indices.map_while(|index| Some((index, job(items.get(index)?)))).collect::<BTreeMap<_, _>>()
+    };
+    std::thread::scope(|scope| {
+        let other = scope.spawn(share);
+        let mut results = share();
+        results.extend(other.join().unwrap());
+        results.into_values().collect()
+    })
 }
 
 pub fn root() -> &'static Path {
