@@ -2,12 +2,10 @@
 //!
 //! Helpers and generators are inlined. What has no lowering of its own becomes a call to the interpreter. Code that
 //! would raise an error, overflow or meet an unforeseen kind jumps to `fail`, and the interpreter redoes the work.
-//!
-//! Types are found by trying: when a variable turns out to hold more than was assumed, the assumption is widened and
-//! lowering starts again.
 
 mod arithmetic;
 mod assignment;
+mod assumptions;
 mod board;
 mod builtin;
 mod call;
@@ -23,6 +21,7 @@ mod edited_copy;
 mod examination;
 mod expression;
 mod fold;
+mod helper_call;
 mod in_place;
 mod iterate;
 mod listing;
@@ -49,21 +48,21 @@ mod typed;
 mod variables;
 mod view;
 
-use super::runtime::SCRATCH_WORDS;
 use std::any::Any;
 use std::cell::Cell;
 use std::rc::Rc;
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::Jit;
-use super::ir::{self, Bounds, Callee, Emitter, FAILED, Function, Helper, Label, Register, Test, Word};
+use super::ir::{self, Bounds, Emitter, FAILED, Function, Label, Register, Test, Word};
 use super::tiers::Tier;
 use super::types::Type;
 use super::unit::Unit;
-use crate::check::tree::{FunctionId, GlobalId};
+use crate::check::tree::GlobalId;
 use crate::diagnostic::Span;
 use crate::value::GameId;
+use assumptions::{Assumptions, Key, Lesson};
 pub(super) use constants::Constants;
 pub(super) use examination::compile_examination;
 pub(super) use listing::compile_listing;
@@ -83,83 +82,6 @@ enum Stop {
 }
 
 type Lowered<T> = Result<T, Stop>;
-
-/// A node of the tree, and a hash of the calls that it is inlined through.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Occurrence {
-    address: usize,
-    inlined_through: u64,
-}
-
-/// What an assumption is about.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Key {
-    /// The value of a node, or the variable that it declares.
-    Node(Occurrence),
-    /// The items that are collected from a node.
-    Items(Occurrence),
-
-    /// The arguments of a recursive function, which is compiled once for use in moves and once for other uses.
-    Arguments { function: FunctionId, moving: bool },
-    /// The result of a recursive function.
-    Result { function: FunctionId, moving: bool },
-    /// Any condition that is turned into 0 or 1.
-    Flag,
-    /// Any value or item that can only be an integer.
-    Integers,
-    /// The answer to any query about a list of parts.
-    AnswerOfParts,
-    /// What a `return` in a rule's body gives.
-    RuleReturn,
-    /// The cells of any list that is made from a bitboard, or sifted by one.
-    Cells,
-    /// The parts that `same` gives for a list of parts, under the hash of the place where that list is named.
-    ClaimedParts(u64),
-}
-
-/// What a try has shown of a node.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Lesson {
-    /// Its items make no bitboard, with this treatment of the cells that have no bit.
-    NotBoard(board::Strays),
-    NotMask {
-        drops_strays: bool,
-    },
-    NotIntegers,
-    /// As a condition, it needs a value.
-    NotBranched,
-    /// As an index, it may be no integer.
-    NotPacked,
-    /// Its sum may pass 64 bits.
-    Overflows,
-    /// Its value cannot be found part by part.
-    NotSummed {
-        is_hopeful: bool,
-    },
-    /// Its value may share words with a `var`.
-    Shares,
-    /// Making its items allocates.
-    Allocates,
-}
-/// What earlier tries have taught.
-#[derive(Default)]
-struct Assumptions {
-    types: HashMap<Key, Type>,
-    bounds: HashMap<Key, Bounds>,
-    lessons: HashSet<(Lesson, Occurrence)>,
-    /// The lists whose items allocate.
-    buffered: HashSet<Key>,
-    /// Whether the rule looks for a winner among many moves, and so counts how many it tries.
-    is_watched: bool,
-    /// Whether a loop that looks like one of powers has turned out to multiply something other than integers.
-    has_other_powers: bool,
-    /// Whether a `var` that looks like a running sum has turned out to hold something else.
-    has_other_sums: bool,
-    /// Kept from try to try, since a constant may be a whole graph.
-    constants: Vec<Rc<dyn Any>>,
-    /// Expressions that could not be evaluated ahead of time.
-    unfoldable: HashSet<usize>,
-}
 
 /// All that belongs to one function of a unit, apart from its code. Registers and labels mean nothing in another.
 struct FunctionState {
@@ -383,46 +305,11 @@ impl<'a> Lowering<'a> {
         self.code.store(8, Word::address(cell.as_ptr()), 0, value);
     }
 
-    fn scratch(&self) -> Word {
-        Word::address(self.jit.context.scratch.as_ptr())
-    }
-
-    /// A value that does not fit is left to the interpreter.
-    fn fill_scratch(&mut self, words: &[Word]) {
-        match words.len() {
-            0..=SCRATCH_WORDS => self.code.store_words(self.scratch(), words),
-            _ => self.code.jump(self.function.fail),
-        }
-    }
-
-    fn call_helper(&mut self, helper: &'static Helper, mut arguments: Vec<Word>) -> Word {
-        arguments.insert(0, self.load_cell(&self.jit.context.host));
-        self.function.cost = self.function.cost.saturating_add(loops::HELPER_COST);
-        self.allocations += usize::from(helper.effects.allocates);
-        self.calls_back |= helper.effects.reenters;
-        let result = self.code.call(Callee::Helper(helper), arguments);
-        if helper.effects.can_fail {
-            self.guard(Test::NotEqual, result, FAILED);
-        }
-        if helper.effects.reenters && self.code.has_layouts_built_in() {
-            let moved = self.code.cold_label();
-            let stale = self.is_stale();
-            self.code.jump_if(Test::NotEqual, stale, 0, moved);
-            self.aside(moved, Self::retry);
-        }
-        result
-    }
-
     /// Has the unit compiled again before its next run.
     fn raise_stale(&mut self) {
         self.code.store(1, Word::address(self.stale.as_ptr()), 0, 1);
     }
 
-    /// Leaves the value in `scratch`, and gives the address of its type, for a helper that takes a value of any type.
-    fn pass(&mut self, value: &Typed) -> Word {
-        self.fill_scratch(&value.words);
-        self.keep(value.ty.clone())
-    }
     /// 1 once a table whose layout is built in has moved.
     fn is_stale(&mut self) -> Word {
         self.code.load(1, Word::address(self.stale.as_ptr()), 0, Bounds::BOOLEAN)
@@ -457,71 +344,5 @@ impl<'a> Lowering<'a> {
         let words: Vec<Word> =
             bounds.into_iter().zip(0..).map(|(bounds, index)| self.code.load(8, address, 8 * index, bounds)).collect();
         Typed { items, ..Typed::new(ty.clone(), words) }
-    }
-
-    /// The value that a helper has left.
-    fn result(&mut self, ty: &Type) -> Typed {
-        if ty.width() > SCRATCH_WORDS {
-            self.code.jump(self.function.fail);
-        }
-        self.load(ty, self.scratch(), Bounds::ANY)
-    }
-
-    fn occurrence<T>(&self, node: &T) -> Occurrence {
-        Occurrence { address: std::ptr::from_ref(node) as usize, inlined_through: self.scope.inlined_through }
-    }
-
-    fn key<T>(&self, node: &T) -> Key {
-        Key::Node(self.occurrence(node))
-    }
-
-    fn items_key<T>(&self, node: &T) -> Key {
-        Key::Items(self.occurrence(node))
-    }
-
-    fn has_learnt<T>(&self, lesson: Lesson, node: &T) -> bool {
-        self.assumptions.lessons.contains(&(lesson, self.occurrence(node)))
-    }
-
-    fn learn<T>(&mut self, lesson: Lesson, node: &T) {
-        let occurrence = self.occurrence(node);
-        self.assumptions.lessons.insert((lesson, occurrence));
-    }
-
-    /// Like `attempt`, but what has failed is not tried again. That would cost twice as much for each level of nesting.
-    fn attempt_once<T>(
-        &mut self,
-        failure: Lesson,
-        node: &crate::check::tree::Expr,
-        lower: impl FnOnce(&mut Self) -> Lowered<T>,
-    ) -> Lowered<Option<T>> {
-        if self.has_learnt(failure, node) {
-            return Ok(None);
-        }
-        let outcome = self.attempt(lower)?;
-        if outcome.is_none() {
-            self.learn(failure, node);
-        }
-        Ok(outcome)
-    }
-    /// A type for the key that holds this one and all that it has held in earlier tries.
-    fn assume(&mut self, key: Key, ty: &Type) -> Type {
-        let joined = self.assumptions.types.get(&key).map_or_else(|| ty.clone(), |assumed| assumed.join(ty));
-        self.assumptions.types.insert(key, joined.clone());
-        joined
-    }
-
-    /// Starts a new try with a wider type, unless the one that the code has settled on holds this one.
-    fn settle(&mut self, key: Key, settled: &Type, ty: &Type) -> Lowered<()> {
-        if settled.join(ty) == *settled {
-            return Ok(());
-        }
-        self.assume(key, &settled.join(ty));
-        Err(Stop::Retry)
-    }
-
-    fn fit(&mut self, key: Key, settled: &Type, value: Typed) -> Lowered<Typed> {
-        self.settle(key, settled, &value.ty)?;
-        self.coerce(value, settled)
     }
 }
