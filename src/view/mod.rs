@@ -9,6 +9,7 @@ mod grid;
 mod json;
 mod plot;
 mod table;
+mod verdict;
 
 use std::any::Any;
 use std::cell::OnceCell;
