@@ -12,18 +12,18 @@ use crate::value::{Position, Value};
 impl Oracle for Engine {
     fn measure(&self, measure: Measure, position: &Position) -> Result<IBig> {
         let query = || self.ask(position, |searcher| searcher.query(measure, position));
-        let has_laws = matches!(measure, Measure::Value | Measure::Wins) && self.may_seek_law(position);
-        if has_laws { self.with_laws(position, measure == Measure::Value, query) } else { query() }
+        let has_laws = matches!(measure, Measure::Value | Measure::Wins);
+        if has_laws { self.with_laws_if_large(position, measure == Measure::Value, query) } else { query() }
     }
 
     fn outcome(&self, position: &Position) -> Result<Outcome> {
         let query = || self.ask(position, |searcher| searcher.outcome(position));
-        if self.may_seek_law(position) { self.with_laws(position, false, query) } else { query() }
+        self.with_laws_if_large(position, false, query)
     }
 
     fn best_move(&self, position: &Position) -> Result<Option<Position>> {
         let query = || self.ask(position, |searcher| searcher.best_move(position));
-        if self.may_seek_law(position) { self.with_laws(position, false, query) } else { query() }
+        self.with_laws_if_large(position, false, query)
     }
 
     fn moves(&self, position: &Position, target: Option<&IBig>, visit: MoveVisitor) -> Result<Flow> {

@@ -219,10 +219,7 @@ impl Engine {
         let mut pattern = None;
         let flow = self.interpreter().each(items, &mut |item| {
             self.budget.room_for_one(&values)?;
-            values.push(match item {
-                Value::Position(position) => self.searcher().value_of_item(position)?.into(),
-                other => other,
-            });
+            values.push(self.searcher().value_of_item(item)?);
             if is_endless && values.len() >= HELD_FOR_LONG && values.len().is_power_of_two() {
                 pattern = Pattern::seen(&values);
             }

@@ -122,7 +122,7 @@ impl Shortcuts for Engine {
     }
 
     fn in_turns(&self, position: &Position, is_value: bool, query: &dyn Fn() -> Result<()>) -> Result<()> {
-        if self.may_seek_law(position) { self.with_laws(position, is_value, query) } else { query() }
+        self.with_laws_if_large(position, is_value, query)
     }
 
     fn moves_to(&self, position: &Position, target: &IBig, visit: MoveVisitor) -> Result<Option<Flow>> {

@@ -73,10 +73,7 @@ pub(crate) fn conjecture(
             .help("`guess` takes integers for its variables, and integers, booleans or positions as items")),
     };
     let _ = feed(&mut |item, _, frame| {
-        let item = match item {
-            Value::Position(position) => searcher.value_of_item(position)?.into(),
-            other => other,
-        };
+        let item = searcher.value_of_item(item)?;
         let mut point = Point::default();
         for (coordinate, (_, slot)) in point.iter_mut().zip(axes) {
             *coordinate = number(&frame.slots[*slot])?;

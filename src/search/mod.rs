@@ -28,7 +28,7 @@ use crate::diagnostic::{Diagnostic, Kind, Result};
 use crate::game::{Flow, Measure, MoveVisitor};
 use crate::interpret::Interpreter;
 use crate::store::Transpositions;
-use crate::value::{Position, brief};
+use crate::value::{Position, Value, brief};
 pub(crate) use audit::Audit;
 pub(crate) use catalog::CATALOG_SPACE;
 pub(crate) use cycles::{DRAWN, Examined, ExaminedVisitor, Examiner, Frontier, NO_PARTS, unless_cycle};
@@ -97,10 +97,11 @@ impl<'e> Searcher<'e> {
         Ok(answer.into_inner().expect("the last turn runs the query to its end"))
     }
 
-    /// The value that a position stands for in a table or a sequence.
-    pub fn value_of_item(&self, position: Position) -> Result<IBig> {
+    /// In a table or a sequence, a position stands for its value, and any other item for itself.
+    pub fn value_of_item(&self, item: Value) -> Result<Value> {
+        let Value::Position(position) = item else { return Ok(item) };
         let position = &position.existing()?;
-        self.asked(position, true, || self.query(Measure::Value, position))
+        Ok(self.asked(position, true, || self.query(Measure::Value, position))?.into())
     }
 
     /// The error for meeting a position again while it is being solved.

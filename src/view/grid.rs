@@ -104,7 +104,7 @@ impl Viewer<'_> {
             let index =
                 |axis: usize| grid.axes.get(axis).and_then(|found| found.labels.get_index_of(&at[axis])).unwrap_or(0);
             let place = index(0) * grid.len(1) + index(1);
-            let value = self.read(item)?;
+            let value = self.searcher.value_of_item(item)?;
             if grid.cells[place].as_ref().is_some_and(|earlier| earlier.value != value) {
                 let error =
                     Diagnostic::error(format!("two different items fall at {} = {}", grid.axes[0].name, brief(&at[0])));
@@ -113,14 +113,6 @@ impl Viewer<'_> {
             grid.cells[place] = Some(Cell { lost: lost.as_ref() == Some(&value), value });
         }
         Ok(grid)
-    }
-
-    /// A position stands for its value.
-    fn read(&self, item: Value) -> Result<Value> {
-        match item {
-            Value::Position(position) => Ok(self.searcher.value_of_item(position)?.into()),
-            other => Ok(other),
-        }
     }
 
     /// The axes' names, and the items. Without loop variables, the one axis counts from 0.

@@ -79,6 +79,16 @@ impl Engine {
             && !Shortcuts::must_wait(self, position)
     }
 
+    #[inline]
+    pub(in crate::engine) fn with_laws_if_large<T>(
+        &self,
+        position: &Position,
+        is_value: bool,
+        query: impl Fn() -> Result<T>,
+    ) -> Result<T> {
+        if self.may_seek_law(position) { self.with_laws(position, is_value, query) } else { query() }
+    }
+
     /// Runs a query that can be asked again. It needs the value of a single game only if `is_value`.
     #[cold]
     pub(in crate::engine) fn with_laws<T>(
