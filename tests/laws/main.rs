@@ -386,11 +386,14 @@ fn every_way_to_ask_about_a_huge_position_reaches_its_law() {
 fn a_position_with_too_many_moves_to_list_is_explained_by_its_theorem() {
     let near = "game g(a, b) { move g(k, b) for k in 0..<a; move g(a, k) for k in 0..<b\n\
                 move g(a - j, b - k) for j in 1..a, k in 1..b if abs(j - k) < 2 }\n";
+    let by_takes = near.replace("g(k, b) for k in 0..<a", "g(a - k, b) for k in 1..a");
     for (rule, position, next) in [
         ("game g(n) { move g(k) for k in 0..<n }\n", "g(10 ** 30)", "g(0)"),
         (WYTHOFF, "misere(g(0, 10 ** 30))", "g(0, 1)"),
         // A kernel starts on the values, which have no law, and must give up in time.
         (near, "g(10 ** 9, 10 ** 10)", "g(1000000000, 414213562)"),
+        // The same for a search that only dives.
+        (&by_takes, "g(10 ** 12, 10 ** 13)", "g(1000000000000, 2414213562374)"),
     ] {
         let text = under("", &format!("{rule}explain({position})"));
         assert!(text.contains("A theorem that was proved from the rule") && text.contains(next), "{text}");

@@ -24,6 +24,8 @@ pub(super) fn defer(jit: &Jit, key: Operand<Instance>, start: usize, marks: &mut
         return FAILED;
     }
     waiting[first - 1] = (waiting.len() - first) as u32;
+    // Charged now, since a deep search may be unwound before it reads any of its keys.
+    jit.budget().charge(LOOK_UP_WORK);
     instance.table.prefetch(&waiting[first..]);
     let has_room = waiting.len() - start < MOST_WAITING;
     drop(waiting);
@@ -59,7 +61,6 @@ pub(super) fn mark_all(jit: &Jit, start: usize, marks: &mut [i64]) -> i64 {
         if value == FAILED {
             return FAILED;
         }
-        jit.budget().charge(LOOK_UP_WORK);
         if let Some(mark) = marks.get_mut(value as usize) {
             *mark = 1;
         }
